@@ -1,0 +1,39 @@
+"""Finding pretrained models on disk, and fetching them once."""
+
+from pathlib import Path
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+READER = "deepset/roberta-base-squad2"
+
+WEIGHTS = Path(__file__).parent / "weights"
+"""The small adapters and heads that ship with Revisor; `training/` makes them."""
+
+# Hub repositories hold the same weights in several formats. Only safetensors is fetched, never a pickle.
+MODEL_FILES = ["*.json", "*.txt", "spm.model", "sentencepiece*.model", "model.safetensors", "*/model.safetensors"]
+
+
+class ModelUnavailableError(RuntimeError):
+    """A model is neither on disk nor to be had from the hub."""
+
+
+def locate(name: str) -> str:
+    """The folder of a model, given its hub name or a folder. The hub is asked only for what is not on disk."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return name
+    try:
+        weights = try_to_load_from_cache(name, "model.safetensors")
+        if isinstance(weights, str) and (Path(weights).parent / "tokenizer_config.json").exists():
+            return str(Path(weights).parent)
+        # The weights come last, so that their presence means a whole model even after an interrupted download.
+        snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns=["model.safetensors"])
+        return str(snapshot_download(name, allow_patterns=MODEL_FILES))
+    except Exception as error:
+        cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
+        raise ModelUnavailableError(
+            f"The model {name} could not be downloaded: {cause} "
+            "Check its name and the connection to huggingface.co, or point HF_HOME at a folder that holds it."
+        ) from error

@@ -1,0 +1,1 @@
+"""Step 2: turn a document's text into statements that stand alone."""

@@ -1,0 +1,1 @@
+"""Step 1: turn a file into the text of documents."""

@@ -1,0 +1,1 @@
+"""Step 5: answer a question from alive beliefs."""

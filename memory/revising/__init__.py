@@ -1,0 +1,1 @@
+"""Step 4: work out what is believed from passages, edges and decisions."""
