@@ -5,7 +5,7 @@ from pathlib import Path
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-READER = "deepset/roberta-base-squad2"
+READER = "deepset/tinyroberta-squad2"
 
 WEIGHTS = Path(__file__).parent / "weights"
 """The small adapters and heads that ship with Revisor; `training/` makes them."""

@@ -1,0 +1,22 @@
+"""Loading a shipped adapter on first use, once for the process."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from memory.engine import hub
+
+if TYPE_CHECKING:
+    from memory.engine.adapters import AdaptedModel
+
+_models: dict[str, "AdaptedModel"] = {}
+_lock = threading.Lock()
+
+
+def adapted_model(name: str, *, with_spans: bool = False) -> "AdaptedModel":
+    if name not in _models:
+        with _lock:
+            if name not in _models:
+                from memory.engine.adapters import AdaptedModel, Head, SpanHead
+
+                _models[name] = AdaptedModel(hub.WEIGHTS / f"{name}.safetensors", SpanHead if with_spans else Head)
+    return _models[name]

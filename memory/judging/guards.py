@@ -1,0 +1,64 @@
+"""What code can tell about a pair more surely than the model can: values, and names that only look alike."""
+
+import re
+
+from memory.engine.protocols import Statement
+from memory.extracting.names import ARTICLES, CONNECTORS, are_namesakes, name_key
+from memory.extracting.values import Agreement, compare_values, values_in
+from memory.judging.reasons import unshared_names
+
+MOST_VALUES = 12
+"""Aligning is quadratic, and the model reads no more than a few sentences anyway."""
+
+
+def are_identical(a: str, b: str) -> bool:
+    first, second = (" ".join(text.casefold().split()).rstrip(".!。") for text in (a, b))
+    return first == second
+
+
+def respelled(text: str, like: str) -> str:
+    """`text`, with each value that `like` also gives written as it is there. The model cannot convert units."""
+    theirs = values_in(like)[:MOST_VALUES]
+    if not theirs:
+        return text
+    for mine in reversed(values_in(text)[:MOST_VALUES]):
+        equal = [
+            other.text
+            for other in theirs
+            if other.kind is mine.kind and compare_values(mine.text, other.text).agreement is Agreement.EQUAL
+        ]
+        if equal and mine.text not in equal:
+            text = text[: mine.start] + equal[0] + text[mine.end :]
+    return text
+
+
+def may_merge(a: Statement, b: Statement) -> bool:
+    """Merging keeps one wording, so the other must hold no value and no name of its own."""
+    if compare_values(a.text, b.text).agreement not in (Agreement.ABSENT, Agreement.EQUAL):
+        return False
+    first, second = _keys(a), _keys(b)
+    namesakes = any(are_namesakes(x, y) for x in first - second for y in second - first)
+    return not (namesakes or unshared_names(a, b) or unshared_names(b, a))
+
+
+def are_about_namesakes(a: Statement, b: Statement) -> bool:
+    """Whether the two say unrelated things of look-alikes, such as Kiln 14 and Kiln 15.
+
+    Look-alikes can still be rivals for one place ("Room 4 hosts the exam", "Room 5 hosts the exam"), so a pair that
+    shares a name or an object is left to the model.
+    """
+    if not (a.subject and b.subject and are_namesakes(name_key(a.subject), name_key(b.subject))):
+        return False
+    mentioned = a.subject.casefold() in b.text.casefold() or b.subject.casefold() in a.text.casefold()
+    return not (mentioned or _keys(a) & _keys(b) or _object_words(a) & _object_words(b))
+
+
+def _keys(statement: Statement) -> set[str]:
+    return {name_key(name) for name in statement.entities}
+
+
+def _object_words(statement: Statement) -> set[str]:
+    text = statement.object
+    for value in reversed(values_in(text)):
+        text = text[: value.start] + text[value.end :]
+    return set(re.findall(r"\w{3,}", text.casefold())) - ARTICLES - CONNECTORS

@@ -1,0 +1,40 @@
+"""The public prose that training may use: XQuAD articles and RAMDocs pages. Neither is kept in this repository."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from memory.engine import hub
+from memory.engine.protocols import Vectors
+from training.examples import Row, read_rows
+
+TRAINING_ARTICLES = 12
+"""The later articles are held out for scoring."""
+
+SENTENCE_BREAK = re.compile(r"(?<=[^A-Z][.!?])(?<!\b(?:Mr|Dr|St|No|Jr|vs)\.)\s+(?=[A-Z\"])")
+
+
+def articles(folder: Path) -> list[Row]:
+    return read_rows(folder / "prose.jsonl")[:TRAINING_ARTICLES]
+
+
+def searches(folder: Path) -> list[Row]:
+    """Questions, each with pages that are marked correct, misinfo or noise."""
+    return read_rows(folder / "passages.jsonl")
+
+
+def sentences(text: str, most_words: int) -> list[str]:
+    return [part for part in SENTENCE_BREAK.split(text.strip()) if 4 <= len(part.split()) <= most_words]
+
+
+def embed(texts: Sequence[str]) -> Vectors:
+    return _embedder().encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+
+
+@cache
+def _embedder() -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(hub.locate(hub.MINILM), device="cpu")

@@ -1,0 +1,37 @@
+"""Train the local reader: python -m training.reader --public FOLDER"""
+
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+
+from memory.engine import hub
+from memory.engine.adapters import SpanHead
+from training import reader_examples
+from training.trainer import Recipe, Trainer, command_line
+
+RECIPE = Recipe(hub.READER, frozen=3, depth=6, max_tokens=192, classes=("answers", "yes", "no", "leads", "miss"))
+
+# Untrained, the head does what the base model does: it answers when a span beats declining.
+FIRST_BIAS = (0.5, -3.0, -3.0, -1.5, 0.0)
+FIRST_MARGIN_WEIGHT = (0.3, 0.0, 0.0, 0.1, 0.0)
+
+
+@torch.no_grad()
+def start_from_base(head: SpanHead) -> None:
+    with safe_open(Path(hub.locate(RECIPE.base)) / "model.safetensors", framework="pt") as file:
+        head.ends.load_state_dict({name: file.get_tensor(f"qa_outputs.{name}") for name in ("weight", "bias")})
+    head.classify.bias.copy_(torch.tensor(FIRST_BIAS))
+    head.from_margin.copy_(torch.tensor(FIRST_MARGIN_WEIGHT))
+
+
+def main() -> None:
+    options = command_line(__doc__, hub.WEIGHTS / "reader.safetensors", passes=1.6)
+    examples = [*reader_examples.labelled(), *reader_examples.mined(options.public)]
+    trainer = Trainer(RECIPE, SpanHead, options)
+    start_from_base(trainer.head)
+    trainer.train(examples)
+
+
+if __name__ == "__main__":
+    main()

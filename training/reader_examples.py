@@ -1,0 +1,125 @@
+"""The reader's examples: model-labelled questions and chains, and questions on public prose."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from training import public
+from training.examples import DATA, Example, Row, dice, read_rows, some
+
+MOST_WORDS = 55
+NAME = re.compile(r"(?<!^)\b[A-Z][a-z]+(?: [A-Z][a-z]+)*")
+
+# How often each kind of variation is made. All of them every time would triple the cost of training.
+STRANGER_SHARE = 0.3
+OFF_CHAIN_SHARE = 0.5
+TITLED_SHARE = 0.5
+WINDOW_SHARE = 0.15
+
+
+def labelled() -> Iterator[Example]:
+    singles = read_rows(DATA / "questions" / "single.jsonl")
+    for at, row in enumerate(singles):
+        yield from _single(row, singles[:at])
+    for row in read_rows(DATA / "questions" / "chains.jsonl"):
+        yield from _chain(row["steps"])
+
+
+def mined(folder: Path) -> Iterator[Example]:
+    for article in public.articles(folder):
+        yield from _article(article)
+    for search in public.searches(folder):
+        yield from _search(search)
+
+
+def _span(text: str, value: str, start: int = 0) -> tuple[int, int] | None:
+    found = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)", re.IGNORECASE).search(text, start) if value else None
+    return found.span() if found else None
+
+
+def _single(row: Row, earlier: Sequence[Row]) -> Iterator[Example]:
+    question = row["question"]
+    chance = dice(question)
+    for answer in row["answers"]:
+        fact, value = answer["fact"], answer["value"]
+        if value in ("yes", "no"):
+            yield Example(question, fact, value, question, "yes-no")
+        else:
+            yield Example(question, fact, "answers", question, "single" if value else "open", _span(fact, value))
+    for fact in row["misses"]:
+        yield Example(question, fact, "miss", question, "near-miss")
+    if chance.random() < STRANGER_SHARE:
+        # The same words, asked of a name that the fact does not have.
+        strangers = [name for other in some(earlier, 5, chance) for name in NAME.findall(other["question"])]
+        for answer in some(row["answers"], 1, chance):
+            names = [name for name in NAME.findall(question) if name in answer["fact"]]
+            if names and strangers and strangers[0] not in answer["fact"]:
+                yield Example(question.replace(names[0], strangers[0]), answer["fact"], "miss", question, "stranger")
+
+
+def _chain(steps: Sequence[Row]) -> Iterator[Example]:
+    facts = [step["fact"] for step in steps]
+    group = facts[0]
+    for last, step in enumerate(steps):
+        for question in step["ask"]:
+            chance = dice(question)
+            for at in range(last + 1):
+                text = " ".join(facts[: at + 1])
+                span = _span(text, steps[at]["value"], len(text) - len(facts[at]))
+                label = "answers" if at == last else "leads"
+                yield Example(question, text, label, group, f"chain-{label}", span)
+            wrong = [("detour", [*facts[:at], steps[at]["detour"]]) for at in range(last + 1) if steps[at]["detour"]]
+            # The wrong last step is the miss that would be given as an answer, so it is always kept.
+            kept = wrong[-1:] + [miss for miss in wrong[:-1] if chance.random() < OFF_CHAIN_SHARE]
+            if last + 1 < len(steps) and chance.random() < OFF_CHAIN_SHARE:
+                kept.append(("overshoot", facts[: last + 2]))
+            if last and chance.random() < OFF_CHAIN_SHARE:
+                at = chance.choice([last, chance.randint(1, last)])
+                if steps[at - 1]["value"].casefold() not in question.casefold():
+                    kept.append(("unanchored", [facts[at]]))
+            for kind, path in kept:
+                yield Example(question, " ".join(path), "miss", group, kind)
+
+
+def _article(article: Row) -> Iterator[Example]:
+    texts = [text for paragraph in article["paragraphs"] for text in public.sentences(paragraph, 2 * MOST_WORDS)]
+    questions = [row["question"] for row in article["questions"]]
+    likeness = public.embed(questions) @ public.embed(texts).T
+    for row, scores in zip(article["questions"], likeness, strict=True):
+        question, value = row["question"], row["answers"][0]
+        chance = dice(question)
+        title = f"{article['title']}: " if chance.random() < TITLED_SHARE else ""
+        nearest = (-scores).argsort().tolist()
+        # The file gives no position for an answer: take the nearest sentence that has its words.
+        for at in [at for at in nearest[:5] if _span(texts[at], value)][:1]:
+            before = title + (f"{texts[at - 1]} " if at and chance.random() < WINDOW_SHARE else "")
+            text = before + texts[at]
+            yield Example(question, text, "answers", question, "article", _span(text, value, len(before)))
+        others = [at for at in nearest if value.casefold() not in texts[at].casefold()]
+        for at in some([at for at in others[:3] if len(texts[at].split()) <= MOST_WORDS], 1, chance):
+            yield Example(question, title + texts[at], "miss", question, "article-miss")
+
+
+def _search(search: Row) -> Iterator[Example]:
+    question = search["question"]
+    chance = dice(question)
+    pages = [(page, public.sentences(page["text"], MOST_WORDS)) for page in search["documents"]]
+    values = {page["answer"] for page, _ in pages if page["type"] != "noise"}
+    names = NAME.findall(question)
+    # A false page answers too, with its own value. Only a sentence that names what was asked about stands alone.
+    hits = [
+        (text, span)
+        for page, texts in pages
+        for text in texts
+        if page["type"] != "noise" and (span := _span(text, page["answer"])) and any(name in text for name in names)
+    ]
+    misses = [
+        text for _, texts in pages for text in texts if not any(value.casefold() in text.casefold() for value in values)
+    ]
+    if not hits:
+        return
+    asked = public.embed([question])[0]
+    text, span = hits[int((public.embed([text for text, _ in hits]) @ asked).argmax())]
+    yield Example(question, text, "answers", question, "page", span)
+    for text in some([text for text in misses if any(name in text for name in names)] or misses, 1, chance):
+        yield Example(question, text, "miss", question, "page-miss")

@@ -1,0 +1,214 @@
+"""Trains a low-rank adapter on an encoder's top layers, and a head, from the cached states of the layers below."""
+
+import argparse
+import logging
+import random
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from memory.engine.adapters import Encoder, Head, Tokens, batches, pad, parts_of
+from training import metrics
+from training.examples import Example
+from training.state_cache import frozen_states
+
+RANK = 16
+ADAPTER_SCALE = 2.0
+ADAPTER_RATE = 6e-4
+HEAD_RATE = 2e-4
+WARM_UP = 0.03
+SMOOTHING = 0.01
+SPAN_WEIGHT = 0.3
+
+# A batch holds texts of one length, and so mostly of one kind. Each step therefore mixes a few small batches.
+BATCH_TOKENS = 320
+BATCHES_PER_STEP = 2
+
+# Most examples are learned at first sight. After the first round an example returns with a chance that grows with
+# its last loss, so the time goes to the hard ones.
+HARD_LOSS = 0.25
+LEAST_CHANCE = 0.2
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    base: str
+    frozen: int  # Layers below the adapter.
+    depth: int  # Layers used in all.
+    max_tokens: int
+    classes: tuple[str, ...]
+
+
+@dataclass
+class Item:
+    example: Example
+    tokens: Tokens
+    states: Tensor
+    loss: float = HARD_LOSS
+
+
+class LowRank(nn.Module):
+    def __init__(self, base: nn.Linear) -> None:
+        super().__init__()
+        self.base = base
+        self.down = nn.Parameter(nn.Linear(base.in_features, RANK).weight.detach())
+        self.up = nn.Parameter(torch.zeros(base.out_features, RANK))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.base(inputs) + (inputs @ self.down.T * ADAPTER_SCALE) @ self.up.T
+
+
+def command_line(description: str | None, out: Path, passes: float) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--public", type=Path, required=True, help="a folder with prose.jsonl and passages.jsonl")
+    parser.add_argument("--out", type=Path, default=out, help="the weights file, rewritten after each round")
+    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "revisor-training")
+    parser.add_argument("--passes", type=float, default=passes, help="the work to do, in passes over the examples")
+    parser.add_argument("--resume", type=Path, help="start from this weights file")
+    parser.add_argument("--seed", type=int, default=0)
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("training").setLevel(logging.INFO)
+    return parser.parse_args()
+
+
+class Trainer:
+    def __init__(self, recipe: Recipe, head: type[Head], options: argparse.Namespace) -> None:
+        torch.manual_seed(options.seed)
+        self.recipe, self.options, self.chance = recipe, options, random.Random(options.seed)
+        self.encoder = Encoder(recipe.base, recipe.depth, recipe.max_tokens)
+        self.top = range(recipe.frozen, recipe.depth)
+        self.head = head(self.encoder.width, len(recipe.classes))
+        for parameter in self.head.classify.parameters():
+            nn.init.zeros_(parameter)
+        self.adapters: dict[str, LowRank] = {}
+        for name, module in list(self.encoder.layers.named_modules()):
+            if isinstance(module, nn.Linear) and int(name.partition(".")[0]) in self.top:
+                self.adapters[f"layers.{name}"] = LowRank(module)
+                self.encoder.layers.set_submodule(name, self.adapters[f"layers.{name}"])
+
+    def train(self, examples: Sequence[Example]) -> None:
+        examples = list({(example.first, example.second): example for example in examples}.values())
+        rows = self.encoder.tokenize([(example.first, example.second) for example in examples])
+        log.info("%d examples, %d tokens", len(rows), sum(len(row.ids) for row in rows))
+        states = frozen_states(self.encoder, self.recipe.frozen, rows, self.options.cache)
+        items = [Item(*fields) for fields in zip(examples, rows, states, strict=True)]
+        training = [item for item in items if not item.example.for_validation]
+        validation = [item for item in items if item.example.for_validation]
+        if self.options.resume:
+            self._load(self.options.resume)
+        else:
+            self._standardise(self.chance.sample(training, min(len(training), 200)))
+
+        low_rank = [parameter for adapter in self.adapters.values() for parameter in (adapter.down, adapter.up)]
+        trained = [*low_rank, *self.head.parameters()]
+        optimiser = torch.optim.AdamW([{"params": low_rank}, {"params": self.head.parameters()}], fused=True)
+        budget, spent = self.options.passes * _size(training), 0
+        while spent < budget:
+            due = [item for item in training if self.chance.random() < max(item.loss / HARD_LOSS, LEAST_CHANCE)]
+            for number, step in enumerate(self._steps(due)):
+                spent += sum(map(_size, step))
+                if spent >= budget:
+                    break
+                pace = min(spent / budget / WARM_UP, 1 - spent / budget)
+                for group, rate in zip(optimiser.param_groups, (ADAPTER_RATE, HEAD_RATE), strict=True):
+                    group["lr"] = rate * pace
+                for batch in step:
+                    (self._losses(batch).sum() / 16).backward()
+                nn.utils.clip_grad_norm_(trained, 5.0)
+                optimiser.step()
+                optimiser.zero_grad()
+                if number % 50 == 0:
+                    log.info("%.0f%% done", 100 * spent / budget)
+            self._calibrate(validation)
+            self._save(self.options.out)
+
+    def _steps(self, items: Sequence[Item]) -> Iterator[list[list[Item]]]:
+        lengths = [len(item.tokens.ids) + self.chance.random() for item in items]
+        grouped = [[items[index] for index in batch] for batch in batches(lengths, BATCH_TOKENS)]
+        self.chance.shuffle(grouped)
+        for start in range(0, len(grouped), BATCHES_PER_STEP):
+            yield grouped[start : start + BATCHES_PER_STEP]
+
+    def _states(self, batch: Sequence[Item]) -> tuple[Tensor, Tensor]:
+        parts = parts_of([item.tokens for item in batch])
+        return self.encoder.run(pad([item.states for item in batch]).float(), parts, self.top), parts
+
+    def _in_batches(self, items: Sequence[Item]) -> list[list[Item]]:
+        return [[items[index] for index in batch] for batch in batches([len(item.tokens.ids) for item in items])]
+
+    def _labels(self, items: Sequence[Item]) -> Tensor:
+        return torch.tensor([self.recipe.classes.index(item.example.label) for item in items])
+
+    def _losses(self, batch: Sequence[Item]) -> Tensor:
+        logits, *ends = self.head(*self._states(batch))
+        labels = self._labels(batch)
+        span_losses = torch.zeros(len(batch))
+        for scores, targets in zip(ends, zip(*map(_span_tokens, batch), strict=True), strict=False):
+            span_losses += SPAN_WEIGHT * cross_entropy(scores, torch.tensor(targets), reduction="none", ignore_index=-1)
+        hardness = cross_entropy(logits, labels, reduction="none") + span_losses
+        for item, loss in zip(batch, hardness.tolist(), strict=True):
+            item.loss = loss
+        return cross_entropy(logits, labels, reduction="none", label_smoothing=SMOOTHING) + span_losses
+
+    @torch.no_grad()
+    def _standardise(self, sample: Sequence[Item]) -> None:
+        """A few dimensions of these models dwarf the others, which would make the head learn slowly."""
+        pooled = torch.cat([self.head.pool(*self._states(batch)) for batch in self._in_batches(sample)])
+        self.head.centre.copy_(pooled.mean(0))
+        self.head.spread.copy_(pooled.std(0) + 0.2)
+
+    @torch.no_grad()
+    def _calibrate(self, validation: Sequence[Item]) -> None:
+        grouped = self._in_batches(validation)
+        items = [item for batch in grouped for item in batch]
+        logits = torch.cat([self.head(*self._states(batch))[0] for batch in grouped])
+        labels = self._labels(items)
+        temperature = min(torch.linspace(0.5, 3, 51), key=lambda heat: cross_entropy(logits / heat, labels).item())
+        self.head.temperature.copy_(temperature)
+        chances = (logits / temperature).softmax(-1).numpy()
+        summary = metrics.summary([item.example for item in items], chances, self.recipe.classes)
+        log.info("temperature %.2f\n%s", temperature, summary)
+
+    def _save(self, path: Path) -> None:
+        tensors = {f"head.{name}": tensor for name, tensor in self.head.state_dict().items()}
+        for name, adapter in self.adapters.items():
+            tensors |= {f"{name}.down": adapter.down, f"{name}.up": adapter.up * ADAPTER_SCALE}
+        recipe = self.recipe
+        about = {"base": recipe.base, "depth": str(recipe.depth), "max_tokens": str(recipe.max_tokens)}
+        unfinished = path.with_suffix(".part")
+        halves = {name: tensor.detach().half() for name, tensor in tensors.items()}
+        save_file(halves, unfinished, about | {"classes": " ".join(recipe.classes)})
+        unfinished.chmod(0o644)
+        unfinished.replace(path)
+
+    @torch.no_grad()
+    def _load(self, path: Path) -> None:
+        tensors = load_file(path)
+        self.head.load_state_dict({name: tensors[f"head.{name}"] for name in self.head.state_dict()})
+        for name, adapter in self.adapters.items():
+            if f"{name}.down" in tensors:
+                adapter.down.copy_(tensors[f"{name}.down"])
+                adapter.up.copy_(tensors[f"{name}.up"] / ADAPTER_SCALE)
+
+
+def _size(items: Sequence[Item]) -> int:
+    return sum(len(item.tokens.ids) for item in items)
+
+
+def _span_tokens(item: Item) -> tuple[int, int]:
+    """The first and the last token of the example's span, or -1 twice if it has none."""
+    start, end = item.example.span or (0, 0)
+    inside = [
+        index
+        for index, (part, (left, right)) in enumerate(zip(item.tokens.parts, item.tokens.offsets, strict=True))
+        if part == 2 and left < end and right > start
+    ]
+    return (inside[0], inside[-1]) if inside else (-1, -1)
