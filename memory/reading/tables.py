@@ -1,0 +1,177 @@
+"""Find the titles, headers and rows in a grid of cells, and write them as Markdown."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from memory.reading.dates import readings, respell_dates
+from memory.reading.limits import MAX_CELLS, check_count
+from memory.reading.numbers import is_amount, respell_numbers
+from memory.reading.text import one_line
+
+Row = list[str]
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NOTE_WORDS = 5
+
+
+@dataclass
+class _Table:
+    preamble: list[Row] = field(default_factory=list)
+    header: Row = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+
+def render_grid(
+    grid: list[Row], unread: list[str], *, level: int = 6, headed: bool = False, foreign: bool = False
+) -> str:
+    """The grid as Markdown, with titles as headings of `level`.
+
+    `headed` says that the source marks the first row as the header, `foreign` that it may use decimal commas.
+    """
+    rows = [[one_line(cell) for cell in row] for row in grid]
+    used = sorted({index for row in rows for index, cell in enumerate(row) if cell})
+    check_count(len(used) * sum(map(any, rows)), MAX_CELLS, "cells")
+    rows = [[row[index] if index < len(row) else "" for index in used] if any(row) else [] for row in rows]
+    if len(used) <= 1:
+        return "\n\n".join(row[0] for row in rows if row)
+    blocks = []
+    for run in _runs(rows):
+        table = _arrange(run, unread, headed=headed)
+        blocks += _preamble(table.preamble, level) + _body(table, unread, foreign=foreign)
+    return "\n\n".join(blocks)
+
+
+def render_pairs(rows: list[Row]) -> str:
+    """Rows of a label and its value, as on a form."""
+    return "\n".join(f"- {_sentence(row)}" for row in rows if any(row))
+
+
+def _filled(row: Row) -> Row:
+    return [cell for cell in row if cell]
+
+
+def _sentence(row: Row) -> str:
+    label, *values = _filled(row)
+    return f"{label.rstrip(': ')}: {', '.join(values)}" if values else label
+
+
+def _is_quantity(cell: str) -> bool:
+    """Years and dates do not count: they often head columns."""
+    return is_amount(cell) and not _YEAR.fullmatch(cell) and not readings(cell)
+
+
+def _is_value(cell: str) -> bool:
+    return is_amount(cell) or bool(readings(cell))
+
+
+def _runs(rows: list[Row]) -> list[list[Row]]:
+    """The rows of each table. An empty row alone is only spacing: a new table needs a header of its own."""
+    runs: list[list[Row]] = [[]]
+    solid = [(row, index > 0 and not rows[index - 1]) for index, row in enumerate(rows) if row]
+    width = 0
+    for index, (row, after_gap) in enumerate(solid):
+        if after_gap and width and _starts_table([ahead for ahead, _ in solid[index : index + 3]], width):
+            runs.append([])
+            width = 0
+        runs[-1].append(row)
+        if len(_filled(row)) > 1:
+            width = max(width, len(_filled(row)))
+    return runs
+
+
+def _starts_table(ahead: list[Row], width: int) -> bool:
+    titled = len(_filled(ahead[0])) == 1
+    if len(ahead) < 2 + titled:
+        return False
+    header, first = ahead[titled], ahead[titled + 1]
+    if len(_filled(header)) < 2 or any(map(_is_value, header)):
+        return False
+    heads_values = any(name and _is_value(cell) for name, cell in zip(header, first, strict=True))
+    reshaped = len(_filled(header)) == len(_filled(first)) != width
+    return titled + heads_values + reshaped >= 2
+
+
+def _arrange(rows: list[Row], unread: list[str], *, headed: bool) -> _Table:
+    start = 0 if headed and len(_filled(rows[0])) > 1 else _header_index(rows)
+    preamble, rows = rows[:start], rows[start:]
+    if not rows:
+        return _Table(preamble)
+    used = [index for index, column in enumerate(zip(*rows, strict=True)) if any(column)]
+    header, *rows = [[row[index] for index in used] for row in rows]
+    if (
+        len(header) == 2
+        and not headed
+        and ((_is_value(header[1]) and not _YEAR.fullmatch(header[1])) or ":" in header[0][-1:])
+    ):
+        return _Table(preamble, [], [header, *rows])
+    if not headed and _is_data(header, rows):
+        unread.append(
+            f'The table that starts with "{_filled(header)[0]}" has no header row, so its columns have no names.'
+        )
+        return _Table(preamble, [""] * len(header), [header, *rows])
+    rows = [row for row in rows if row != header]
+    if len(rows) > 1 and _is_second_header(header, rows[0]):
+        header = [" ".join(dict.fromkeys(_filled(list(names)))) for names in zip(header, rows.pop(0), strict=True)]
+    return _Table(preamble, header, rows)
+
+
+def _header_index(rows: list[Row]) -> int:
+    """The first row that is about as wide as the table."""
+    widths = Counter(width for row in rows if (width := len(_filled(row))) > 1)
+    if not widths:
+        return len(rows)
+    usual = max(widths, key=lambda width: (widths[width], width))
+    for index, row in enumerate(rows):
+        cells = _filled(row)
+        if len(cells) == 1 or len(cells) < usual:
+            below = rows[index + 1] if index + 1 < len(rows) else []
+            # A header may leave the corner above the row labels empty.
+            cornered = len(cells) == usual - 1 and not row[0] and any(map(_is_value, below))
+            labelled = cells[0].endswith(":") or (len(cells) == 2 and _is_value(cells[1]))
+            if not cornered and (len(cells) <= max(1, usual / 2) or labelled):
+                continue
+        return index
+    return len(rows)
+
+
+def _is_data(first: Row, rows: list[Row]) -> bool:
+    """Whether the first row has a quantity wherever the second has one."""
+    above = [cell for cell, below in zip(first, rows[0], strict=True) if _is_quantity(below)] if rows else []
+    return bool(above) and all(map(_is_quantity, above))
+
+
+def _is_second_header(header: Row, row: Row) -> bool:
+    spans = [index for index, (left, right) in enumerate(pairwise(header)) if left and left == right]
+    splits = bool(spans) and all(row[index] and row[index + 1] != row[index] for index in spans)
+    return splits and row[0] in ("", header[0] or row[0]) and not any(map(_is_quantity, row))
+
+
+def _preamble(rows: list[Row], level: int) -> list[str]:
+    blocks = [_sentence(row).lstrip("# ") for row in rows]
+    if blocks and len(_filled(rows[0])) == 1 and not blocks[0].endswith("."):
+        blocks[0] = f"{'#' * level} {blocks[0]}"
+    return blocks
+
+
+def _body(table: _Table, unread: list[str], *, foreign: bool) -> list[str]:
+    if not table.header:
+        pairs = [[label, *respell_dates(label, [value], unread)] for label, value in table.rows]
+        return [render_pairs(pairs)] if pairs else []
+    if not table.rows:
+        return [_sentence(table.header)] if len(table.header) == 2 else [", ".join(_filled(table.header))]
+    rows, notes = [], []
+    for row in table.rows:
+        # A sentence alone in its row is a note, and would be lost as the label of an empty row.
+        if len(_filled(row)) == 1 and len(row[0].split()) >= _NOTE_WORDS:
+            notes.append(row[0])
+        else:
+            rows.append(row)
+    header = [name or (f"Column {index + 1}" if index else "") for index, name in enumerate(table.header)]
+    columns = [
+        respell_numbers(name, respell_dates(name, list(cells), unread), unread, foreign=foreign)
+        for name, cells in zip(header, zip(*rows, strict=True), strict=False)
+    ]
+    lines = [header, ["---"] * len(header), *zip(*columns, strict=True)]
+    return ["\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines), *notes]

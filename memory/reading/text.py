@@ -1,0 +1,77 @@
+"""Plain text: decoding, tidying, and mending wrapped lines."""
+
+import re
+import unicodedata
+
+from memory.errors import RefusalError
+from memory.reading.contents import Contents, Part
+from memory.reading.limits import MAX_TEXT_BYTES, check_size
+
+# Among all code pages, a short Western text is often taken for a Baltic or Central European one.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_LINE_END = re.compile(r"\r*\n|[\r\v\f\x85\u2028\u2029]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_WIDE_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f]")
+_LIGATURE = re.compile(r"[\ufb00-\ufb06]")
+_NEW_BLOCK = re.compile(r"\s*(?:[#>|]|[-*+•] |\d{1,3}[.)] |```|[-=_*]{2,}\s*$|[\w' -]{1,30}: )")
+_WRAPPED_LENGTH = 60
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    check_size(len(data), MAX_TEXT_BYTES, "The text")
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    return ensure_text(None if match is None else str(match))
+
+
+def ensure_text(text: str | None) -> str:
+    if text is None or "\0" in text.rstrip("\0"):
+        raise RefusalError("file", "The file is not text in a known encoding. Check its type, or save it as UTF-8.")
+    return tidy(text)
+
+
+def tidy(text: str) -> str:
+    """One spelling for line ends, spaces and accents, and no invisible characters."""
+    text = _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))
+    return unicodedata.normalize("NFC", _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(tidy(text).split())
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+
+
+def join_lines(lines: list[str]) -> str:
+    """A cell's paragraphs or list items on one line, with a comma where nothing else parts two of them."""
+    items = [item for line in lines if (item := one_line(line).removeprefix("- "))]
+    return " ".join([f"{item}," if item[-1].isalnum() else item for item in items[:-1]] + items[-1:])
+
+
+def unwrap(text: str) -> str:
+    """Join the lines that were broken in mid-sentence, and leave one empty line between paragraphs."""
+    lines: list[list[str]] = []
+    fenced = False
+    for line in map(str.rstrip, text.split("\n")):
+        if lines and not fenced and _runs_on(lines[-1][-1], line):
+            lines[-1].append(line.lstrip())
+        elif line or (lines and lines[-1][-1]):
+            lines.append([line])
+        fenced ^= line.startswith("```")
+    return "\n".join(map(" ".join, lines)).strip()
+
+
+def _runs_on(before: str, line: str) -> bool:
+    if not before or not line or before.lstrip().startswith(("#", ">", "|", "```")) or _NEW_BLOCK.match(line):
+        return False
+    if before.rstrip("\"')”’").endswith((".", "!", "?", ":")) or "\t" in before.lstrip():
+        return False
+    # Short lines with no full stop are notes, one to a line.
+    return len(before) >= (_WRAPPED_LENGTH // 2 if line.lstrip()[0].islower() else _WRAPPED_LENGTH)
+
+
+def read(data: bytes) -> Contents:
+    return Contents([Part(unwrap(decode(data)))])
