@@ -1,0 +1,99 @@
+"""A document as a flat run of parsed headings, sentences and rows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from memory.extracting import speech
+from memory.extracting.clauses import split_all
+from memory.extracting.language import is_english
+from memory.extracting.layout import Block, Shape, plain
+from memory.extracting.nouns import DOCUMENT_WORDS
+from memory.extracting.parse import Parse
+from memory.extracting.sentences import LONGEST_SENTENCE, sentence_spans
+
+if TYPE_CHECKING:
+    from memory.extracting.tagger import Tagger
+
+LONGEST_TITLE = 14
+BARE_TITLE_LEVEL = 7  # Below every Markdown heading.
+LEAD_IN_LEVEL = 8
+
+_KEY = re.compile(r"([^\W\d][\w/&'’()%€$£.-]*(?: [\w/&'’()%€$£.-]+){0,3}): (?=\S)")
+
+
+@dataclass
+class Piece:
+    block: Block
+    start: int
+    end: int
+    text: str  # Without its cue and its key.
+    cue: str = ""
+    key: str = ""  # What stands before the colon in "Budget: 2M" or "Anna: I agree".
+    english: bool = True
+    level: int | None = None  # Set for a heading, marked or not.
+    clauses: list[Parse] = field(default_factory=list)
+
+    @property
+    def opens_block(self) -> bool:
+        return self.start == self.block.start
+
+
+def read_pieces(text: str, blocks: list[Block], tagger: "Tagger", in_chat: bool) -> list[Piece]:
+    pieces = [piece for block in blocks for piece in _pieces(text, block, tagger, in_chat)]
+    readable = [piece for piece in pieces if piece.english and piece.block.shape is not Shape.ROW]
+    for piece, parse in zip(readable, tagger.parse([piece.text for piece in readable]), strict=True):
+        piece.clauses = [parse]
+    for index, piece in enumerate(pieces[:-1]):
+        if piece.level is None and piece.clauses:
+            piece.level = _title_level(piece, pieces[index + 1], not index, in_chat)
+    claims = [piece for piece in readable if piece.level is None and not speech.has_question_mark(piece.text)]
+    for piece, clauses in zip(claims, split_all([piece.clauses[0] for piece in claims], tagger.parse), strict=True):
+        piece.clauses = clauses
+    return pieces
+
+
+def _pieces(text: str, block: Block, tagger: "Tagger", in_chat: bool) -> Iterator[Piece]:
+    if block.shape in (Shape.ROW, Shape.HEADING):
+        line = plain(text[block.start : min(block.end, block.start + LONGEST_SENTENCE)]).strip("# ")
+        level = block.level if block.shape is Shape.HEADING else None
+        if line:
+            english = is_english(" ".join([*block.columns[:20], line]), tagger.lexicon.knows)
+            yield Piece(block, block.start, block.end, line, english=english, level=level)
+        return
+    for start, end in sentence_spans(text[block.start : block.end]):
+        piece = Piece(
+            block, block.start + start, block.start + end, plain(text[block.start + start : block.start + end])
+        )
+        if not any(character.isalnum() for character in piece.text):
+            continue
+        piece.english = is_english(piece.text, tagger.lexicon.knows)
+        if piece.english:
+            piece.cue, piece.text = speech.unframed(piece.text)
+            if (key := _KEY.match(piece.text)) and not speech.is_spoken(key[1]):
+                cue, piece.text = speech.unframed(piece.text[key.end() :])
+                piece.key, piece.cue = key[1], piece.cue + cue
+            if in_chat or piece.key:
+                piece.text = speech.respelled(piece.text)
+        yield piece
+
+
+def _title_level(piece: Piece, following: Piece, is_first: bool, in_chat: bool) -> int | None:
+    """The level of a line that works as a heading without being marked as one."""
+    parse, block = piece.clauses[0], piece.block
+    if not piece.opens_block or piece.end < block.end or len(parse.words) > LONGEST_TITLE:
+        return None
+    if piece.text.endswith(":"):
+        return None if parse.is_clause and parse.before(parse.words[-1]) not in ("are", "include") else LEAD_IN_LEVEL
+    if block.shape is Shape.ITEM or piece.text[-1] in ".!?,;" or parse.is_clause or speech.is_small_talk(parse):
+        return None
+    if piece.key or piece.cue:
+        is_title = (
+            is_first and not DOCUMENT_WORDS.isdisjoint(piece.key.lower().split()) and piece.key.lower() != "status"
+        )
+        return 1 if is_title else None
+    heads_something = following.block.shape is not Shape.PARAGRAPH or following.text[-1] in ".!?:" or following.key
+    if not heads_something or (in_chat and speech.drops_subject(parse)) or piece.text[0].islower():
+        return None
+    return 1 if is_first else BARE_TITLE_LEVEL if len(parse.words) <= LONGEST_TITLE // 2 else None

@@ -1,0 +1,188 @@
+"""What a document is about at each point, and which statements need to be told so."""
+
+import re
+from dataclasses import dataclass
+
+from memory.extracting.mentions import Mention
+from memory.extracting.names import GENERIC_WORDS
+from memory.extracting.nouns import DOCUMENT_WORDS, ROLES, Sort
+from memory.extracting.parse import Parse, Word
+from memory.extracting.references import Clause
+from memory.extracting.referents import Referent
+from memory.extracting.values import Kind, values_in
+from memory.extracting.wordlist import wordlist
+
+# Without an object these leave open what was joined or left.
+HANDOVER_VERBS = wordlist(
+    "took takes take taken taking stepped steps resigned resigns retired joined joins left leaves replaced replaces "
+    "succeeded succeeds"
+)
+LONGEST_LABEL = 5
+LIST_LENGTH = 3  # After this many unrelated lines, a document is a list of facts with no topic.
+
+_PERIOD = re.compile(r"\b(?:(?:Q[1-4]|H[12]) )?(?:FY ?)?(?:19|20)\d\d\b|\bQ[1-4]\b")
+
+
+@dataclass
+class Section:
+    level: int
+    topic: Referent | None = None
+    label: str = ""  # A heading that names nothing but narrows the topic: "Warehouse", "Phase 2".
+    period: str = ""
+    is_record: bool = False  # Minutes or a report, whose date and author are not the topic's.
+
+
+def heading_names(mentions: list[Mention], capitalised: set[str]) -> list[Mention]:
+    """The names in a heading, where capitals prove nothing."""
+    names = []
+    for mention in mentions:
+        words = list(mention.words)
+        while words and (words[-1].lower in DOCUMENT_WORDS or words[-1].tag in ("IN", "CC", "DT")):
+            words.pop()
+        while words and (words[0].lower in DOCUMENT_WORDS or words[0].tag in ("IN", "CC", "DT")):
+            words.pop(0)
+        if mention.sort is Sort.PROJECT and len(words) > 2 and not words[1].common:
+            words = [word for word in words if word is words[0] or not word.common or word.text in capitalised]
+            words = words if words[-1].index - words[0].index < len(words) else words[:2]
+        distinctive = any(not word.common or word.text in capitalised for word in words)
+        if words and (distinctive or (len(words) > 1 and (mention.sort is Sort.PROJECT or words[0].index > 0))):
+            offset = mention.words[0].start
+            name = mention.name[words[0].start - offset : words[-1].end - offset]
+            names.append(Mention(name, tuple(words), mention.sort if words[-1].common else _unsure(mention, words)))
+    return names
+
+
+def _unsure(mention: Mention, words: list[Word]) -> Sort:
+    """The sort of a name once the heading's other words are cut off."""
+    return mention.sort if len(words) == len(mention.words) or mention.sort is Sort.PROJECT else Sort.UNKNOWN
+
+
+def main_one(referents: list[Referent]) -> Referent | None:
+    """Of several things, the likeliest to be what a text is about."""
+    return min(referents, key=lambda one: (not one.is_thing, one.sort is Sort.PLACE, one.is_personlike), default=None)
+
+
+class Topics:
+    def __init__(self) -> None:
+        self._sections: list[Section] = []
+        self._running: Referent | None = None
+        self._unrelated = 0
+
+    @property
+    def headed(self) -> Referent | None:
+        return next((section.topic for section in reversed(self._sections) if section.topic), None)
+
+    @property
+    def current(self) -> Referent | None:
+        return self.headed or (self._running if self._unrelated < LIST_LENGTH else None)
+
+    @property
+    def is_record(self) -> bool:
+        return any(section.is_record for section in self._sections)
+
+    def leave(self, level: int) -> None:
+        self._sections = [section for section in self._sections if section.level < level]
+
+    def enter(self, heading: Parse, level: int, topic: Referent | None) -> None:
+        self.leave(level)
+        words = [word for word in heading.words if word.text[0].isalnum() and word.tag not in ("IN", "CC", "DT")]
+        section = Section(level, topic, is_record=any(word.lower in DOCUMENT_WORDS for word in words))
+        if topic and self.headed and (topic.sort is Sort.PLACE or _is_part(topic)):
+            section.topic, section.label = None, topic.text
+        elif not topic and len(words) <= LONGEST_LABEL and not section.is_record and not heading.is_clause:
+            section.label = _PERIOD.sub("", heading.text).strip(" :,.-–#") if not heading.text[0].isdigit() else ""
+        has_day = any(day.day for value in values_in(heading.text) for day in value.days)
+        if not has_day and (period := _PERIOD.search(heading.text)):
+            section.period = period[0]
+        self._sections.append(section)
+
+    def introduce(self, topic: Referent) -> None:
+        self._running, self._unrelated = topic, 0
+
+    def follow(self, clause: Clause, speaker: Referent | None, opens_block: bool) -> None:
+        """Let a clause set or shift the topic of a text that has no heading to give one."""
+        subject = clause.verb.subject
+        named = [one for one in clause.places.values() if one is not speaker and one.is_name]
+        in_subject = [one for one in clause.within(subject) if one in named]
+        if self._running in named:
+            self._unrelated = 0
+        elif not self._running:
+            # In "The landlord is Acme", and in "I live in Leeds", the name is only a value.
+            values = [*clause.within(clause.verb.child("attr", "agent")), *(o for o in named if o.sort is Sort.PLACE)]
+            self._running = main_one(named if in_subject else [one for one in named if one not in values])
+        elif in_subject and not _leans_on_topic(clause):
+            rival = main_one(named if in_subject[0].is_personlike else in_subject)
+            if rival and (not rival.is_personlike or self._running.is_personlike):
+                self._running = rival
+            self._unrelated += opens_block
+        else:
+            self._unrelated *= not clause.places or bool(subject and subject.first.tag in ("DT", "PRP", "PRP$"))
+
+    def prefix_for(self, clause: Clause) -> tuple[str, Referent | None]:
+        """The words to put before a clause, if any, and the topic that they name."""
+        topic, text = self.current, clause.rewrite.text
+        named = list(clause.places.values())
+        if topic and any(one is topic or topic.text in one.entities for one in named):
+            topic = None
+        elif any(one.entities for one in clause.within(clause.verb.subject)):
+            is_personal = clause.about_speaker or not self.headed
+            has_gap = _lacks_complement(clause) or (not is_personal and _leans_on_topic(clause))
+            if not has_gap or (topic and topic.is_personlike):
+                return "", None
+        return self.context(text, topic), topic
+
+    def context(self, text: str, topic: Referent | None) -> str:
+        """The topic, with whatever the headings add that the text does not say."""
+        if topic:
+            return ", ".join(filter(None, [topic.text, self.narrowing(text)]))
+        return self.period(text) if self.current else self.narrowing(text)
+
+    def narrowing(self, text: str) -> str:
+        label = next((section.label for section in reversed(self._sections) if section.label or section.topic), "")
+        is_said = label.lower().rstrip("s") in text.lower()
+        return ", ".join(filter(None, ["" if is_said else label, self.period(text)]))
+
+    def period(self, text: str) -> str:
+        """The headings' year or quarter, for a figure that has none of its own."""
+        period = next((section.period for section in reversed(self._sections) if section.period), "")
+        kinds = {value.kind for value in values_in(text)} if period else set()
+        return period if kinds and Kind.DATE not in kinds else ""
+
+
+def _is_part(topic: Referent) -> bool:
+    """Whether it is a name like "Phase 2", which many wholes have."""
+    first, _, rest = topic.text.lower().partition(" ")
+    return first in GENERIC_WORDS and 0 < len(rest) <= 2
+
+
+def _has_other_name(clause: Clause) -> bool:
+    subject = clause.within(clause.verb.subject)
+    return any(
+        one not in subject and one.sort is not Sort.PLACE and not one.is_personlike for one in clause.places.values()
+    )
+
+
+def _is_open(clause: Clause, noun: Word) -> bool:
+    """Whether nothing says whose role or thing this is."""
+    completed = any(child.lower in ("of", "for", "at") or child.dep in ("poss", "relcl") for child in noun.children)
+    return not completed and not clause.within(noun) and noun.kind != "time"
+
+
+def _lacks_complement(clause: Clause) -> bool:
+    """As in "Ines took over as lead": of what?"""
+    if _has_other_name(clause) or not all(one.sort is not Sort.PLACE for one in clause.within(clause.verb.subject)):
+        return False
+    words, verb = clause.rewrite.parse.words, clause.verb
+    roles = [word for word in words if word.lower in ROLES and word.dep in ("attr", "pobj", "oprd", "dobj")]
+    if any(_is_open(clause, role) and role.first.lower not in ("a", "an") for role in roles):
+        return True
+    thing = verb.child("dobj")
+    has_particle = verb.child("prt") or not verb.lower.startswith(("t", "step"))
+    return verb.lower in HANDOVER_VERBS and bool(has_particle) and (not thing or bool(clause.within(thing)))
+
+
+def _leans_on_topic(clause: Clause) -> bool:
+    """As in "Acme supplies the malt": whose?"""
+    nouns = [word for word in clause.rewrite.parse.words if word.tag in ("NN", "NNS") and word.dep != "compound"]
+    definite = any(noun.first.lower in ("the", "our", "this") and _is_open(clause, noun) for noun in nouns)
+    return _lacks_complement(clause) or (definite and not _has_other_name(clause))
