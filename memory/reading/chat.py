@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
@@ -60,21 +61,18 @@ def read(data: bytes) -> Contents:
 
 
 def _records(text: str, unread: list[str]) -> Iterator[tuple[str, Any]]:
-    """Each JSON value with its place. A value may take several lines, as when it was indented."""
-    decoder = json.JSONDecoder(strict=False)
-    start, line, counted = 0, 1, 0
-    between = re.compile(r"[^\s,]")
-    while found := between.search(text, start):
+    """The file's one JSON value, or else that of each line, with its place."""
+    with suppress(ValueError):
+        whole = json.loads(text, strict=False)
+        yield "The file" if "\n" in text.strip() else "Line 1", whole
+        return
+    for number, line in enumerate(text.split("\n"), 1):
         check_count(len(unread), MAX_MESSAGES, "lines that are not JSON")
-        start = found.start()
-        line, counted = line + text.count("\n", counted, start), start
-        try:
-            record, start = decoder.raw_decode(text, start)
-        except ValueError:
-            unread.append(f"Line {line} is not valid JSON.")
-            start = text.find("\n", start) + 1 or len(text)
-        else:
-            yield f"Line {line}", record
+        if line.strip():
+            try:
+                yield f"Line {number}", json.loads(line.strip().removesuffix(","), strict=False)
+            except ValueError:
+                unread.append(f"Line {number} is not valid JSON.")
 
 
 def _fields(record: Any) -> Fields:
@@ -93,7 +91,7 @@ def _messages(place: str, record: Any, inherited: Fields | None = None) -> Itera
     if isinstance(thread, list):
         dated = {"created": _first(fields, _TIME)} if _first(fields, _TIME) else inherited
         for number, message in enumerate(thread, 1):
-            yield from _messages(f"{place}, message {number}", message, dated)
+            yield from _messages(f"Message {number} of {place.lower()}", message, dated)
     else:
         yield place, {**(inherited or {}), **fields, **_fields(fields.get("message"))}
 

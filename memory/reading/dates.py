@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from dateutil.parser import parserinfo
@@ -33,6 +33,12 @@ _COMPACT = re.compile(r"(?P<year>19\d\d|20\d\d)(?P<month>\d\d)(?P<day>\d\d)")
 _DATE_HEADER = re.compile(r"(?:\b|_)(?:dates?|day|due|deadline|born|dob|since|until|expir[a-z]+|on|at)(?:\b|_)", re.I)
 
 
+# Spreadsheets count days from here. The pattern covers the years 1954 to 2064.
+_SERIAL_ZERO = date(1899, 12, 30)
+_SERIAL = re.compile(r"[2-5]\d{4}")
+_SERIAL_HEADER = re.compile(r"(?<!to )(?<![a-z])(?:date|deadline|dob)$|^date\b", re.IGNORECASE)
+
+
 class Readings(NamedTuple):
     """What a cell means if the day comes first, and if the month does. None where that gives no date."""
 
@@ -51,10 +57,6 @@ def spell_clock(clock: time) -> str:
 def spell_moment(moment: datetime) -> str:
     # Spreadsheets and databases write a bare date as its midnight.
     return spell(moment) if moment.time() == time() else f"{spell(moment)} {spell_clock(moment.time())}"
-
-
-def names_dates(header: str) -> bool:
-    return bool(_DATE_HEADER.search(header))
 
 
 def readings(cell: str, *, expected: bool = False) -> Readings | None:
@@ -96,7 +98,9 @@ def _spelled(fields: dict[str, str], month: int, day: int) -> str | None:
 
 def respell_dates(header: str, cells: list[str], unread: list[str]) -> list[str]:
     """The column with its dates spelled one way. The cells that have one reading settle those that have two."""
-    expected = names_dates(header)
+    if _SERIAL_HEADER.search(header):
+        cells = [spell(_SERIAL_ZERO + timedelta(int(cell))) if _SERIAL.fullmatch(cell) else cell for cell in cells]
+    expected = bool(_DATE_HEADER.search(header))
     found = [readings(cell, expected=expected) for cell in cells]
     orders = {both.index(None) for both in found if both and None in both}
     respelled, unclear = [], []

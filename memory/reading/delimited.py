@@ -16,12 +16,16 @@ from memory.reading.text import decode
 # In order of preference: a comma is the likeliest to be part of the text.
 _SEPARATORS = "\t;|,"
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+# As copied from an assistant's reply.
+_FENCED = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([-+=@\d][^\']*)')
 _SAMPLE_ROWS = 200
 
 
 def read(data: bytes) -> Contents:
     text = decode(data)
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     declared = _DECLARED.match(text)
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda separator: _fit(text, separator))
     skipped = declared[0].count("\n") if declared else 0

@@ -31,7 +31,7 @@ def read(data: bytes) -> Contents:
     check_size(len(data), MAX_TEXT_BYTES, "The text")
     unread: list[str] = []
     # Unlike other text, a page can declare its encoding.
-    markup = ensure_text(UnicodeDammit(data, is_html=True, user_encodings=["utf-8"]).unicode_markup)
+    markup = ensure_text(UnicodeDammit(data, is_html=True, user_encodings=["utf-8"]).unicode_markup or "")
     return Contents([Part(to_markdown(markup, unread))], unread)
 
 

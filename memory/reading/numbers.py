@@ -2,6 +2,7 @@
 
 import re
 
+_PLAIN = str.maketrans("−０１２３４５６７８９．，", "-0123456789.,")
 _AMOUNT = re.compile(
     r"(?P<before>[-+(]?(?:[A-Z]{0,2}[$€£¥₹] ?|[A-Z]{3} )?[-+(]?)(?P<digits>\d(?:[\d.,'’ ]*\d)?)"
     r"(?P<after>(?: ?[%$€£¥₹]| ?[A-Za-z]{1,3})?[-)]?)"
@@ -22,7 +23,7 @@ def is_amount(cell: str) -> bool:
 
 def respell_numbers(header: str, cells: list[str], unread: list[str], *, foreign: bool) -> list[str]:
     """The column with English decimal points. `foreign` says that the file may well use decimal commas."""
-    found = [_AMOUNT.fullmatch(cell.replace("−", "-")) for cell in cells]
+    found = [_AMOUNT.fullmatch(cell.translate(_PLAIN)) for cell in cells]
     digits = [amount["digits"] for amount in found if amount]
     comma = any(_PROVES_COMMA.fullmatch(number) or _DOTTED.fullmatch(number) for number in digits)
     point = any(_PROVES_POINT.fullmatch(number) for number in digits)
@@ -32,21 +33,23 @@ def respell_numbers(header: str, cells: list[str], unread: list[str], *, foreign
             f'In the column "{header}", {unclear} could have thousands or decimals, so such numbers are kept as typed. '
             "Write them with a decimal point and no thousands separator."
         )
+    sums = sum(bool(amount) for amount in found) > 1
     return [
-        _respelled(amount, decimal_comma=comma and not point) if amount else cell
+        _respelled(amount, decimal_comma=comma and not point, sums=sums) if amount else cell
         for cell, amount in zip(cells, found, strict=True)
     ]
 
 
-def _respelled(amount: re.Match[str], *, decimal_comma: bool) -> str:
+def _respelled(amount: re.Match[str], *, decimal_comma: bool, sums: bool) -> str:
     before, digits, after = amount.groups()
     if _WITH_COMMA.fullmatch(digits) and (decimal_comma or _PROVES_COMMA.fullmatch(digits)):
         digits = digits.translate(str.maketrans(",. '’", ".,,,,"))
     elif _GROUPED.fullmatch(digits):
         digits = re.sub("[ '’]", ",", digits)
-    # Accountants bracket a loss, or put its sign last. A bare (3) or (2024) is more likely a note.
-    if "(" in before and after.endswith(")") and not (before + digits + after).strip("()").isdecimal():
+    # Accountants bracket a loss, or put its sign last. With no other amounts about, a bare (3) is a note.
+    signed = sums or not (before + digits + after).strip("()-").isdecimal()
+    if signed and "(" in before and after.endswith(")"):
         return f"-{before.replace('(', '')}{digits}{after[:-1]}"
-    if after.endswith("-") and not digits.isdecimal():
+    if signed and after.endswith("-"):
         return f"-{before}{digits}{after[:-1]}"
     return before + digits + after

@@ -9,6 +9,7 @@ from itertools import pairwise
 from memory.reading.tables import Row, render_grid
 
 _PAGE_NUMBER = re.compile(r"[-–— ]*(?:(?:page|p\.) ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.I)
+_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5} ?[\divx]{1,5}$")
 _BULLET = re.compile(r"[•◦▪■●○‣·\uf0a7\uf0b7] ?|[-*] ")
 _NUMBERED = re.compile(r"\d{1,2}[.)] ")
 _WORD = re.compile(r"\w+(?:-\w+)*")
@@ -84,7 +85,7 @@ def compose(pages: list[list[Line | Table]], unread: list[str]) -> str:
 
 
 def _without_furniture(pages: list[list[Line | Table]]) -> list[Line | Table]:
-    """Drop page numbers, and lines that recur at one height in the margins of many pages."""
+    """Drop page numbers, the table of contents, and lines that recur at one height in the margins of many pages."""
 
     def stamp(line: Line) -> tuple[str, int, float]:
         # Only a number that keeps step with the page may vary: "Kiln 14 is hot" is not "Kiln 15 is hot".
@@ -109,7 +110,8 @@ def _without_furniture(pages: list[list[Line | Table]]) -> list[Line | Table]:
         or max(len(seen[stamp(line)]), len(seen[line.text, *stamp(line)[1:]])) >= often
     }
     dropped -= {id(line) for page in pages for line, below in pairwise(page) if _heads_table(line, below)}
-    return [item for page in pages for item in page if id(item) not in dropped]
+    kept = [item for page in pages for item in page if id(item) not in dropped]
+    return [item for item in kept if isinstance(item, Table) or not _CONTENTS_ENTRY.search(item.text)]
 
 
 def _heads_table(line: Line | Table, below: Line | Table) -> bool:

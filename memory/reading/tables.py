@@ -13,6 +13,12 @@ from memory.reading.text import one_line
 Row = list[str]
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_UNIT = re.compile(r"[(\[]?[^\d\s]{1,8}[23]?[)\]]?")
+_MEASURE = re.compile(r"[$€£¥₹%]|\d[.,]\d")
+_NAMING = re.compile(r"\b(?:name|title|project|product|item|company|customer|id|version|release|section)\b", re.I)
+_VAGUE_GROUP = re.compile(r"details?|values?|info(?:rmation)?|general|other|data", re.IGNORECASE)
+# When an export was made says nothing of its subject, and would clash with the next export.
+_STAMP = re.compile(r"(?:exported|generated|printed)(?: on| at)?:? \d", re.IGNORECASE)
 _NOTE_WORDS = 5
 
 
@@ -76,7 +82,7 @@ def _runs(rows: list[Row]) -> list[list[Row]]:
             runs.append([])
             width = 0
         runs[-1].append(row)
-        if len(_filled(row)) > 1:
+        if len(_filled(row)) > 1 and not row[0].endswith(":"):
             width = max(width, len(_filled(row)))
     return runs
 
@@ -100,11 +106,7 @@ def _arrange(rows: list[Row], unread: list[str], *, headed: bool) -> _Table:
         return _Table(preamble)
     used = [index for index, column in enumerate(zip(*rows, strict=True)) if any(column)]
     header, *rows = [[row[index] for index in used] for row in rows]
-    if (
-        len(header) == 2
-        and not headed
-        and ((_is_value(header[1]) and not _YEAR.fullmatch(header[1])) or ":" in header[0][-1:])
-    ):
+    if not headed and _is_pair(header):
         return _Table(preamble, [], [header, *rows])
     if not headed and _is_data(header, rows):
         unread.append(
@@ -112,8 +114,13 @@ def _arrange(rows: list[Row], unread: list[str], *, headed: bool) -> _Table:
         )
         return _Table(preamble, [""] * len(header), [header, *rows])
     rows = [row for row in rows if row != header]
-    if len(rows) > 1 and _is_second_header(header, rows[0]):
-        header = [" ".join(dict.fromkeys(_filled(list(names)))) for names in zip(header, rows.pop(0), strict=True)]
+    if len(rows) > 1 and _groups_columns(header, rows[0], rows[1]):
+        header = _grouped(header, rows.pop(0))
+    if len(rows) > 1 and _gives_units(rows[0], rows[1]):
+        units = [unit.strip("()[]-") for unit in rows.pop(0)]
+        header = [f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True)]
+    label = _label_index(header, rows)
+    header, *rows = [[row[label], *row[:label], *row[label + 1 :]] for row in (header, *rows)]
     return _Table(preamble, header, rows)
 
 
@@ -130,7 +137,8 @@ def _header_index(rows: list[Row]) -> int:
             # A header may leave the corner above the row labels empty.
             cornered = len(cells) == usual - 1 and not row[0] and any(map(_is_value, below))
             labelled = cells[0].endswith(":") or (len(cells) == 2 and _is_value(cells[1]))
-            if not cornered and (len(cells) <= max(1, usual / 2) or labelled):
+            grouping = not labelled and len(rows) > index + 2 and _groups_columns(*rows[index : index + 3])
+            if not cornered and not grouping and (len(cells) <= max(1, usual / 2) or labelled):
                 continue
         return index
     return len(rows)
@@ -142,15 +150,58 @@ def _is_data(first: Row, rows: list[Row]) -> bool:
     return bool(above) and all(map(_is_quantity, above))
 
 
-def _is_second_header(header: Row, row: Row) -> bool:
-    spans = [index for index, (left, right) in enumerate(pairwise(header)) if left and left == right]
-    splits = bool(spans) and all(row[index] and row[index + 1] != row[index] for index in spans)
-    return splits and row[0] in ("", header[0] or row[0]) and not any(map(_is_quantity, row))
+def _is_pair(row: Row) -> bool:
+    return len(row) == 2 and (row[0].endswith(":") or (_is_value(row[1]) and not _YEAR.fullmatch(row[1])))
+
+
+def _groups_columns(top: Row, names: Row, first: Row) -> bool:
+    """Whether `top` names groups of the columns below: over merged cells, or with gaps where those were."""
+    spans = [index for index, (left, right) in enumerate(pairwise(top)) if left and right in (left, "")]
+    if len(_filled(top)) < 2 or not spans or any(map(_is_quantity, names)):
+        return False
+    if not all(names[index] and names[index + 1] not in ("", names[index]) for index in spans):
+        return False
+    if names[0] in ("", top[0]):
+        return True
+    # Two fields side by side, with empty cells after them, are a note above the table.
+    spread = any(top[index + 1] for index in spans) or any(top[2:])
+    return spread and not any(map(readings, names)) and any(map(_is_value, first))
+
+
+def _grouped(top: Row, names: Row) -> Row:
+    groups = [(_filled(top[: index + 1]) or [""])[-1] for index in range(len(top))]
+    header = [
+        " ".join(dict.fromkeys(_filled(["" if name and _VAGUE_GROUP.fullmatch(group) else group, name])))
+        for group, name in zip(groups, names, strict=True)
+    ]
+    return [names[0] or top[0], *header[1:]]
+
+
+def _gives_units(row: Row, first: Row) -> bool:
+    units = [(cell, below) for cell, below in zip(row, first, strict=True) if cell]
+    return not row[0] and all(_UNIT.fullmatch(cell) and is_amount(below) for cell, below in units)
+
+
+def _label_index(header: Row, rows: list[Row]) -> int:
+    """The column that names the rows. It is the first, unless that holds measurements, which name nothing."""
+    if not any(_MEASURE.search(row[0]) and is_amount(row[0]) and not readings(row[0]) for row in rows):
+        return 0
+    if _NAMING.search(header[0]):
+        return 0
+    columns = enumerate(zip(*rows, strict=True))
+    unique = [index for index, cells in columns if len(set(cells)) == len(cells) and not any(map(_is_value, cells))]
+    return next((index for index in unique if _NAMING.search(header[index])), 0)
 
 
 def _preamble(rows: list[Row], level: int) -> list[str]:
+    rows = [row for row in rows if not _STAMP.match(_sentence(row).lstrip("# "))]
     blocks = [_sentence(row).lstrip("# ") for row in rows]
-    if blocks and len(_filled(rows[0])) == 1 and not blocks[0].endswith("."):
+    if (
+        blocks
+        and len(_filled(rows[0])) == 1
+        and not blocks[0].endswith(".")
+        and not blocks[0].lower().startswith("source:")
+    ):
         blocks[0] = f"{'#' * level} {blocks[0]}"
     return blocks
 

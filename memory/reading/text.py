@@ -7,10 +7,12 @@ from memory.errors import RefusalError
 from memory.reading.contents import Contents, Part
 from memory.reading.limits import MAX_TEXT_BYTES, check_size
 
-# Among all code pages, a short Western text is often taken for a Baltic or Central European one.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Named outright, because statistical detectors misread short texts, even valid UTF-8.
+_ENCODINGS = ["utf-8", "windows-1252"]
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
+_BINARY_SHARE = 0.02
 _LINE_END = re.compile(r"\r*\n|[\r\v\f\x85\u2028\u2029]")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _WIDE_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f]")
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 _NEW_BLOCK = re.compile(r"\s*(?:[#>|]|[-*+•] |\d{1,3}[.)] |```|[-=_*]{2,}\s*$|[\w' -]{1,30}: )")
@@ -18,15 +20,15 @@ _WRAPPED_LENGTH = 60
 
 
 def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
     check_size(len(data), MAX_TEXT_BYTES, "The text")
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    return ensure_text(None if match is None else str(match))
+    return ensure_text(UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "")
 
 
-def ensure_text(text: str | None) -> str:
-    if text is None or "\0" in text.rstrip("\0"):
+def ensure_text(text: str) -> str:
+    sample = text.rstrip("\0")[:10_000]
+    if len(_CONTROL.findall(sample)) > 1 + _BINARY_SHARE * len(sample):
         raise RefusalError("file", "The file is not text in a known encoding. Check its type, or save it as UTF-8.")
     return tidy(text)
 
