@@ -69,6 +69,11 @@ class Embedder(Protocol):
         """One unit vector per text."""
 
 
+class Ranker(Protocol):
+    def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
+        """From 0 to 1 for each text."""
+
+
 class Extractor(Protocol):
     def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]: ...
 

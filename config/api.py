@@ -1,0 +1,95 @@
+"""The API: its callers, its errors and its routes."""
+
+import logging
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.security import HttpBearer, SessionAuth
+
+import feedback.api
+import sessions_app.api
+from memory.access.credentials import user_of_key
+from memory.api import datasets, documents, facts, graph
+from memory.api.common import cause_in
+from memory.engine.hub import ModelUnavailableError
+from memory.errors import RefusalError
+
+logger = logging.getLogger(__name__)
+
+
+class KeyAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        return user_of_key(token)
+
+
+class PageAuth(SessionAuth):
+    """Revisor's own pages call the API with their cookie and a CSRF token."""
+
+    def __call__(self, request: HttpRequest) -> Any:
+        # Otherwise a caller with a wrong key would be told about CSRF instead.
+        return super().__call__(request) if self.param_name in request.COOKIES else None
+
+
+api = NinjaAPI(
+    title="Revisor",
+    version="1",
+    description="A memory that revises its beliefs. Get a key with `revisor key create NAME`.",
+    auth=[KeyAuth(), PageAuth()],
+    docs=Swagger(settings={"validatorUrl": None}),
+    urls_namespace="api",
+)
+for module in (datasets, documents, facts, graph, sessions_app.api, feedback.api):
+    api.add_router("", module.router)
+
+
+def error(request: HttpRequest, status: int, field: str, cause: str) -> HttpResponse:
+    return api.create_response(request, {"field": field, "cause": cause}, status=status)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return error(request, 404, "path", "There is no such route. /api/v1/docs lists them.")
+
+
+@api.exception_handler(RefusalError)
+def refused(request: HttpRequest, refusal: RefusalError) -> HttpResponse:
+    return error(request, refusal.status, refusal.field, refusal.cause)
+
+
+@api.exception_handler(ValidationError)
+def invalid(request: HttpRequest, invalid: ValidationError) -> HttpResponse:
+    first = invalid.errors[0]
+    place, *path = first["loc"]
+    path = path[1:] if place == "body" else path  # The second step is the name of the view's argument.
+    field = ".".join(map(str, path)) or place
+    return error(request, 422, field, cause_in(first["msg"]))
+
+
+@api.exception_handler(AuthenticationError)
+def unknown_caller(request: HttpRequest, _: Exception) -> HttpResponse:
+    return error(request, 401, "Authorization", "Send `Authorization: Bearer KEY` with a key in use, or sign in.")
+
+
+@api.exception_handler(HttpError)
+def unreadable(request: HttpRequest, failure: HttpError) -> HttpResponse:
+    if failure.status_code == 400:
+        return error(request, 400, "body", f"It is not valid JSON: {failure.__cause__ or failure}.")
+    return error(request, failure.status_code, "request", str(failure))
+
+
+@api.exception_handler(ModelUnavailableError)
+def no_model(request: HttpRequest, failure: Exception) -> HttpResponse:
+    return error(request, 503, "model", str(failure))
+
+
+@api.exception_handler(Exception)
+def crashed(request: HttpRequest, failure: Exception) -> HttpResponse:
+    if isinstance(failure, RequestDataTooBig | TooManyFilesSent):
+        return error(request, 413, "body", "It is too large, or holds over 100 files. Send it in parts.")
+    logger.error("%s %s failed", request.method, request.path, exc_info=failure)
+    return error(request, 500, "server", "Something went wrong on the server. Its log has the details.")

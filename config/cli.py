@@ -1,0 +1,57 @@
+"""The `revisor` command."""
+
+import os
+import sys
+from typing import Any
+
+import click
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands
+
+from config.commands import access, datasets, servers
+from memory.engine.hub import ModelUnavailableError
+from memory.errors import RefusalError
+
+
+class Revisor(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (RefusalError, ModelUnavailableError, ImproperlyConfigured) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Revisor, epilog="Django's own commands, such as migrate and changepassword, work too.")
+@click.version_option(package_name="revisor")
+def cli() -> None:
+    """A memory for AI assistants that revises its beliefs."""
+
+
+for command in (
+    servers.serve,
+    servers.worker,
+    access.key,
+    access.user,
+    datasets.remember,
+    datasets.ask,
+    datasets.demo,
+    datasets.reindex,
+):
+    cli.add_command(command)
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    name = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if not name.startswith("-") and name not in cli.commands and _is_django_command(name):
+        execute_from_command_line()
+    else:
+        cli(prog_name="revisor")
+
+
+def _is_django_command(name: str) -> bool:
+    import django
+
+    django.setup()
+    return name in get_commands()

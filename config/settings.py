@@ -1,0 +1,114 @@
+"""Settings come from the environment; docs/settings.md lists them."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+
+from config.home import data_directory, secret_key
+from memory.engine.hub import MINILM
+
+
+def _listed(name: str) -> list[str]:
+    return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
+
+
+REVISOR_HOME = data_directory()
+REDIS_URL = os.environ.get("REDIS_URL", "")
+EMBEDDING_MODEL = os.environ.get("REVISOR_EMBEDDING_MODEL") or MINILM
+
+DEBUG = False
+SECRET_KEY = os.environ.get("REVISOR_SECRET_KEY") or secret_key(REVISOR_HOME)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *_listed("REVISOR_ALLOWED_HOSTS")]
+CSRF_TRUSTED_ORIGINS = _listed("REVISOR_TRUSTED_ORIGINS")
+# Cookies are shared between the ports of a host, so these must not collide with another Django site's.
+SESSION_COOKIE_NAME = "revisor_session"
+CSRF_COOKIE_NAME = "revisor_csrf"
+
+INSTALLED_APPS = [
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "ninja",  # Installed so that the OpenAPI page is served from local assets.
+    "memory",
+    "sessions_app",
+    "feedback",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "config.urls"
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "sign-in"
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+
+# A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_USE_STATIC_ROOT = False
+SERVESTATIC_MAX_AGE = 0
+SERVESTATIC_AUTOREFRESH = _ASSETS != _PACKAGE  # In a checkout, an edited file is served without a restart.
+
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": REVISOR_HOME / "revisor.sqlite3"}
+if os.environ.get("DATABASE_URL"):
+    _database = dict(dj_database_url.config())
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["OPTIONS"] = {
+        # A deferred transaction that later wants to write fails at once instead of waiting its turn.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON;",
+    }
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+if REDIS_URL:
+    # The pub/sub layer keeps idle sockets open, and a lost message only delays one: sockets read from a cursor.
+    CHANNEL_LAYERS = {
+        "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+    }
+
+MAX_BODY_BYTES = 25 * 1024 * 1024
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
+NINJA_PAGINATION_PER_PAGE = 100
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,27 @@
+from django.contrib import admin
+from django.contrib.auth.views import LoginView, LogoutView
+from django.http import HttpRequest, JsonResponse
+from django.urls import include, path, re_path
+
+from config.api import api, no_such_route
+from memory.access.views import sign_in_by_link
+from memory.engine.current import is_loaded
+
+
+def readyz(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"ready": is_loaded()}, status=200 if is_loaded() else 503)
+
+
+admin.site.site_header = admin.site.site_title = "Revisor admin"
+
+urlpatterns = [
+    path("readyz", readyz),
+    path("api/v1/", api.urls),
+    re_path("^api/", no_such_route),
+    path("admin/", admin.site.urls),
+    path("sign-in", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
+    path("sign-in/<secret>", sign_in_by_link, name="sign-in-link"),
+    path("sign-out", LogoutView.as_view(), name="sign-out"),
+    path("", include("memory.pages.urls")),
+    path("", include("sessions_app.urls")),
+]

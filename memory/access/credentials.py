@@ -1,0 +1,65 @@
+"""API keys and one-time sign-in links. Both are long random secrets, so a plain SHA-256 is enough to store them."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import Permission, User
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from memory.access.roles import grant
+from memory.errors import NotFoundError
+from memory.models import ApiKey, Dataset, Role, SignInLink
+
+OWNER = "owner"
+KEY_PREFIX = "rv_"
+LINK_LIFETIME = timedelta(hours=24)
+
+
+def owner() -> User:
+    """The person who runs the server, and sees every dataset."""
+    return User.objects.get_or_create(username=OWNER, defaults={"is_superuser": True, "is_staff": True})[0]
+
+
+@transaction.atomic
+def create_key(name: str, dataset: Dataset | None = None, role: str = Role.ADMIN) -> str:
+    """Returns the secret, which cannot be shown again. With no dataset, the key may create its own."""
+    secret = KEY_PREFIX + secrets.token_hex(24)
+    prefix = secret[: len(KEY_PREFIX) + 8]
+    user = User.objects.create_user(f"{name} ({prefix})")
+    ApiKey.objects.create(user=user, name=name, prefix=prefix, digest=_digest(secret))
+    if dataset:
+        grant(dataset, user, role)
+    else:
+        user.user_permissions.add(Permission.objects.get(content_type__app_label="memory", codename="add_dataset"))
+    return secret
+
+
+def revoke_key(prefix: str) -> None:
+    if not ApiKey.objects.filter(prefix=prefix, revoked_at=None).update(revoked_at=timezone.now()):
+        raise NotFoundError("prefix", f"No key in use starts with {prefix!r}.")
+
+
+def user_of_key(secret: str) -> User | None:
+    return User.objects.filter(api_key__digest=_digest(secret), api_key__revoked_at=None, is_active=True).first()
+
+
+def create_sign_in_link(user: User) -> str:
+    """Returns the link's path."""
+    secret = secrets.token_urlsafe(24)
+    SignInLink.objects.filter(expires_at__lt=timezone.now()).delete()
+    SignInLink.objects.create(user=user, digest=_digest(secret), expires_at=timezone.now() + LINK_LIFETIME)
+    return reverse("sign-in-link", args=[secret])
+
+
+def use_sign_in_link(secret: str) -> User | None:
+    links = SignInLink.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now(), user__is_active=True)
+    link = links.select_related("user").first()
+    # Of two requests that race, only one deletes the row.
+    return link.user if link and links.delete()[0] else None
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,50 @@
+"""Creating, deleting and reindexing datasets."""
+
+import re
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+
+from memory.actions.draft import locked
+from memory.engine.current import engine
+from memory.errors import RefusalError, StateError
+from memory.live.notify import notify
+from memory.models import Belief, Dataset, Membership, Policy, Role
+from memory.search.cache import pack
+
+NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+def create_dataset(name: str, admin: User, policy: str = Policy.FLAG) -> Dataset:
+    if not NAME.fullmatch(name):
+        raise RefusalError("name", "A dataset's name has 1 to 64 letters, digits, hyphens or underscores.")
+    try:
+        with transaction.atomic():
+            dataset = Dataset.objects.create(name=name, policy=policy, embedding_model=settings.EMBEDDING_MODEL)
+            Membership.objects.create(dataset=dataset, user=admin, role=Role.ADMIN)
+    except IntegrityError as error:
+        raise StateError("name", f"A dataset named {name!r} already exists.") from error
+    return dataset
+
+
+def delete_dataset(dataset: Dataset) -> None:
+    with locked(dataset) as current:
+        notify(current.pk)
+        current.delete()
+
+
+def reindex(dataset: Dataset) -> int:
+    """Embed every belief with the present model. Returns how many there are."""
+    embedder = engine().embedder
+    while True:
+        dataset.refresh_from_db()
+        beliefs = list(dataset.beliefs.only("text"))
+        for belief, vector in zip(beliefs, embedder.embed([belief.text for belief in beliefs]), strict=True):
+            belief.vector = pack(vector)
+        with locked(dataset) as current:
+            if current.revision == dataset.revision:
+                Belief.objects.bulk_update(beliefs, ["vector"], batch_size=200)
+                Dataset.objects.filter(pk=dataset.pk).update(embedding_model=embedder.name)
+                dataset.embedding_model = embedder.name
+                return len(beliefs)

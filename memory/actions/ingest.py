@@ -1,0 +1,150 @@
+"""The two stages of a job, one batch at a time. Either can be repeated after a crash without doubling anything."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from memory.actions.draft import Draft, locked, revision
+from memory.actions.entities import link_entities
+from memory.actions.settle import settle
+from memory.actions.verdicts import record_verdicts
+from memory.engine.current import engine
+from memory.engine.protocols import Statement
+from memory.judging.compare import Comparison
+from memory.judging.discredit import shared_words
+from memory.judging.findings import Findings
+from memory.models import Belief, Document, Job, Passage
+from memory.revising.changes import Change
+from memory.search.cache import pack
+from memory.search.words import wording
+
+DOCUMENTS_PER_BATCH = 20
+PASSAGES_PER_BATCH = 16
+DOUBTS_TRIED_AGAIN = 3
+NEVER_EVIDENCE = "assistant"
+
+
+def advance(job: Job) -> bool:
+    """Do the job's next batch. False when there was none left."""
+    return _read_next(job) or _check_next(job)
+
+
+def statements_in(document: Document) -> list[Statement]:
+    """Offsets are into the document's own text."""
+    if document.speaker.casefold() == NEVER_EVIDENCE:
+        return []
+    # A chat message is said when it is sent. An undated file could have been written at any time.
+    said_at = document.observed_at or (document.recorded_at if document.speaker else None)
+    heading = f"# {' '.join(document.topic.split())}\n\n" if document.topic else ""
+    found = engine().extractor.extract(
+        heading + document.text, speaker=document.speaker, said_on=said_at.date() if said_at else None
+    )
+    shift = len(heading)
+    return [replace(each, start=each.start - shift, end=each.end - shift) for each in found if each.start >= shift]
+
+
+def _read_next(job: Job) -> bool:
+    documents = list(job.documents.filter(read=False).order_by("pk")[:DOCUMENTS_PER_BATCH])
+    for document in documents:
+        passages = _passages_of(document, job)
+        with locked(job.dataset):
+            if Document.objects.filter(pk=document.pk, read=False).update(read=True):
+                Passage.objects.bulk_create(passages)
+                if not passages:
+                    with revision(job.dataset, "remember", job.actor, document=document) as draft:
+                        settle(draft, _finish(draft, document, job))
+    return bool(documents)
+
+
+def _passages_of(document: Document, job: Job) -> list[Passage]:
+    unchanged = {}
+    if document.external_id:
+        old = Passage.objects.filter(document__in=_older_versions(document), document__observed_at=document.observed_at)
+        unchanged = {wording(passage.text): passage for passage in old}
+    passages = []
+    for position, statement in enumerate(statements_in(document)):
+        before = unchanged.get(wording(statement.text))
+        passages.append(
+            Passage(
+                document=document,
+                position=position,
+                start=statement.start,
+                end=statement.end,
+                quote=document.text[statement.start : statement.end],
+                text=statement.text,
+                subject=statement.subject,
+                relation=statement.relation,
+                object=statement.object,
+                names=list(statement.entities),
+                about_speaker=statement.about_speaker,
+                english=statement.english,
+                doubts=engine().judge.may_discredit(statement),
+                said_at=before.said_at if before else document.observed_at or document.recorded_at,
+                arrival=before.arrival if before else document.pk,
+                awaits=job,
+            )
+        )
+    return passages
+
+
+def _check_next(job: Job) -> bool:
+    """The judge runs outside the lock. If the dataset moved on meanwhile, the batch is compared again."""
+    dataset, comparison = job.dataset, Comparison(job.dataset, engine())
+    while True:
+        dataset.refresh_from_db()
+        batch = list(job.unchecked.with_documents().order_by("document_id", "position")[:PASSAGES_PER_BATCH])
+        if not batch:
+            return False
+        results = comparison.run(batch)
+        with locked(dataset) as current:
+            if current.revision == dataset.revision:
+                for document, group in groupby(results, key=lambda found: found.passage.document):
+                    _write(job, document, list(group))
+                return True
+
+
+def _write(job: Job, document: Document, results: list[Findings]) -> None:
+    is_new = any(found.passage.fact_id is None for found in results)
+    with revision(job.dataset, "remember" if is_new else "judge_again", job.actor, document=document) as draft:
+        facts = {_bind(draft, found) for found in results}
+        touched = facts | record_verdicts(draft, results, engine().judge.name)
+        if is_new and not document.passages.filter(fact=None).exists():
+            touched |= _finish(draft, document, job)
+        settle(draft, touched, just_judged=facts)
+
+
+def _bind(draft: Draft, found: Findings) -> int:
+    """Give the passage its fact: the one that it repeats, or a new one."""
+    passage = found.passage
+    fact = found.twin.fact if found.twin else None
+    if fact is None:
+        triple = {"subject": passage.subject, "relation": passage.relation, "object": passage.object}
+        fact = draft.add(Belief(dataset=draft.dataset, text=passage.text, vector=pack(found.vector), **triple))
+    if passage.fact_id is None:
+        link_entities(draft, fact, passage.names)
+        draft.record(Change("passage", passage.pk, None, {"fact_id": fact.pk, "document_id": passage.document_id}))
+    passage.fact, passage.awaits = fact, None
+    passage.save(update_fields=["fact", "awaits"])
+    return fact.pk
+
+
+def _finish(draft: Draft, document: Document, job: Job) -> set[int]:
+    """The document is all in. Returns the facts of the versions that it replaces."""
+    draft.record(Change("document", document.pk, None, {"withdrawn": document.withdrawn}))
+    older = _older_versions(document)
+    for version in older:
+        draft.update(version, replaced=True)
+    if opening := document.passages.with_documents().filter(position=0).first():
+        # Something said after it, but checked before it, may discredit it.
+        doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
+        later = [each for each in doubts.filter(said_at__gte=opening.said_at) if each.order > opening.order]
+        later = [each for each in later if each.document_id != document.pk and shared_words(each.text, opening)]
+        later.sort(key=lambda each: -shared_words(each.text, opening))
+        Passage.objects.filter(pk__in=[each.pk for each in later[:DOUBTS_TRIED_AGAIN]]).update(awaits=job)
+    return set(Belief.objects.filter(passages__document__in=older).values_list("pk", flat=True))
+
+
+def _older_versions(document: Document) -> list[Document]:
+    if not document.external_id:
+        return []
+    versions = Document.objects.filter(dataset=document.dataset_id, external_id=document.external_id, replaced=False)
+    return list(versions.filter(pk__lt=document.pk).defer("text"))

@@ -1,0 +1,179 @@
+"""Turning the judge's findings into edges and conflicts, under the dataset's policy."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from django.db.models import Max, Q
+
+from memory.actions.draft import Draft, revision
+from memory.actions.settle import settle
+from memory.engine.protocols import Judgement, Verdict
+from memory.judging.decided import edges_between, is_ruled_out
+from memory.judging.findings import Clash, Findings
+from memory.judging.retraction import is_retraction
+from memory.models import Belief, Conflict, Dataset, Document, Edge, Passage, Policy, Source, State
+
+MOST_FACTS_FELLED_UNREVIEWED = 20
+ACTIVE, PROPOSED = Edge.Status.ACTIVE, Edge.Status.PROPOSED
+
+
+def horizon_of(dataset: Dataset) -> int:
+    """The last document that has arrived: what a decision taken now has seen."""
+    return dataset.documents.aggregate(last=Max("pk"))["last"] or 0
+
+
+def record_verdicts(draft: Draft, results: list[Findings], judge: str) -> set[int]:
+    """Write the findings for the passages of one document. Returns the facts whose edges changed."""
+    writer = _Writer(draft, judge)
+    for found in results:
+        writer.discredit(found)
+    for found, clashes in zip(results, _heirs_first(draft.dataset, results), strict=True):
+        doubted = {document.pk for document, _ in found.discredits}
+        clashes = [clash for clash in clashes if found.other(clash).document_id not in doubted]
+        sure = [clash for clash in clashes if clash.judgement.confidence >= draft.dataset.effect_threshold]
+        for clash in sure:
+            writer.confirm(clash)
+        if clashes and not sure:
+            writer.suspect(max(clashes, key=lambda clash: clash.judgement.confidence))
+    return writer.touched
+
+
+def suspect_conflict(dataset: Dataset, clash: Clash, judge: str) -> None:
+    """Queue for review a disagreement that only showed when a question was asked."""
+    with revision(dataset, "suspect_conflict", judge) as draft:
+        writer = _Writer(draft, judge)
+        writer.suspect(clash)
+        settle(draft, writer.touched)
+
+
+def _heirs_first(dataset: Dataset, results: list[Findings]) -> list[list[Clash]]:
+    """A document may give the new value in one sentence and take back the old in another. The first is then the
+    old fact's successor, though only the second has a word of change."""
+    against = defaultdict(list)
+    for clash in (clash for found in results for clash in found.clashes if clash.later is found.passage):
+        if clash.judgement.confidence >= dataset.effect_threshold and clash.earlier.document != clash.later.document:
+            against[clash.earlier.fact_id].append(clash)
+    amended: dict[int, Clash | None] = {}
+    for clashes in against.values():
+        cue = next((clash for clash in clashes if clash.judgement.verdict == Verdict.UPDATE), None)
+        if cue and any(not is_retraction(clash.later.text) for clash in clashes):
+            for clash in clashes:
+                if is_retraction(clash.later.text):
+                    amended[id(clash)] = None
+                elif clash.judgement.verdict != Verdict.UPDATE:
+                    reason = f"{clash.judgement.reason} The same document replaces the earlier statement."
+                    amended[id(clash)] = replace(clash, judgement=replace(cue.judgement, reason=reason))
+    return [[kept for clash in found.clashes if (kept := amended.get(id(clash), clash))] for found in results]
+
+
+class _Writer:
+    def __init__(self, draft: Draft, judge: str) -> None:
+        self.draft, self.dataset, self.judge = draft, draft.dataset, judge
+        self.touched: set[int] = set()
+
+    def confirm(self, clash: Clash) -> None:
+        earlier, later = clash.earlier, clash.later
+        if is_ruled_out(clash):
+            return
+        between = edges_between(clash).filter(kind=Edge.Kind.CONTRADICTS)
+        if not between.filter(status=ACTIVE).exists():
+            conflict = self._conflict_to_join(clash)
+            if suspicion := between.filter(status=PROPOSED).first():
+                confidence = clash.judgement.confidence
+                self.draft.update(suspicion, status=ACTIVE, confidence=confidence)
+                self._merge(suspicion.conflict, into=conflict)
+                self.touched.add(suspicion.target_id)
+            else:
+                self._add(Edge.Kind.CONTRADICTS, later, earlier.fact_id, clash.judgement, conflict=conflict)
+        if clash.replaces(self.dataset):
+            self._supersede(later, earlier, clash.judgement)
+        elif self.dataset.policy == Policy.TRUST:
+            ranked = sorted((earlier, later), key=self._trust)
+            if self._trust(ranked[0]) < self._trust(ranked[1]):
+                judgement = replace(clash.judgement, reason=f"{clash.judgement.reason} Its source is more trusted.")
+                self._supersede(ranked[1], ranked[0], judgement, horizon=horizon_of(self.dataset))
+
+    def suspect(self, clash: Clash) -> None:
+        facts = Belief.objects.filter(pk__in=[clash.earlier.fact_id, clash.later.fact_id], state=State.ALIVE)
+        if facts.count() == 2 and not is_ruled_out(clash) and not edges_between(clash).exists():
+            conflict = self.draft.add(Conflict(dataset=self.dataset))
+            target = clash.earlier.fact_id
+            self._add(Edge.Kind.CONTRADICTS, clash.later, target, clash.judgement, conflict=conflict, status=PROPOSED)
+
+    def discredit(self, found: Findings) -> None:
+        passage, refutals = found.passage, self.dataset.edges.filter(kind=Edge.Kind.REFUTES)
+        for document, judgement in found.discredits:
+            earlier = refutals.filter(source=passage.fact_id, document=document)
+            if earlier.filter(Q(passage=passage) | ~Q(status=ACTIVE)).exists():
+                continue
+            facts = set(document.passages.exclude(fact=None).values_list("fact_id", flat=True)) - {passage.fact_id}
+            mutual = list(refutals.filter(document=passage.document, passage__document=document, status=ACTIVE))
+            doubt = self._doubt(found, judgement, document, mutual=bool(mutual))
+            if not facts or document.passages.filter(fact=None).exists():
+                continue  # Its own job queues this passage again once all its facts are there.
+            conflict = self.draft.add(Conflict(dataset=self.dataset)) if doubt else None
+            judgement = replace(judgement, reason=f"{judgement.reason} {doubt}".strip())
+            for fact in sorted(facts):
+                status = PROPOSED if doubt else ACTIVE
+                self._add(
+                    Edge.Kind.REFUTES, passage, fact, judgement, document=document, conflict=conflict, status=status
+                )
+            for edge in mutual:
+                self.draft.update(edge, status=PROPOSED, conflict_id=conflict and conflict.pk)
+                self.touched.add(edge.target_id)
+
+    def _doubt(self, found: Findings, judgement: Judgement, document: Document, *, mutual: bool) -> str:
+        """Why a person must agree before the document falls, if so."""
+        if mutual:
+            return "The two documents discredit each other."
+        if len(found.discredits) > 1:
+            return "It could mean more than one document."
+        confirmed = Passage.objects.standing().exclude(document=document).filter(fact__passages__document=document)
+        falling = document.passages.exclude(fact__in=confirmed.values("fact")).values("fact").distinct().count()
+        if falling > MOST_FACTS_FELLED_UNREVIEWED:
+            return f"{falling} facts would fall."
+        if judgement.confidence < self.dataset.effect_threshold:
+            return "It is not certain."
+        return "The policy asks for review." if self.dataset.policy == Policy.REVIEW else ""
+
+    def _conflict_to_join(self, clash: Clash) -> Conflict:
+        """The conflict that either fact is already in. If each is in one, the two become one."""
+        facts = [clash.earlier.fact_id, clash.later.fact_id]
+        edges = Edge.objects.filter(Q(source__in=facts) | Q(target__in=facts), kind=Edge.Kind.CONTRADICTS)
+        conflicts = Conflict.objects.filter(pk__in=edges.filter(status=ACTIVE).values("conflict")).order_by("pk")
+        first, *others = list(conflicts) or [self.draft.add(Conflict(dataset=self.dataset))]
+        for other in others:
+            self._merge(other, into=first)
+        return first
+
+    def _merge(self, conflict: Conflict | None, *, into: Conflict) -> None:
+        if conflict and conflict != into:
+            for edge in conflict.edges.all():
+                self.draft.update(edge, conflict_id=into.pk)
+            self.draft.delete(conflict)
+
+    def _supersede(self, winner: Passage, loser: Passage, judgement: Judgement, horizon: int | None = None) -> None:
+        known = Edge.objects.filter(kind=Edge.Kind.SUPERSEDES, passage=winner, target=loser.fact_id, horizon=horizon)
+        if not known.exists():
+            self._add(Edge.Kind.SUPERSEDES, winner, loser.fact_id, judgement, horizon=horizon)
+
+    def _trust(self, passage: Passage) -> float:
+        """That of the most trusted source that states the passage's fact."""
+        names = set(Passage.objects.standing().filter(fact=passage.fact_id).values_list("document__source", flat=True))
+        trust = dict(self.dataset.sources.filter(name__in=names).values_list("name", "trust"))
+        return max((trust.get(name, Source.DEFAULT_TRUST) for name in names), default=0)
+
+    def _add(self, kind: str, passage: Passage, target: int | None, judgement: Judgement, **fields: object) -> None:
+        edge = Edge(
+            dataset=self.dataset,
+            kind=kind,
+            source_id=passage.fact_id,
+            target_id=target,
+            passage=passage,
+            reason=judgement.reason,
+            confidence=min(judgement.confidence, 1),
+            judged_by=self.judge,
+            **fields,
+        )
+        self.draft.add(edge)
+        self.touched.add(edge.target_id)

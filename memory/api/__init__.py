@@ -1,0 +1,1 @@
+"""The JSON API of datasets, documents and beliefs."""

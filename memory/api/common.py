@@ -1,0 +1,85 @@
+"""What every route shares: the caller, and the types of users' text."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar, cast
+
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from ninja import Schema
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
+
+from memory.access.roles import open_dataset
+from memory.errors import NotFoundError, RefusalError
+from memory.models import Dataset, Role
+
+Row = TypeVar("Row", bound=Model)
+DATASET = "/datasets/{name}"
+
+
+def caller(request: HttpRequest) -> User:
+    return cast(User, request.auth)  # type: ignore[attr-defined]
+
+
+def dataset_for(request: HttpRequest, name: str, needed: Role) -> Dataset:
+    return open_dataset(caller(request), name, needed)
+
+
+def one(rows: QuerySet[Row], pk: int) -> Row:
+    row = rows.filter(pk=pk).first()
+    if row is None:
+        noun = str(rows.model._meta.verbose_name)
+        raise NotFoundError(noun, f"There is no {noun} {pk} here.")
+    return row
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("It holds a NUL character, so it is probably not text")
+    text.encode()  # Raises a ValueError for half of a surrogate pair, which no database can store.
+    return text
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("It is empty")
+    return text
+
+
+def _moment(value: Any) -> datetime:
+    try:
+        moment = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip())
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment.astimezone(UTC)
+    except (AttributeError, OverflowError, ValueError):
+        raise ValueError(f"{value!r} is not a date. Write it as 2025-03-31 or 2025-03-31T14:00:00+01:00") from None
+    return moment
+
+
+Text = Annotated[str, AfterValidator(_storable)]
+FilledText = Annotated[Text, AfterValidator(_filled)]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Body(Schema):
+    """A misspelt field is refused: ignoring it would silently lose a date or a speaker."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+Given = TypeVar("Given", bound=Body)
+
+
+def validated(body: type[Given], fields: dict[str, Any]) -> Given:
+    """The API's own checks, for callers that do not come through it."""
+    try:
+        return body(**fields)
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise RefusalError(field, f"{field}: {cause_in(first['msg'])}") from None
+
+
+def cause_in(message: str) -> str:
+    return message.removeprefix("Value error, ").rstrip(".") + "."

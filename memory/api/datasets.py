@@ -1,0 +1,50 @@
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Status
+
+from memory.access.roles import CREATE_DATASETS, datasets_of, role_in
+from memory.actions import datasets as actions
+from memory.api.common import DATASET, Body, caller, dataset_for
+from memory.api.paging import Page, Paging
+from memory.errors import ForbiddenError
+from memory.models import Dataset, Policy, Role
+from memory.shapes import DatasetOut, shape
+
+router = Router(tags=["datasets"])
+
+
+class DatasetIn(Body):
+    name: str = Field(examples=["falcon"])
+    policy: Policy = Policy.FLAG
+
+
+@router.get("/datasets", response=Page[DatasetOut])
+def list_datasets(request: HttpRequest, paging: Query[Paging]) -> Any:
+    user = caller(request)
+    return paging.of(datasets_of(user), lambda datasets: [_shown(dataset, user) for dataset in datasets])
+
+
+@router.post("/datasets", response={201: DatasetOut})
+def create_dataset(request: HttpRequest, body: DatasetIn) -> Any:
+    """The caller becomes its admin."""
+    user = caller(request)
+    if not user.has_perm(CREATE_DATASETS):
+        raise ForbiddenError("role", "You may not create datasets.")
+    return Status(201, _shown(actions.create_dataset(body.name, user, body.policy), user))
+
+
+@router.get(DATASET, response=DatasetOut)
+def get_dataset(request: HttpRequest, name: str) -> DatasetOut:
+    return _shown(dataset_for(request, name, Role.READER), caller(request))
+
+
+@router.delete(DATASET, response={204: None})
+def delete_dataset(request: HttpRequest, name: str) -> Any:
+    actions.delete_dataset(dataset_for(request, name, Role.ADMIN))
+    return Status(204, None)
+
+
+def _shown(dataset: Dataset, user: User) -> DatasetOut:
+    return shape(DatasetOut, dataset, role=role_in(dataset, user))

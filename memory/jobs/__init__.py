@@ -1,0 +1,1 @@
+"""Background work. A job is a row with a lease; runners only wake up and look."""

@@ -1,0 +1,103 @@
+"""Claiming a job, doing one batch of it, and giving it back, so that a short job never waits for a long one."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from memory.actions.ingest import advance
+from memory.errors import NotFoundError, StateError
+from memory.jobs.wake import wake_runners
+from memory.live.notify import notify
+from memory.models import Job
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=40)
+MAX_ATTEMPTS = 3
+POLL_SECONDS = 0.05
+
+
+def due_jobs() -> QuerySet[Job]:
+    free = Q(leased_until=None) | Q(leased_until__lt=timezone.now())
+    return Job.objects.filter(free, state__in=Job.UNFINISHED)
+
+
+def run_next_batch(jobs: QuerySet[Job] | None = None) -> bool:
+    """Serve the job that has waited longest. False when none is due."""
+    for pk in (due_jobs() if jobs is None else jobs).order_by("updated_at").values_list("pk", flat=True)[:10]:
+        claim = {"state": Job.State.RUNNING, "leased_until": timezone.now() + LEASE, "attempts": F("attempts") + 1}
+        if due_jobs().filter(pk=pk).update(**claim):
+            if job := Job.objects.select_related("dataset").filter(pk=pk).first():
+                _run_batch(job)
+            return True
+    return False
+
+
+def wait_for(job: Job, on_progress: Callable[[Job], None] = lambda job: None, *, take_part: bool = False) -> Job:
+    """Return once the job, and any that still holds one of its documents, has ended.
+    The caller runs batches itself if there are no workers, or if it asks to take part."""
+    documents = [sent["id"] for sent in job.sent]
+    holders = set(Job.objects.filter(documents__in=documents).values_list("pk", flat=True)) | {job.pk}
+    # Jobs with no documents judge again what a change brought back.
+    awaited = Q(pk__in=holders) | Q(dataset=job.dataset_id, pk__gt=job.pk, sent=[])
+    while Job.objects.filter(awaited, state__in=Job.UNFINISHED).exists():
+        if (settings.REDIS_URL and not take_part) or not run_next_batch(due_jobs().filter(awaited)):
+            time.sleep(POLL_SECONDS)
+        on_progress(job)
+    ended = Job.objects.filter(pk__in=holders)
+    if found := ended.filter(state=Job.State.FAILED).first() or ended.filter(pk=job.pk).first():
+        return found
+    raise NotFoundError("dataset", "The dataset was deleted before the job ended.")
+
+
+def retry(job: Job) -> None:
+    """A failed job goes on from the batch at which it stopped."""
+    failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
+    if not failed.update(state=Job.State.QUEUED, error="", attempts=0, updated_at=timezone.now()):
+        raise StateError("job", f"Job {job.pk} has not failed, so there is nothing to retry.")
+    wake_runners()
+    job.refresh_from_db()
+
+
+def _run_batch(job: Job) -> None:
+    outcome: dict[str, Any]
+    if job.attempts > MAX_ATTEMPTS:
+        outcome = {"state": Job.State.FAILED, "error": f"Its runner stopped {MAX_ATTEMPTS} times on the same batch."}
+    else:
+        try:
+            with _lease_kept(job):
+                outcome = {"attempts": 0} if advance(job) else {"state": Job.State.DONE}
+        except Exception as error:
+            if Job.objects.filter(pk=job.pk).exists():  # Otherwise its dataset was deleted under it.
+                logger.exception("Job %s failed", job.pk)
+            outcome = {"state": Job.State.FAILED, "error": str(error) or type(error).__name__}
+    Job.objects.filter(pk=job.pk).update(leased_until=None, updated_at=timezone.now(), **outcome)
+    notify(job.dataset_id)
+
+
+@contextmanager
+def _lease_kept(job: Job) -> Iterator[None]:
+    """Renew the lease for as long as this process lives and the batch runs."""
+    ended = threading.Event()
+
+    def renew() -> None:
+        while not ended.wait(LEASE.total_seconds() / 4):
+            Job.objects.filter(pk=job.pk).update(leased_until=timezone.now() + LEASE)
+            connection.close()
+
+    heartbeat = threading.Thread(target=renew, daemon=True)
+    heartbeat.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        heartbeat.join()

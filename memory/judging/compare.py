@@ -1,0 +1,160 @@
+"""Choosing what each new passage is compared with, and asking the judge. Nothing is written here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from django.db.models import Q
+
+from memory.engine.current import Engine
+from memory.engine.protocols import Judgement, Statement, Verdict
+from memory.judging.discredit import find_discredited
+from memory.judging.findings import Clash, Findings
+from memory.models import Dataset, Edge, Kind, Passage, State
+from memory.search.cache import index_of
+from memory.search.index import Index
+from memory.search.words import wording
+
+NEIGHBOURS = 5
+CLOSENESS_FLOOR = 0.27
+# A neighbour this much further than the nearest one is about something else.
+CLOSENESS_SPREAD = 0.4
+RETIRED_NEIGHBOURS = 2
+RETIRED_FLOOR = 0.4
+A_FEW = 4
+# A document rarely contradicts itself, so the odds of a clash inside one are scaled by this.
+SAME_DOCUMENT_ODDS = 0.15
+
+
+class Comparison:
+    """Keeps its judgements, so that a second run, after the dataset moved on, pays only for the new pairs."""
+
+    def __init__(self, dataset: Dataset, engine: Engine) -> None:
+        self.dataset, self.engine = dataset, engine
+        self._judgements: dict[tuple[Statement, Statement], Judgement] = {}
+        self._passages_of: dict[int, list[Passage]] = {}
+        self._superseded: set[int] = set()
+        self._close_in_batch: dict[int, list[Passage]] = {}
+
+    def run(self, batch: Sequence[Passage]) -> list[Findings]:
+        self._passages_of = {}
+        vectors = self.engine.embedder.embed([passage.text for passage in batch])
+        results = [Findings(passage, vector) for passage, vector in zip(batch, vectors, strict=True)]
+        pending, compared = self._neighbours(results), set()
+        while pending := [(found, other) for found, other in pending if (found.passage.pk, other.pk) not in compared]:
+            pending = list({(found.passage.pk, other.pk): (found, other) for found, other in pending}.values())
+            compared |= {(found.passage.pk, other.pk) for found, other in pending}
+            self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
+            pending = [(found, other) for found in results for other in self._follow_up(found)]
+        for found in results:
+            found.discredits = find_discredited(self.dataset, self.engine, found, batch)
+        return results
+
+    def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Passage]]:
+        """Each passage with the stored facts, and the earlier passages of its batch, that are nearest to it."""
+        with index_of(self.dataset) as index:
+            stored = [
+                (
+                    index.worded_as(found.passage.text),
+                    index.nearest(found.passage.text, found.vector, [State.ALIVE], 2 * NEIGHBOURS),
+                    index.nearest(found.passage.text, found.vector, [State.SUPERSEDED], RETIRED_NEIGHBOURS),
+                )
+                for found in results
+            ]
+        self._load(pk for same, alive, retired in stored for pk in (*same, *dict(alive + retired)))
+        repeated = {pk for same, _, _ in stored for pk in same}
+        self._superseded = {pk for _, _, retired in stored for pk, _ in retired} - repeated
+        batch, pairs = Index(), []
+        for row, (found, (same, alive, retired)) in enumerate(zip(results, stored, strict=True)):
+            passage = found.passage
+            twins = [self._passages_of[pk][-1] for pk in sorted(same) if self._passages_of[pk]]
+            twins += [results[earlier].passage for earlier in sorted(batch.worded_as(passage.text))]
+            found.twin = passage if passage.fact_id else next(iter(twins), None)
+            in_batch = batch.nearest(passage.text, found.vector, [State.ALIVE], row)
+            near = [(results[earlier].passage, closeness) for earlier, closeness in in_batch]
+            self._close_in_batch[passage.pk] = [other for other, closeness in near if closeness >= CLOSENESS_FLOOR]
+            batch.put(row, passage.text, found.vector, State.ALIVE)
+            if not passage.fact_id and same & dict(alive).keys():
+                alive = []  # The fact that it repeats has met these neighbours. Only its rivals are left.
+            near += [(other, closeness) for pk, closeness in alive for other in self._latest(pk, passage)]
+            near = sorted((pair for pair in near if _are_comparable(found, pair[0])), key=lambda pair: -pair[1])
+            floor = max(CLOSENESS_FLOOR, near[0][1] - CLOSENESS_SPREAD) if near else 1
+            pairs += [(found, other) for other, closeness in near[:NEIGHBOURS] if closeness >= floor]
+            # A superseded fact can be repeated in other words, and can itself replace something older still.
+            for pk, closeness in retired:
+                pairs += [(found, other) for other in self._latest(pk, passage) if closeness >= RETIRED_FLOOR]
+        return pairs
+
+    def _follow_up(self, found: Findings) -> list[Passage]:
+        """What the verdicts so far make it necessary to compare as well."""
+        passage, more = found.passage, []
+        if found.twin and found.twin.fact_id:
+            more += self._sides(found.twin.fact_id, passage)[-A_FEW:]
+        for clash in found.clashes:
+            other = found.other(clash)
+            if clash.later is passage and clash.replaces(self.dataset):
+                more += self._close_in_batch[passage.pk]
+                more += self._sides(other.fact_id, passage) if other.fact_id else []
+            elif other.fact_id and not clash.replaces(self.dataset):
+                # The word of change may be in another of that fact's passages.
+                later = [each for each in self._standing(other.fact_id, passage) if each.order > passage.order]
+                more += list({wording(each.text): each for each in later}.values())[:A_FEW]
+        return more
+
+    def _judge(self, pairs: list[tuple[Findings, Passage]]) -> None:
+        ordered = [sorted((other, found.passage), key=lambda passage: passage.order) for found, other in pairs]
+        keys = [(_claim(earlier), _claim(later)) for earlier, later in ordered]
+        new = [key for key in dict.fromkeys(keys) if key not in self._judgements]
+        self._judgements.update(zip(new, self.engine.judge.compare(new), strict=True))
+        for (found, other), (earlier, later), key in zip(pairs, ordered, keys, strict=True):
+            judgement = self._judgements[key]
+            if judgement.verdict == Verdict.SAME and judgement.confidence >= self.dataset.effect_threshold:
+                found.twin = found.twin or other
+            elif judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE):
+                if earlier.document_id == later.document_id and not later.about_speaker:
+                    judgement = replace(judgement, confidence=_scale_odds(judgement.confidence, SAME_DOCUMENT_ODDS))
+                # A clash with what was already history matters only if that fact returns, and it is judged again then.
+                history = other is earlier and other.fact_id in self._superseded
+                if judgement.confidence >= self.dataset.suspect_threshold and not history:
+                    found.clashes.append(Clash(earlier, later, judgement))
+
+    def _sides(self, fact: int, passage: Passage) -> list[Passage]:
+        """The latest passage of each alive fact that shares a conflict with this one, oldest first."""
+        clashes = Edge.objects.filter(kind=Edge.Kind.CONTRADICTS).exclude(status=Edge.Status.VOID)
+        conflicts = clashes.filter(Q(source=fact) | Q(target=fact)).values("conflict")
+        ends = clashes.filter(conflict__in=conflicts).values_list("source", "source__state", "target", "target__state")
+        sides = {pk for row in ends for pk, state in (row[:2], row[2:]) if state == State.ALIVE and pk != fact}
+        self._load(sides)
+        return sorted((each for pk in sides for each in self._latest(pk, passage)), key=lambda each: each.order)
+
+    def _load(self, facts: Iterable[int]) -> None:
+        wanted = set(facts) - self._passages_of.keys()
+        loaded = defaultdict(list)
+        for passage in Passage.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents():
+            loaded[passage.fact_id].append(passage)
+        self._passages_of.update({pk: sorted(loaded[pk], key=lambda passage: passage.order) for pk in wanted})
+
+    def _standing(self, fact: int, new: Passage) -> list[Passage]:
+        self._load([fact])
+        passages = self._passages_of[fact]
+        return [each for each in passages if each.document.stands and not each.document.is_version_of(new.document)]
+
+    def _latest(self, fact: int, new: Passage) -> list[Passage]:
+        return self._standing(fact, new)[-1:]
+
+
+def _are_comparable(found: Findings, other: Passage) -> bool:
+    passage, twin = found.passage, found.twin
+    if twin and (other.pk == twin.pk or (other.fact_id and other.fact_id == twin.fact_id)):
+        return False
+    if (other.document_id, other.start) == (passage.document_id, passage.start):
+        return False  # Two halves of one sentence, or two cells of one row.
+    return passage.document.stands and other.document.stands and not other.document.is_version_of(passage.document)
+
+
+def _claim(passage: Passage) -> Statement:
+    return replace(passage.statement, start=0, end=0)
+
+
+def _scale_odds(chance: float, factor: float) -> float:
+    return chance * factor / (chance * factor + 1 - chance)

@@ -1,0 +1,128 @@
+"""A socket reads revisions from a cursor, so a reconnect with `?after=N` loses nothing."""
+
+import asyncio
+import contextlib
+import logging
+from datetime import timedelta
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.auth.models import User
+from django.db.models import Q
+from django.http import parse_cookie
+from django.utils import timezone
+
+from memory.access.credentials import user_of_key
+from memory.access.roles import open_dataset
+from memory.errors import RefusalError
+from memory.live.notify import group_of
+from memory.models import Dataset, Job, Role
+from memory.shapes import job_out
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.2
+POLL_SECONDS_WHEN_WOKEN = 15  # Only covers wake-ups that Redis lost.
+REVISIONS_PER_READ = 200
+JOBS_FOLLOWED = 50
+# A job's row may commit a moment after the time that it carries.
+CLOCK_SLACK = timedelta(seconds=5)
+ACCESS_ENDED = 4403
+
+Message = dict[str, Any]
+
+
+class DatasetSocket(AsyncJsonWebsocketConsumer):
+    follower: "asyncio.Task[None] | None" = None
+
+    async def connect(self) -> None:
+        self.headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
+        dataset = await database_sync_to_async(self._dataset)() if self._is_from_our_page() else None
+        if dataset is None:
+            await self.close()
+            return
+        after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
+        self.cursor = int(after) if after.isdecimal() and len(after) < 18 else dataset.revision
+        self.dataset_id, self.weights_version = dataset.pk, dataset.weights_version
+        self.jobs: dict[int, Message] = {}
+        self.looked_at, self.woken = timezone.now(), asyncio.Event()
+        if self.channel_layer:
+            self.groups = [group_of(dataset.pk)]
+            await self.channel_layer.group_add(self.groups[0], self.channel_name)
+        await self.accept()
+        await self.send_json({"type": "ready", "revision": dataset.revision})
+        self.follower = asyncio.create_task(self._follow())
+
+    async def disconnect(self, code: int) -> None:
+        if self.follower:
+            self.follower.cancel()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **kwargs: Any) -> None:
+        """Clients only listen."""
+
+    async def wake(self, event: Message) -> None:
+        self.woken.set()
+
+    async def _follow(self) -> None:
+        try:
+            while (messages := await database_sync_to_async(self._news)()) is not None:
+                for message in messages:
+                    await self.send_json(message)
+                if len(messages) < REVISIONS_PER_READ:
+                    with contextlib.suppress(TimeoutError):
+                        pause = POLL_SECONDS_WHEN_WOKEN if self.channel_layer else POLL_SECONDS
+                        await asyncio.wait_for(self.woken.wait(), pause)
+                    self.woken.clear()
+            await self.close(ACCESS_ENDED)
+        except Exception:
+            logger.exception("A socket could not follow its dataset")
+            await self.close()
+
+    def _news(self) -> list[Message] | None:
+        """None once the caller has lost access. It is checked before every read."""
+        dataset = self._dataset()
+        if dataset is None or dataset.pk != self.dataset_id:
+            return None
+        # Jobs are read first, so that none is reported done before the revisions that it made.
+        recent = Q(updated_at__gte=self.looked_at - CLOCK_SLACK) | Q(state__in=Job.UNFINISHED)
+        self.looked_at = timezone.now()
+        jobs = dataset.jobs.filter(recent).order_by("-updated_at")[:JOBS_FOLLOWED]
+        now = {job.pk: job_out(job, with_receipt=False).model_dump(mode="json") for job in jobs}
+        revisions = dataset.revisions.filter(number__gt=self.cursor).order_by("number")[:REVISIONS_PER_READ]
+        messages: list[Message] = [
+            {"type": "revision", **row} for row in revisions.values("number", "cause", "actor", "changes")
+        ]
+        self.cursor = messages[-1]["number"] if messages else self.cursor
+        messages += [{"type": "job", **job} for pk, job in sorted(now.items()) if self.jobs.get(pk) != job]
+        self.jobs = now
+        if dataset.weights_version != self.weights_version:
+            self.weights_version = dataset.weights_version
+            messages.append({"type": "weights"})
+        return messages
+
+    def _is_from_our_page(self) -> bool:
+        """Browsers send cookies with any site's socket, and even with another port's, so the origin must be ours."""
+        origin = self.headers.get("origin")
+        if origin is None:
+            return "authorization" in self.headers
+        return origin in settings.CSRF_TRUSTED_ORIGINS or urlsplit(origin).netloc == self.headers.get("host")
+
+    def _dataset(self) -> Dataset | None:
+        user = self._user()
+        with contextlib.suppress(RefusalError):
+            return open_dataset(user, self.scope["url_route"]["kwargs"]["name"], Role.READER) if user else None
+        return None
+
+    def _user(self) -> User | None:
+        if "authorization" in self.headers:
+            return user_of_key(self.headers["authorization"].partition(" ")[2])
+        cookie = parse_cookie(self.headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
+        session = import_module(settings.SESSION_ENGINE).SessionStore(cookie)
+        user = get_user(SimpleNamespace(session=session))  # type: ignore[arg-type]
+        return user if isinstance(user, User) else None

@@ -1,0 +1,28 @@
+from memory.models.access import ApiKey, Membership, Role, SignInLink
+from memory.models.beliefs import Belief, Entity, Kind, Mention, State
+from memory.models.datasets import Dataset, Policy, Source
+from memory.models.documents import Document, Passage
+from memory.models.edges import Conflict, Edge
+from memory.models.jobs import Job
+from memory.models.revisions import Revision
+
+__all__ = [
+    "ApiKey",
+    "Belief",
+    "Conflict",
+    "Dataset",
+    "Document",
+    "Edge",
+    "Entity",
+    "Job",
+    "Kind",
+    "Membership",
+    "Mention",
+    "Passage",
+    "Policy",
+    "Revision",
+    "Role",
+    "SignInLink",
+    "Source",
+    "State",
+]

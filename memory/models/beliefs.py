@@ -1,0 +1,85 @@
+from django.db import models
+
+from memory.models.constraints import from_0_to_1, one_of
+from memory.models.datasets import Dataset
+
+FIRST_WEIGHT = 0.5
+
+
+class Kind(models.TextChoices):
+    FACT = "fact"
+    CONCLUSION = "conclusion"
+    HYPOTHESIS = "hypothesis"
+
+
+class State(models.TextChoices):
+    ALIVE = "alive"
+    CANDIDATE = "candidate"
+    SUPERSEDED = "superseded"
+    REFUTED = "refuted"
+    INVALIDATED = "invalidated"
+    FORGOTTEN = "forgotten"
+
+
+class Entity(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="entities")
+    name = models.TextField(help_text="The fullest name seen.")
+    aliases = models.JSONField(default=list, blank=True)
+    key = models.CharField(max_length=300)
+    # A short name shares its first or last word with the full one, or is its initials.
+    first_word = models.CharField(max_length=300)
+    last_word = models.CharField(max_length=300)
+    initials = models.CharField(max_length=300, blank=True)
+    weight = models.FloatField(default=FIRST_WEIGHT)
+
+    class Meta:
+        verbose_name_plural = "entities"
+        constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="entity_once"), from_0_to_1("weight")]
+        indexes = [models.Index(fields=["dataset", column]) for column in ("first_word", "last_word", "initials")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Belief(models.Model):
+    """A fact, a conclusion or a hypothesis. One table, so that ids are unique across kinds."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="beliefs")
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.FACT)
+    text = models.TextField()
+    subject = models.TextField(blank=True)
+    relation = models.TextField(blank=True)
+    object = models.TextField(blank=True)
+    entities = models.ManyToManyField(Entity, through="Mention", related_name="beliefs")
+    vector = models.BinaryField(default=b"")
+    weight = models.FloatField(default=FIRST_WEIGHT)
+
+    # These four follow from passages, edges and decisions. Only settling writes them.
+    state = models.CharField(max_length=12, choices=State, default=State.ALIVE)
+    disputed = models.BooleanField(default=False)
+    importance = models.FloatField(default=0.5)
+    successor = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="predecessors")
+
+    revision = models.PositiveBigIntegerField(default=0, help_text="The revision that last changed it.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            one_of("kind", Kind.values),
+            one_of("state", State.values),
+            from_0_to_1("weight"),
+            from_0_to_1("importance"),
+        ]
+        indexes = [models.Index(fields=["dataset", "revision"]), models.Index(fields=["dataset", "kind", "state"])]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Mention(models.Model):
+    belief = models.ForeignKey(Belief, models.CASCADE, related_name="mentions")
+    entity = models.ForeignKey(Entity, models.CASCADE, related_name="mentions")
+    is_subject = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["belief", "entity"], name="mention_once")]

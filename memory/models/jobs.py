@@ -1,0 +1,38 @@
+from django.db import models
+from django.utils import timezone
+
+from memory.models.constraints import one_of
+from memory.models.datasets import Dataset
+
+
+class Job(models.Model):
+    """Reads its documents, then checks their passages, one batch per lease."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    UNFINISHED = (State.QUEUED, State.RUNNING)
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="jobs")
+    actor = models.CharField(max_length=200)
+    state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
+    error = models.TextField(blank=True)
+    # What was sent, in order: {"id", "duplicate"} for each document.
+    sent = models.JSONField(default=list)
+    # What the files held that could not be read: {"source", "cause"}.
+    unread = models.JSONField(default=list)
+    leased_until = models.DateTimeField(null=True)
+    # Leases taken since the last finished batch. More than one means that a runner died holding it.
+    attempts = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [one_of("state", ["queued", "running", "done", "failed"])]
+        indexes = [models.Index(fields=["state", "updated_at"]), models.Index(fields=["dataset", "updated_at"])]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk} ({self.state})"

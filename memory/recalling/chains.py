@@ -1,0 +1,95 @@
+"""Reading facts against a question, and following those that lead on until a chain of them answers it."""
+
+from dataclasses import dataclass
+
+from memory.engine.current import Engine
+from memory.engine.protocols import Reading
+from memory.extracting.names import are_namesakes, name_key
+from memory.models import Policy
+from memory.recalling.question import Question
+from memory.recalling.retrieve import Hit, facts_about, nearest_of
+from memory.recalling.view import View
+from memory.search.words import terms
+from memory.shapes import FactOut
+
+FACTS_READ = 8
+FACTS_READ_FOR_A_LIST = 24
+MAX_HOPS = 4
+BEAM = 2
+STEPS_TRIED = 4
+LEADS_FLOOR = 0.1
+SURE = 0.9
+# Under the `latest` policy, readings this close count as equal, and the later fact goes first.
+EQUAL_WITHIN = 0.15
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One fact, or several in hop order."""
+
+    facts: tuple[FactOut, ...]
+    reading: Reading
+    relevance: float  # Of its first fact.
+
+    @property
+    def last(self) -> FactOut:
+        return self.facts[-1]
+
+
+def read_chains(view: View, engine: Engine, question: Question, hits: list[Hit]) -> list[Chain]:
+    """Every fact and chain that was read, whatever the reader made of it."""
+    hits = [hit for hit in hits if not _is_about_a_namesake(question, hit.fact)]
+    hits = hits[: FACTS_READ_FOR_A_LIST if question.asks_for_a_list else FACTS_READ]
+    level = _read(engine, question, [((hit.fact,), hit.relevance) for hit in hits])
+    chains = list(level)
+    for _ in range(MAX_HOPS - 1):
+        best = max((chain.reading.answers for chain in chains), default=0)
+        leading = [chain for chain in level if chain.reading.leads >= (LEADS_FLOOR if best < SURE else 0.5)]
+        leading.sort(key=lambda chain: -chain.reading.leads * chain.relevance)
+        if view.dataset.policy == Policy.LATEST:
+            leading = latest_of_equals(leading)
+        steps = [
+            ((*chain.facts, step), chain.relevance)
+            for chain in leading[:BEAM]
+            for step in _next_steps(view, question, chain)
+        ]
+        level = _read(engine, question, steps)
+        chains += level
+    return chains
+
+
+def latest_of_equals(chains: list[Chain]) -> list[Chain]:
+    """Of chains that end by saying the same of the same subject, keep the one whose last fact is latest."""
+    kept: dict[object, Chain] = {}
+    for chain in chains:
+        said = [term for term in terms(chain.last.text) if term not in terms(chain.reading.value)]
+        point = (*(fact.id for fact in chain.facts[:-1]), *said)
+        if point not in kept or chain.last.lateness > kept[point].last.lateness:
+            kept[point] = chain
+    return list(kept.values())
+
+
+def _read(engine: Engine, question: Question, paths: list[tuple[tuple[FactOut, ...], float]]) -> list[Chain]:
+    readings = engine.reader.read(question.text, [" ".join(fact.text for fact in facts) for facts, _ in paths])
+    return [Chain(facts, reading, relevance) for (facts, relevance), reading in zip(paths, readings, strict=True)]
+
+
+def _next_steps(view: View, question: Question, chain: Chain) -> list[FactOut]:
+    """The facts that name the thing to which the chain leads, in its words or by an alias."""
+    link = chain.reading.value
+    with view.index() as index:
+        ids = index.with_all(set(terms(link)), view.believed)
+    if entity := view.dataset.entities.filter(key=name_key(link)).first():
+        ids += facts_about(view, question, entity.pk, STEPS_TRIED)
+    seen = {fact.id for fact in chain.facts}
+    steps = view.facts(nearest_of(view, question, list(set(ids) - seen), 10 * STEPS_TRIED))
+    # What is said of the thing comes before what merely mentions it.
+    steps.sort(key=lambda fact: not set(terms(link)) <= set(terms(fact.subject)))
+    return steps[:STEPS_TRIED]
+
+
+def _is_about_a_namesake(question: Question, fact: FactOut) -> bool:
+    """Kiln 14 does not answer for Kiln 16, however alike the two sentences are."""
+    held = set(terms(fact.text))
+    missing = [name_key(name) for name in question.names if not set(terms(name)) <= held]
+    return any(are_namesakes(key, name_key(name)) for key in missing for name in fact.names)

@@ -1,0 +1,33 @@
+"""What can be told about a question from its words."""
+
+import re
+from dataclasses import dataclass
+
+from memory.engine.protocols import Vectors
+from memory.search.words import terms
+
+_ASKS_FOR_A_LIST = re.compile(
+    r"""^\W*(?:please\ |(?:can|could)\ you\ )?
+     (?:list|name|enumerate|summari[sz]e|describe|show|give\ me|tell\ me\ about)\b
+    |\b(?:all|every|each)\ (?:of\ )?(?:the|our|its|their|my)\b|\bwhat\ do\ (?:we|you)\ know\b
+    |\b(?:who|what|which)\ are\b
+    |\b(?:which|what)\ (?:[a-z-]+\ ){0,2}?(?!(?:is|was|has|does|its|this|his|as|\w+(?:ss|us))\b)
+     (?:[a-z]+s|people|children|staff)\ (?:do|does|did|is|are|was|were|has|have|can|will|should|of|in)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NAME = re.compile(r"(?<=\s)[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’&-]*|\d[\w-]*))*")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    vector: Vectors
+
+    @property
+    def asks_for_a_list(self) -> bool:
+        return bool(_ASKS_FOR_A_LIST.search(self.text))
+
+    @property
+    def names(self) -> list[str]:
+        """Runs of capitalised words, with any number that follows them."""
+        return [name for name in _NAME.findall(self.text) if terms(name)]

@@ -1,0 +1,120 @@
+"""From a question to a reply. The reader proposes answers; the status is decided here."""
+
+from django.db.models import Count
+
+from memory.actions.verdicts import suspect_conflict
+from memory.engine.current import engine
+from memory.judging.retraction import is_retraction
+from memory.models import Conflict, Job, Policy
+from memory.recalling.chains import Chain, latest_of_equals, read_chains
+from memory.recalling.disagreement import find_disagreement, same_value
+from memory.recalling.investigations import answer_from_investigation
+from memory.recalling.question import Question
+from memory.recalling.reply import RankedFact, Reply, points_of
+from memory.recalling.retrieve import Hit, retrieve
+from memory.recalling.view import View
+from memory.shapes import ConflictOut
+
+TOP_K = 10
+ANSWERS = 0.4
+# A further answer must be this likely to stand beside the best one.
+ALSO_ANSWERS = 0.7
+
+
+def recall(
+    view: View, query: str, *, top_k: int = TOP_K, influence: float | None = None, only_context: bool = False
+) -> Reply:
+    influence = view.dataset.feedback_influence if influence is None else influence
+    question = Question(query, engine().embedder.embed([query])[0])
+    hits = retrieve(view, engine(), question, 2 * top_k, influence)
+    reply = Reply("unknown") if only_context else _answer(view, question, hits, top_k, influence)
+    reply.context = _context(view, reply, hits, top_k, influence)
+    if only_context and reply.context:
+        reply.conflicts = view.conflicts([each.fact.id for each in reply.context if each.fact.disputed])
+        reply.status = "conflict" if reply.conflicts else "answered"
+    jobs = dict(view.dataset.jobs.exclude(state=Job.State.DONE).values_list("state").annotate(Count("pk")))
+    reply.pending_checks = sum(jobs.get(state, 0) for state in Job.UNFINISHED)
+    reply.failed_checks = jobs.get(Job.State.FAILED, 0)
+    return reply
+
+
+def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influence: float) -> Reply:
+    if settled := answer_from_investigation(view, engine(), question):
+        return settled
+    answers = _choose(view, question, read_chains(view, engine(), question, hits), influence)
+    if not answers:
+        return Reply("unknown")
+    cited = {fact.id for chain in answers[:top_k] for fact in chain.facts}
+    conflicts = view.conflicts({fact.id for chain in answers for fact in chain.facts if fact.disputed})
+    if not conflicts and not question.asks_for_a_list:
+        conflicts = _unrecorded_conflicts(view, answers)
+    history = view.history(cited)
+    if conflicts:
+        sides = {side.id for conflict in conflicts for side in conflict.facts}
+        rest = [chain for chain in answers if question.asks_for_a_list and chain.last.id not in sides]
+        return Reply("conflict", None, points_of(rest[:top_k], history), conflicts, history=history)
+    shown = (answers if question.asks_for_a_list else _distinct(answers))[:top_k]
+    values = [chain.reading.value for chain in (_distinct(shown) if question.asks_for_a_list else shown[:1])]
+    return Reply("answered", ", ".join(values) or None, points_of(shown, history), history=history)
+
+
+def _choose(view: View, question: Question, chains: list[Chain], influence: float) -> list[Chain]:
+    """The chains that answer, in order of rank."""
+    answers = [chain for chain in chains if chain.reading.answers >= ANSWERS]
+    answers = [chain for chain in answers if not is_retraction(chain.last.text)] or answers
+    if view.dataset.policy == Policy.LATEST and not question.asks_for_a_list:
+        answers = latest_of_equals(answers)
+    if not answers:
+        return []
+    best = max(answers, key=_merit)
+    bar = ANSWERS if question.asks_for_a_list else ALSO_ANSWERS
+    answers = [
+        chain
+        for chain in answers
+        if chain is best or (chain.reading.answers >= bar and len(chain.facts) == len(best.facts))
+    ]
+    return sorted(answers, key=lambda chain: -Hit(chain.last, _merit(chain)).rank(influence))
+
+
+def _merit(chain: Chain) -> float:
+    return (chain.reading.answers + chain.relevance) / 2
+
+
+def _distinct(answers: list[Chain]) -> list[Chain]:
+    kept: list[Chain] = []
+    for chain in answers:
+        if not any(same_value(chain.reading.value, other.reading.value) for other in kept):
+            kept.append(chain)
+    return kept
+
+
+def _unrecorded_conflicts(view: View, answers: list[Chain]) -> list[ConflictOut]:
+    """A suspected conflict between two of the answers, queued now if nobody had noticed it."""
+    facts = {chain.last.id for chain in answers}
+
+    def suspected() -> list[ConflictOut]:
+        found = view.conflicts(facts, Conflict.Status.SUSPECTED)
+        return [conflict for conflict in found if {side.id for side in conflict.facts} <= facts]
+
+    if len(_distinct(answers)) < 2 or view.dataset.policy == Policy.LATEST:
+        return []
+    if not suspected() and view.may_queue_suspicions and (clash := find_disagreement(view.dataset, engine(), answers)):
+        suspect_conflict(view.dataset, clash, engine().judge.name)
+    return suspected()
+
+
+def _context(view: View, reply: Reply, hits: list[Hit], top_k: int, influence: float) -> list[RankedFact]:
+    """The best `top_k` by rank. The sides of their conflicts are added, so that no rating can hide one."""
+    is_latest = view.dataset.policy == Policy.LATEST
+
+    def order(hit: Hit) -> tuple[object, ...]:
+        return round(hit.rank(influence), 6), hit.fact.importance, hit.fact.lateness if is_latest else ()
+
+    best = sorted(hits, key=order, reverse=True)[:top_k]
+    disputes = view.conflicts([hit.fact.id for hit in best if hit.fact.disputed])
+    hops = [fact for point in reply.points if len(point.facts) > 1 for fact in point.facts]
+    relevance = {hit.fact.id: hit.relevance for hit in hits}
+    extra = [*hops, *(side for conflict in (*disputes, *reply.conflicts) for side in conflict.facts)]
+    chosen = {hit.fact.id: hit for hit in (*best, *(Hit(fact, relevance.get(fact.id, 0)) for fact in extra))}
+    ranked = sorted(chosen.values(), key=order, reverse=True)
+    return [RankedFact(hit.fact, hit.relevance, hit.rank(influence)) for hit in ranked]

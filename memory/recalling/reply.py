@@ -1,0 +1,106 @@
+"""A reply, and how it is worded."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from memory.recalling.chains import Chain
+from memory.search.words import terms
+from memory.shapes import ConflictOut, FactOut
+
+Status = Literal["answered", "conflict", "unknown"]
+
+SIDES_NAMED = 5
+SOURCES_NAMED = 3
+WORDS_IN_FULL = 100
+UNKNOWN = "Nothing in memory answers that."
+_OPENING_CUE = re.compile(r"^(?:correction|update|actually|sorry)\s*[:,]\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Point:
+    """One item of an answer, with the beliefs behind it."""
+
+    text: str
+    facts: tuple[FactOut, ...]
+
+
+@dataclass(frozen=True)
+class RankedFact:
+    fact: FactOut
+    relevance: float
+    rank: float
+
+
+@dataclass
+class Reply:
+    status: Status
+    value: str | None = None
+    points: list[Point] = field(default_factory=list)
+    conflicts: list[ConflictOut] = field(default_factory=list)
+    context: list[RankedFact] = field(default_factory=list)
+    history: list[FactOut] = field(default_factory=list)
+    pending_checks: int = 0
+    failed_checks: int = 0
+
+    @property
+    def used(self) -> list[FactOut]:
+        """What a rating moves: the facts cited, and every side of the conflicts."""
+        facts = [fact for point in self.points for fact in point.facts]
+        facts += [side for conflict in self.conflicts for side in conflict.facts]
+        return list({fact.id: fact for fact in facts}.values())
+
+    def text(self, body: str | None = None) -> str:
+        """`body` stands in for the points, where the caller has laid them out itself."""
+        if body is None:
+            bullet = "- " if len(self.points) > 1 else ""
+            body = "\n".join(bullet + point.text for point in self.points)
+        parts = [*map(_disagreement, self.conflicts), body] if self.status != "unknown" else [UNKNOWN]
+        if self.pending_checks:
+            parts.append("Some documents are still being checked, so this may change.")
+        if self.failed_checks:
+            parts.append("The check of some documents failed, so this may be incomplete.")
+        return "\n\n".join(part for part in parts if part)
+
+
+def points_of(answers: list[Chain], history: list[FactOut]) -> list[Point]:
+    """Each answer in its facts' own words. Where those would repeat history, or run long, the value alone."""
+    is_long = sum(len(fact.text.split()) for chain in answers for fact in chain.facts) > WORDS_IN_FULL
+    points = []
+    for chain in answers:
+        value = chain.reading.value
+        text = " ".join(_plain(fact.text) for fact in chain.facts)
+        if value and (is_long or any(_repeats_history(fact, history) for fact in chain.facts)):
+            text = _sentence(value)
+        elif value in ("yes", "no") or len(chain.facts) > 1:
+            text = f"{_sentence(value)} {text}"
+        points.append(Point(text, chain.facts))
+    return points
+
+
+def _repeats_history(fact: FactOut, history: list[FactOut]) -> bool:
+    """Whether a fact names the value that it replaced, as in "raised from 4 to 6" or "took over from Ines"."""
+    said = set(terms(fact.text))
+    for old in history:
+        named = [set(terms(name)) for name in old.names]
+        numbers = [{term} for term in terms(old.text) if term[0].isdigit()]
+        particulars = [each for each in (*named, *numbers, set(terms(old.object))) if each]
+        if particulars and all(each & said for each in particulars):
+            return True
+    return False
+
+
+def _disagreement(conflict: ConflictOut) -> str:
+    sides = [f"- {_plain(side.text)} ({'; '.join(side.sources[:SOURCES_NAMED])})" for side in conflict.facts]
+    rest = len(sides) - SIDES_NAMED
+    return "\n".join(["Sources disagree:", *sides[:SIDES_NAMED], *([f"- and {rest} more"] if rest > 0 else [])])
+
+
+def _plain(text: str) -> str:
+    stripped = _OPENING_CUE.sub("", text)
+    return text if stripped == text else stripped[:1].upper() + stripped[1:]
+
+
+def _sentence(value: str) -> str:
+    first = value.split()[0]
+    return (value[0].upper() + value[1:] if first.isalpha() and first.islower() else value).removesuffix(".") + "."

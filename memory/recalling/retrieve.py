@@ -1,0 +1,70 @@
+"""Finding the facts that bear on a question: by meaning, by words and through the graph, then reranked."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from memory.engine.current import Engine
+from memory.extracting.names import name_key
+from memory.models import Entity, Mention
+from memory.recalling.question import Question
+from memory.recalling.view import View
+from memory.shapes import FactOut
+
+NEAREST = 20
+ENTITIES_FOLLOWED = 3
+FACTS_PER_ENTITY = 3
+MENTIONS_SCANNED = 500
+# A fact is relevant at all when it reaches both this floor and this share of the best fact's relevance.
+RELEVANCE_FLOOR = 0.04
+RELEVANCE_SHARE = 0.25
+
+
+@dataclass
+class Hit:
+    fact: FactOut
+    relevance: float
+
+    def rank(self, influence: float) -> float:
+        return (1 - influence) * self.relevance + influence * self.fact.weight
+
+
+def retrieve(view: View, engine: Engine, question: Question, count: int, influence: float) -> list[Hit]:
+    """The facts that are relevant at all, the most relevant first."""
+    with view.index() as index:
+        nearest = [pk for pk, _ in index.nearest(question.text, question.vector, view.believed, max(count, NEAREST))]
+    entities = [*_entities_named(view, question), *_entities_to_follow(nearest[:2], influence)]
+    neighbours = [pk for entity in entities for pk in facts_about(view, question, entity, FACTS_PER_ENTITY)]
+    facts = view.facts([*nearest, *neighbours])
+    with view.index() as index:
+        closeness = index.closeness(question.text, question.vector, [fact.id for fact in facts])
+    reranked = engine.ranker.relevance(question.text, [fact.text for fact in facts])
+    hits = [Hit(fact, (max(near, 0) + score) / 2) for fact, near, score in zip(facts, closeness, reranked, strict=True)]
+    hits.sort(key=lambda hit: -hit.relevance)
+    return [hit for hit in hits if hit.relevance >= max(RELEVANCE_FLOOR, RELEVANCE_SHARE * hits[0].relevance)]
+
+
+def facts_about(view: View, question: Question, entity: int, count: int) -> list[int]:
+    """The believed facts of an entity that are nearest to the question."""
+    mentions = Mention.objects.filter(entity=entity).order_by("-belief").values_list("belief", flat=True)
+    return nearest_of(view, question, list(mentions[:MENTIONS_SCANNED]), count)
+
+
+def nearest_of(view: View, question: Question, ids: list[int], count: int) -> list[int]:
+    with view.index() as index:
+        ids = index.in_states(ids, view.believed)
+        closeness = index.closeness(question.text, question.vector, ids)
+    return [pk for _, pk in sorted(zip(closeness, ids, strict=True), reverse=True)[:count]]
+
+
+def _entities_named(view: View, question: Question) -> list[int]:
+    keys = [name_key(name) for name in question.names]
+    named = view.dataset.entities.filter(Q(key__in=keys) | Q(initials__in=[key for key in keys if len(key) > 2]))
+    return list(named.values_list("pk", flat=True)[:ENTITIES_FOLLOWED])
+
+
+def _entities_to_follow(facts: list[int], influence: float) -> list[int]:
+    """Those of the nearest facts. Where ratings count, the better rated are followed first."""
+    entities = Entity.objects.filter(mentions__belief__in=facts).distinct()
+    ordered = entities.order_by("-weight", "pk") if influence else entities.order_by("pk")
+    return list(ordered.values_list("pk", flat=True)[:ENTITIES_FOLLOWED])

@@ -1,0 +1,20 @@
+from dataclasses import dataclass
+from typing import Any
+
+Fields = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One thing's before and after. `before` is None for a new thing, and `after` for one that is gone."""
+
+    kind: str
+    id: int
+    before: Fields | None
+    after: Fields | None
+
+
+def difference(kind: str, pk: int, old: Fields, new: Fields) -> list[Change]:
+    """The change that gives `old` the values of `new`, if any differ."""
+    after = {name: value for name, value in new.items() if old[name] != value}
+    return [Change(kind, pk, {name: old[name] for name in after}, after)] if after else []

@@ -1,0 +1,1 @@
+"""Finding beliefs by meaning and by words."""

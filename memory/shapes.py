@@ -1,0 +1,230 @@
+"""How datasets, facts, conflicts, documents and jobs look to callers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, Literal, TypeVar
+
+from django.db.models import Count, Q
+from pydantic import BaseModel, Field
+
+from memory.models import Belief, Conflict, Document, Edge, Job, Passage, Policy, Role, State
+
+PASSAGES_PER_FACT = 20
+RECEIPT_LENGTH = 200
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class DatasetOut(BaseModel):
+    name: str
+    policy: Policy
+    role: Role
+    revision: int
+    feedback_influence: float
+
+
+class PassageOut(BaseModel):
+    id: int
+    document_id: int
+    source: str
+    speaker: str
+    observed_at: datetime | None
+    quote: str
+    start: int
+    end: int
+    stands: bool
+
+
+class FactOut(BaseModel):
+    id: int
+    kind: str
+    text: str
+    state: State
+    disputed: bool
+    weight: float
+    importance: float
+    successor_id: int | None
+    subject: str
+    relation: str
+    object: str
+    sources: list[str]
+    passages: list[PassageOut]
+    # For recall's own use, and left out of replies.
+    names: list[str] = Field([], exclude=True)
+    lateness: tuple[datetime, int, int] | tuple[()] = Field((), exclude=True)
+
+
+class ConflictOut(BaseModel):
+    id: int
+    status: Conflict.Status
+    kind: Literal["clash", "discredit"]
+    facts: list[FactOut]
+    reason: str
+    confidence: float
+    judged_by: str
+    outcome: str | None
+
+
+class DocumentOut(BaseModel):
+    id: int
+    source: str
+    speaker: str
+    observed_at: datetime | None
+    recorded_at: datetime
+    external_id: str
+    job_id: int
+    check: Literal["pending", "done", "failed"]
+    state: Literal["standing", "withdrawn", "replaced", "discredited"]
+    facts: int
+
+
+class SentDocument(DocumentOut):
+    duplicate: bool
+
+
+class Unread(BaseModel):
+    source: str
+    cause: str
+
+
+class Receipt(BaseModel):
+    """The lists of facts and conflicts stop at 200. The counts do not."""
+
+    documents: list[SentDocument]
+    facts: list[FactOut]
+    fact_count: int
+    conflicts: list[ConflictOut]
+    retired: list[FactOut]
+    unread: list[Unread]
+
+
+class JobOut(BaseModel):
+    id: int
+    state: Job.State
+    error: str | None
+    sources: list[str]
+    stage: Literal["reading", "checking"]
+    done: int
+    total: int
+    receipt: Receipt | None
+
+
+def shape(model: type[Shape], row: object, **given: Any) -> Shape:
+    """The fields not given are the row's attributes of the same names."""
+    return model(**{name: getattr(row, name) for name in model.model_fields.keys() - given.keys()}, **given)
+
+
+def passage_out(passage: Passage) -> PassageOut:
+    document = passage.document
+    said = {"source": document.label, "speaker": document.speaker, "observed_at": document.observed_at}
+    return shape(PassageOut, passage, **said, stands=document.stands)
+
+
+def facts_out(beliefs: Iterable[Belief]) -> list[FactOut]:
+    beliefs = list(beliefs)
+    passages = defaultdict(list)
+    for passage in Passage.objects.filter(fact__in=beliefs).with_documents():
+        passages[passage.fact_id].append(passage)
+    shown = []
+    for belief in beliefs:
+        ordered = sorted(passages[belief.pk], key=lambda passage: passage.order, reverse=True)
+        ordered = [passage for passage in ordered if passage.document.stands] or ordered
+        shown.append(
+            shape(
+                FactOut,
+                belief,
+                sources=list(dict.fromkeys(passage.document.label for passage in reversed(ordered))),
+                passages=[passage_out(passage) for passage in ordered[:PASSAGES_PER_FACT]],
+                names=ordered[0].names if ordered else [],
+                lateness=ordered[0].order if ordered else (),
+            )
+        )
+    return shown
+
+
+def conflicts_out(conflicts: Iterable[Conflict]) -> list[ConflictOut]:
+    """While a conflict waits for a decision its facts are the alive sides; afterwards, all that took part."""
+    conflicts = list(conflicts)
+    edges = defaultdict(list)
+    for edge in Edge.objects.filter(conflict__in=conflicts).exclude(source=None).order_by("pk"):
+        edges[edge.conflict_id].append(edge)
+    ends = {end for group in edges.values() for edge in group for end in (edge.source_id, edge.target_id) if end}
+    facts = {fact.id: fact for fact in facts_out(Belief.objects.filter(pk__in=ends).defer("vector"))}
+    shown = []
+    for conflict in conflicts:
+        group = edges[conflict.pk]
+        if conflict.status in (Conflict.Status.OPEN, Conflict.Status.SUSPECTED):
+            group = [
+                edge
+                for edge in group
+                if edge.status != Edge.Status.VOID
+                and facts[edge.source_id or 0].state == facts[edge.target_id].state == State.ALIVE
+            ] or group
+        strongest = max(group, key=lambda edge: edge.confidence)
+        sides = sorted({end for edge in group for end in (edge.source_id, edge.target_id) if end})
+        shown.append(
+            ConflictOut(
+                id=conflict.pk,
+                status=conflict.status,
+                kind="discredit" if strongest.document_id else "clash",
+                facts=[facts[side] for side in sides],
+                reason=strongest.reason,
+                confidence=strongest.confidence,
+                judged_by=strongest.judged_by,
+                outcome=conflict.outcome or None,
+            )
+        )
+    return shown
+
+
+def documents_out(documents: Sequence[Document]) -> list[DocumentOut]:
+    rows = Document.objects.filter(pk__in=[document.pk for document in documents]).values("pk", "job__state")
+    counts = rows.annotate(
+        facts=Count("passages__fact", distinct=True), unchecked=Count("passages", filter=Q(passages__fact=None))
+    )
+    by_id = {row["pk"]: row for row in counts}
+    shown = []
+    for document in documents:
+        row = by_id[document.pk]
+        unfinished = "failed" if row["job__state"] == Job.State.FAILED else "pending"
+        fallen = [state for state in ("withdrawn", "replaced", "discredited") if getattr(document, state)]
+        check = "done" if document.read and not row["unchecked"] else unfinished
+        shown.append(shape(DocumentOut, document, check=check, state=(fallen or ["standing"])[0], facts=row["facts"]))
+    return shown
+
+
+def job_out(job: Job, *, with_receipt: bool = True) -> JobOut:
+    read = job.documents.aggregate(total=Count("pk"), done=Count("pk", filter=Q(read=True)))
+    checked = Passage.objects.filter(document__job=job).aggregate(total=Count("pk"), done=Count("fact"))
+    is_reading = read["done"] < read["total"]
+    named = Document.objects.filter(pk__in=[sent["id"] for sent in job.sent[:5]]).defer("text").order_by("pk")
+    return JobOut(
+        id=job.pk,
+        state=job.state,
+        error=job.error or None,
+        sources=list(dict.fromkeys(document.label for document in named)),
+        stage="reading" if is_reading else "checking",
+        **(read if is_reading else checked),
+        receipt=_receipt(job) if with_receipt and job.state == Job.State.DONE else None,
+    )
+
+
+def _receipt(job: Job) -> Receipt:
+    ids = [sent["id"] for sent in job.sent]
+    documents = {each.id: each for each in documents_out(list(Document.objects.filter(pk__in=ids).defer("text")))}
+    beliefs = Belief.objects.defer("vector").order_by("pk")
+    stated = Passage.objects.filter(document__in=ids).values("fact")
+    edges = Edge.objects.filter(Q(source__in=stated) | Q(target__in=stated)).exclude(status=Edge.Status.VOID)
+    waiting = [Conflict.Status.OPEN, Conflict.Status.SUSPECTED]
+    conflicts = Conflict.objects.filter(pk__in=edges.values("conflict"), status__in=waiting).order_by("pk")
+    struck = edges.filter(passage__document__in=ids, kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
+    retired = beliefs.filter(pk__in=struck.values("target")).exclude(state=State.ALIVE)
+    return Receipt(
+        documents=[SentDocument(**dict(documents[sent["id"]]), duplicate=sent["duplicate"]) for sent in job.sent],
+        facts=facts_out(beliefs.filter(pk__in=stated)[:RECEIPT_LENGTH]),
+        fact_count=beliefs.filter(pk__in=stated).count(),
+        conflicts=conflicts_out(conflicts[:RECEIPT_LENGTH]),
+        retired=facts_out(retired[:RECEIPT_LENGTH]),
+        unread=job.unread,
+    )

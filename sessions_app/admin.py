@@ -1,0 +1,16 @@
+from django.contrib import admin
+
+from memory.admin import ReadOnlyAdmin
+from sessions_app.models import Answer, Session
+
+
+@admin.register(Session)
+class SessionAdmin(ReadOnlyAdmin):
+    list_display = ["title", "dataset", "user", "end_user", "updated_at"]
+    list_filter = ["dataset"]
+
+
+@admin.register(Answer)
+class AnswerAdmin(ReadOnlyAdmin):
+    list_display = ["query", "status", "session", "created_at"]
+    list_filter = ["session__dataset", "status"]
