@@ -1,3 +1,3 @@
-from django.urls import URLPattern
+from memory.pages.views import page_route
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [page_route("chat")]

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import URLPattern, URLResolver, path
 
-urlpatterns: list[URLPattern] = []
+from memory.pages.home import home
+from memory.pages.views import page_route
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", home, name="home"),
+    page_route("graph"),
+]

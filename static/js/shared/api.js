@@ -1,0 +1,52 @@
+// Calls to the API, as the signed-in person.
+
+const ROLES = ["reader", "member", "analyst", "admin"];
+const page = document.body.dataset;
+
+export const dataset = page.dataset;
+
+export const hasRole = (role) => ROLES.indexOf(page.role) >= ROLES.indexOf(role);
+
+export const pageUrl = (word) => `/datasets/${dataset}/${word}`;
+
+/** A refusal or a failure. Its message is the cause, in words that can be shown. */
+export class ApiError extends Error {
+  constructor(status, field, cause) {
+    super(cause);
+    Object.assign(this, { status, field });
+  }
+}
+
+/** `path` is relative to the page's dataset, unless it starts with /api. `body` is an object or a FormData. */
+export async function call(method, path, body) {
+  const url = path.startsWith("/api/") ? path : `/api/v1/datasets/${dataset}${path}`;
+  const request = { method, body, headers: { "X-CSRFToken": csrfToken() } };
+  if (body !== undefined && !(body instanceof FormData)) {
+    request.body = JSON.stringify(body);
+    request.headers["Content-Type"] = "application/json";
+  }
+  const response = await fetch(url, request).catch(() => {
+    throw new ApiError(0, "server", "The server cannot be reached. Check that it is running, then try again.");
+  });
+  const reply = await response.json().catch(() => null);
+  if (response.ok) return reply;
+  if (response.status === 401) throw new ApiError(401, "user", "You are signed out. Reload the page to sign in.");
+  throw new ApiError(response.status, reply?.field, reply?.cause ?? reply?.error ?? `The server replied ${response.status}.`);
+}
+
+/** Parameters that are empty are left out, and an array repeats its name. */
+export function get(path, parameters = {}) {
+  const pairs = Object.entries(parameters).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  const query = new URLSearchParams(pairs.filter(([, value]) => value != null && value !== "")).toString();
+  return call("GET", query ? `${path}?${query}` : path);
+}
+
+export const post = (path, body = {}) => call("POST", path, body);
+export const put = (path, body) => call("PUT", path, body);
+export const patch = (path, body) => call("PATCH", path, body);
+export const remove = (path) => call("DELETE", path);
+
+// The cookie comes first, because signing in again in another tab changes the token.
+function csrfToken() {
+  return document.cookie.match(/(?:^|; )revisor_csrf=(\w+)/)?.[1] ?? page.csrf;
+}

@@ -1,0 +1,49 @@
+// A passage, and the dialog that shows it in its document.
+
+import { get } from "./api.js";
+import { el, fill } from "./dom.js";
+import { day, moment, shorten } from "./format.js";
+import { badge, failure, loading, openDialog } from "./widgets.js";
+
+const CHARACTERS_AROUND = 20_000;
+const QUOTE_LENGTH = 400;
+
+/** The quote, under a link to its source. */
+export function passageView(passage) {
+  const caption = el(
+    "figcaption",
+    el("button.link", { type: "button", title: "Open in its document", onclick: () => openPassage(passage) }, passage.source),
+    passage.speaker && passage.speaker !== passage.source && el("span", passage.speaker),
+    passage.observed_at && el("span", day(passage.observed_at)),
+    passage.stands === false && el("span", "no longer stands"),
+  );
+  const fallen = passage.stands === false ? ".fallen" : "";
+  return el(`figure.passage${fallen}`, caption, el("blockquote", shorten(passage.quote, QUOTE_LENGTH)));
+}
+
+/** With no `start` and `end`, the document opens at its top. */
+export async function openPassage({ document_id: id, source, start = 0, end = 0 }) {
+  const body = el(".stack", loading());
+  openDialog(source || "Document", body);
+  try {
+    const found = await get(`/documents/${id}`);
+    const mark = fill(body, provenance(found), marked(found.text, start, end)).querySelector("mark");
+    mark?.scrollIntoView({ block: "center" });
+  } catch (error) {
+    fill(body, failure(error));
+  }
+}
+
+function provenance(found) {
+  const parts = [found.speaker, found.observed_at && `Dated ${day(found.observed_at)}`, `Recorded ${moment(found.recorded_at)}`];
+  return el("p.row.muted.small", badge(found.state), parts.filter(Boolean).join(" · "));
+}
+
+function marked(text, start, end) {
+  // The server counts code points, where a JavaScript string counts UTF-16 units.
+  const points = Array.from(text);
+  const [from, to] = [Math.max(0, start - CHARACTERS_AROUND), end + CHARACTERS_AROUND];
+  const slice = (first, last) => points.slice(first, last).join("");
+  const quote = end > start && el("mark", slice(start, end));
+  return el("p.document-text", from > 0 && "… ", slice(from, start), quote, slice(end, to), to < points.length && " …");
+}

@@ -1,0 +1,68 @@
+// Follows the page's dataset. A reconnect resumes from the last revision seen, so it loses nothing.
+
+import { dataset } from "./api.js";
+import { el } from "./dom.js";
+
+const ACCESS_ENDED = 4403;
+const FIRST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 8000;
+
+/**
+ * `handlers` may have ready, revision, job and weights, which get the message, and status, which gets
+ * "live", "down" or "ended". `after` is the revision that the page already shows.
+ */
+export function follow(handlers, after = null) {
+  const sign = el("p.notice.warning.offline", { role: "status", hidden: true });
+  document.body.append(sign);
+  let pause = FIRST_PAUSE_MS;
+
+  function report(status, words = "") {
+    sign.textContent = words;
+    sign.hidden = !words;
+    document.body.dataset.socket = status;
+    handlers.status?.(status);
+  }
+
+  function connect() {
+    const query = after === null ? "" : `?after=${after}`;
+    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws/datasets/${dataset}${query}`);
+    socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      if (message.type === "ready") {
+        after ??= message.revision;
+        pause = FIRST_PAUSE_MS;
+        report("live");
+      }
+      if (message.type === "revision") after = message.number;
+      handlers[message.type]?.(message);
+    };
+    socket.onclose = ({ code }) => {
+      if (code === ACCESS_ENDED) return report("ended", "You are signed out, or this dataset is gone. Reload the page.");
+      report("down", "Live updates are down. Reconnecting…");
+      setTimeout(connect, pause);
+      pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
+    };
+  }
+
+  connect();
+}
+
+/** Wraps a reload so that a burst of calls runs it once now and once more afterwards, never two at a time. */
+export function coalesced(reload, pauseMs = 250) {
+  let running = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (running) return;
+    running = true;
+    try {
+      while (wanted) {
+        wanted = false;
+        await reload();
+        await new Promise((resolve) => setTimeout(resolve, pauseMs));
+      }
+    } finally {
+      running = false;
+    }
+  };
+}

@@ -1,0 +1,56 @@
+// Small parts that several pages show.
+
+import { byId, el } from "./dom.js";
+import { icon } from "./icons.js";
+
+const TOAST_MS = 6000;
+
+/** A state or a status, by word, shape and colour. components.css lists those that it knows. */
+export const badge = (state, words = state) => el("span.badge", { "data-badge": state }, words);
+
+export const beliefBadge = (belief) => badge(belief.state === "alive" && belief.disputed ? "disputed" : belief.state);
+
+export const loading = (words = "Loading…") => el("p.loading", { role: "status" }, words);
+
+export const empty = (title, advice, ...actions) => el(".empty", el("h2", title), el("p", advice), actions);
+
+export function failure(error, retry) {
+  const again = retry && el("button.button.small", { type: "button", onclick: retry }, "Try again");
+  return el(".notice.error.row.spread", { role: "alert" }, el("span.grow", error.message ?? error), again);
+}
+
+export function iconButton(name, label, onclick) {
+  return el("button.button.quiet.square", { type: "button", title: label, "aria-label": label, onclick }, icon(name));
+}
+
+export function toast(words, { error = false } = {}) {
+  const node = byId("toasts").appendChild(el(error ? ".toast.error" : ".toast", words));
+  setTimeout(() => node.remove(), TOAST_MS);
+}
+
+/** Wraps a click or submit handler: it cannot run twice at once, and a failure is shown. */
+export function action(handler) {
+  let running = false;
+  return async (event) => {
+    event?.preventDefault();
+    if (running) return;
+    running = true;
+    try {
+      await handler(event);
+    } catch (error) {
+      toast(error.message, { error: true });
+    } finally {
+      running = false;
+    }
+  };
+}
+
+/** Opens a modal dialog, which leaves the page when it is closed. */
+export function openDialog(title, ...content) {
+  const header = el("header", el("h2", title), iconButton("close", "Close", () => dialog.close()));
+  const dialog = el("dialog", { "aria-label": title }, header, el(".dialog-body.stack", content));
+  dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  document.body.appendChild(dialog).showModal();
+  return dialog;
+}

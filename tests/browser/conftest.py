@@ -1,0 +1,70 @@
+"""A real browser on the shared server. Seed it over HTTP, with the `remote` fixture."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 90_000
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Per module, because Playwright's event loop makes the ORM refuse calls for as long as it runs."""
+    with sync_playwright() as playwright:
+        installed = next(filter(None, map(shutil.which, BROWSERS)), None)
+        chromium = playwright.chromium.launch(executable_path=installed)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture(scope="session")
+def sign_ins():
+    """The owner's cookies, kept because a new link costs a process."""
+    return {}
+
+
+@pytest.fixture
+def problems():
+    """Console errors and requests to other hosts. A test that provokes a refusal clears the list."""
+    found = []
+    yield found
+    assert not found
+
+
+@pytest.fixture
+def new_page(browser, server, problems):
+    """Opens a page with cookies of its own, on which `goto` takes a path: new_page(server.link_for("ana"))."""
+    contexts = []
+
+    def note_stranger(request):
+        if urlsplit(request.url).netloc not in ("", urlsplit(server.url).netloc) and request.url.startswith("http"):
+            problems.append(f"A request went to {request.url}")
+
+    def open_page(link=None, **options):
+        options = {"viewport": {"width": 1440, "height": 900}, **options}
+        contexts.append(browser.new_context(base_url=server.url, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda message: problems.append(message.text) if message.type == "error" else None)
+        page.on("pageerror", lambda error: problems.append(error.stack or error.message))
+        page.on("request", note_stranger)
+        if link:
+            page.goto(link)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page, server, sign_ins):
+    """Signed in as the owner, who is admin of every dataset."""
+    if "owner" not in sign_ins:
+        sign_ins["owner"] = new_page(server.link_for("owner")).context.storage_state()
+    return new_page(storage_state=sign_ins["owner"])
