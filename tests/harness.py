@@ -113,7 +113,7 @@ class Process:
         command = [self.command, *arguments]
         done = subprocess.run(command, env=self.environment, cwd=self.home, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        return done.stdout.strip().splitlines()[-1]
+        return done.stdout.strip().rpartition("\n")[2]
 
     def _greeting(self):
         assert self.process.poll() is None, self.log.read_text()

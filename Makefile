@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PORT ?= 8000
+
+.PHONY: install run test test-services lint
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Revisor needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+run: install
+	$(BIN)/revisor serve --demo --port $(PORT)
+
+test: install
+	$(BIN)/pytest -m 'not service'
+
+# These start servers of their own, so redis-server must be on the PATH.
+test-services: install
+	$(BIN)/pytest -m service
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	REVISOR_HOME=.venv/lint-home $(BIN)/mypy
+	REVISOR_HOME=.venv/lint-home $(BIN)/revisor makemigrations --check --dry-run

@@ -1,0 +1,91 @@
+"""Sameness, versions and files."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+
+def upload(caller, files):
+    body = {"files": [SimpleUploadedFile(name, data) for name, data in files.items()], "wait": True}
+    return caller.client.post(f"/api/v1/datasets/{caller.dataset}/files", body)
+
+
+def test_the_same_document_twice_changes_nothing(owner):
+    fields = {"source": "survey", "observed_at": "2025-01-05"}
+    owner.remember("Fenn Bridge is 80 metres long.", **fields)
+    before = owner.get(""), owner.facts()
+    receipt = owner.remember("Fenn Bridge is 80 metres long.", **fields)
+    assert [document["duplicate"] for document in receipt["documents"]] == [True]
+    assert (owner.get(""), owner.facts()) == before
+    assert owner.get("/documents")["count"] == 1
+
+
+def test_a_second_source_adds_a_passage_and_no_fact(owner):
+    owner.remember("The Fenn Bridge repair cost 2M EUR.", source="survey")
+    owner.remember("The Fenn Bridge repair cost two million euros.", source="ledger")
+    assert [fact["sources"] for fact in owner.facts()] == [["survey", "ledger"]]
+
+
+def test_a_speaker_who_repeats_what_was_superseded_changes_back(owner):
+    said = ["My favourite colour is green.", "My favourite colour is orange.", "My favourite colour is green."]
+    for text in said:
+        owner.remember(text, speaker="Wren")
+    assert (owner.fact("green")["state"], owner.fact("orange")["state"]) == ("alive", "superseded")
+    assert owner.conflicts() == []
+
+
+def test_a_change_back_inside_one_call_holds_and_the_call_can_be_retried(owner):
+    documents = [{"text": f"I live in {town}.", "speaker": "Wren"} for town in ("Graz", "Lille", "Graz")]
+    for _ in range(2):
+        owner.post("/remember", documents=documents, wait=True)
+        assert (owner.fact("Graz")["state"], owner.fact("Lille")["state"]) == ("alive", "superseded")
+        assert owner.get("/documents")["count"] == 3
+
+
+def test_what_the_assistant_says_is_no_evidence(owner):
+    assert owner.remember("Fenn Bridge is 80 metres long.", speaker="assistant")["facts"] == []
+
+
+def test_an_edited_file_replaces_its_old_version_without_a_conflict(owner):
+    upload(owner, {"rates.csv": b"Room,Price\nOak Suite,120\nElm Suite,95\n"})
+    kept = owner.fact("Elm Suite")["id"]
+    upload(owner, {"rates.csv": b"Room;Price\r\nOak Suite;140\r\nElm Suite;95\r\n"})
+    assert owner.get("/conflicts")["count"] == 0
+    assert [fact["id"] for fact in owner.facts("alive")] == [kept, owner.fact("140")["id"]]
+    assert [document["state"] for document in owner.get("/documents")["items"]] == ["standing", "replaced"]
+    assert owner.ask("What is the price of the Oak Suite?")["value"] == "140"
+
+    upload(owner, {"rates.csv": b"Room,Price\nOak Suite,120\nElm Suite,95\n"})
+    assert owner.ask("What is the price of the Oak Suite?")["value"] == "120"
+
+
+def test_saving_a_file_again_does_not_revive_what_a_correction_retired(owner):
+    owner.remember("Fenn Bridge is 80 metres long.", external_id="survey")
+    owner.remember("Correction: Fenn Bridge is 95 metres long.", source="erratum")
+    owner.remember("Fenn Bridge is 80 metres long. It was painted by Holt Coatings.", external_id="survey")
+    assert owner.fact("80 metres")["state"] == "superseded"
+    assert owner.conflicts() == []
+
+
+def test_a_message_deleted_from_a_chat_log_stops_standing(owner):
+    lines = [b'{"speaker": "Ada", "text": "I play the bassoon."}\n', b'{"speaker": "Bo", "text": "I keep bees."}\n']
+    upload(owner, {"chat.jsonl": b"".join(lines)})
+    upload(owner, {"chat.jsonl": lines[0]})
+    assert [fact["text"] for fact in owner.facts("alive")] == ["Ada plays the bassoon."]
+
+
+def test_the_receipt_lists_a_file_that_could_not_be_read(owner):
+    receipt = upload(owner, {"note.txt": b"Fenn Bridge is 80 metres long.", "scan.pdf": b"%PDF-junk"}).json()["receipt"]
+    assert receipt["fact_count"] == 1
+    assert [each["source"] for each in receipt["unread"]] == ["scan.pdf"]
+
+
+def test_an_upload_with_nothing_readable_is_refused(owner):
+    response = upload(owner, {"photo.png": b"\x89PNG"})
+    assert response.status_code == 422
+    assert "photo.png" in response.json()["cause"]
+
+
+def test_short_names_join_one_entity_and_near_names_stay_apart(owner):
+    owner.remember("Varley Marine Ltd operates Crane 14.")
+    owner.remember("Varley also operates Crane 15.")
+    entities = {entity["name"]: entity["aliases"] for entity in owner.get("/entities")["items"]}
+    assert entities == {"Varley Marine Ltd": ["Varley"], "Crane 14": [], "Crane 15": []}
