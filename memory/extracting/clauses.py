@@ -1,6 +1,7 @@
 """Splitting a sentence into claims that can be retired one by one. In doubt it stays whole."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from memory.extracting.parse import AUXILIARY_DEPS, FINITE_TAGS, Parse, Word
 from memory.extracting.wordlist import wordlist
@@ -31,6 +32,11 @@ FIXED_PAIRS = {
     )
 }
 ALWAYS_PASSIVE = wordlist("based located headquartered situated born raised buried registered incorporated")
+SUBORDINATORS = wordlist(
+    "that because since although though while as before after between both shows show showed found means"
+)
+NOUN_PHRASE_TAGS = wordlist("DT PRP PRP$ POS JJ JJS NN NNS NNP NNPS")
+LASTING_PARTICIPLES = wordlist("led managed run headed chaired owned sponsored based located headquartered")
 MOST_ROUNDS = 4
 
 
@@ -56,14 +62,20 @@ def split_all(parses: Sequence[Parse], parser: Callable[[Sequence[str]], list[Pa
 def _split(parse: Parse) -> list[str]:
     if parse.words[-1].end < len(parse.text):
         return []
-    pieces = _at_punctuation(parse) or _at_verb(parse) or _at_objects(parse)
+    ways = (_at_punctuation, _at_verb, _at_new_subject, _at_aside, _at_objects)
+    pieces = next(filter(None, (way(parse) for way in ways)), [])
     stop = "." if parse.text.endswith((".", "!")) else ""
-    return [piece.rstrip(" ,;") + ("" if piece.endswith((".", "!", '."')) else stop) for piece in pieces]
+    return [piece.rstrip(" ,;–—") + ("" if piece.endswith((".", "!", '."')) else stop) for piece in pieces]
 
 
 def _has_scope(words: Sequence[Word]) -> bool:
     """Whether something here may qualify what follows."""
     return any(word.lower in HEDGES or word.lower in REPORTING_VERBS or word.dep == "ccomp" for word in words)
+
+
+def _is_attributed(parse: Parse) -> bool:
+    """Whether it opens with "According to", which every piece must then repeat."""
+    return parse.words[0].lower == "according"
 
 
 def _has_clause(words: Sequence[Word]) -> bool:
@@ -92,12 +104,64 @@ def _at_verb(parse: Parse) -> list[str]:
     while parse.words[cut - 1].lower in ("and", "but", ","):
         cut -= 1
     left, right = parse.words[:cut], parse.words[start:]
-    if cut == start or cut <= root.index + 1 or _has_scope(left) or parse.is_enclosed(right[0]):
+    if (
+        cut == start
+        or cut <= root.index + 1
+        or _has_scope(left[_is_attributed(parse) :])
+        or parse.is_enclosed(right[0])
+    ):
         return []
     if any(word.lower in ("if", "unless", "provided", "according", "respectively") for word in right):
         return []
+    if right[0].dep == "mark" or any(word.is_verb for word in left[_is_attributed(parse) : subject.first.index]):
+        return []
     lead = _lead_for(parse, verb, left, right) if not verb.subject else _setting_for(parse, verb, right)
     return [] if lead is None else [parse.text[: left[-1].end], lead + parse.text[right[0].start :]]
+
+
+def _at_new_subject(parse: Parse) -> list[str]:
+    """At "and its budget is", by tags alone, since a parser easily reads "Falcon and its budget" as a pair."""
+    for joint in parse.words[3:-3]:
+        if joint.lower != "and" or parse.is_enclosed(joint):
+            continue
+        left, right = parse.words[: joint.index], parse.words[joint.index + 1 :]
+        verbs = [word for word in left if word.tag in FINITE_TAGS]
+        if len(verbs) != 1 or verbs[0] is left[-1] or left[0].tag in ("IN", "RB") or _is_subordinating(parse.words):
+            continue
+        subject = list(takewhile(lambda word: word.tag in NOUN_PHRASE_TAGS, right[:-1]))
+        verb = right[len(subject)]
+        is_new = verb.tag == "VBZ" or verb.lower == "was" or (verb.tag in FINITE_TAGS and right[0].tag[:3] == "PRP")
+        if subject and is_new:
+            return [parse.text[: joint.start], parse.text[right[0].start :]]
+    return []
+
+
+def _at_aside(parse: Parse) -> list[str]:
+    """At a remark on a name, set off by commas: "Falcon, which costs 2M" or "Falcon, led by Anna,"."""
+    words, root = parse.words, parse.root
+    commas = [word for word in words[1:-3] if word.text == ","]
+    if not commas or len(commas) > 2 or not root.subject or _has_scope(words) or parse.is_enclosed(commas[0]):
+        return []
+    comma, first, second = words[commas[0].index : commas[0].index + 3]
+    name = list(takewhile(lambda word: word.text[0].isupper() and word.is_noun, reversed(words[: comma.index])))
+    opening = words[name[-1].index - (parse.before(name[-1]) == "the")] if name else comma
+    is_subject = opening.index == 0 and len(commas) == 2 and commas[1].index < root.index
+    # After "the budget of Falcon" or "an office in Leeds", the remark may be on either noun.
+    is_object = len(commas) == 1 and opening.index == root.index + 1
+    if not name or not (is_subject or is_object):
+        return []
+    named, end = parse.text[opening.start : comma.start], commas[1].start if is_subject else None
+    rest = named + parse.text[commas[1].end :] if is_subject else parse.text[: comma.start]
+    if first.lower in ("which", "who") and second.lower in ("is", "was", "has", "costs", "runs", "employs"):
+        is_on_event = is_object and (second.lower == "was" or words[second.index + 1].lower in ("why", "how", "good"))
+        return [] if is_on_event else [rest, named + parse.text[first.end : end]]
+    if is_subject and first.lower in LASTING_PARTICIPLES and root.tag == "VBZ":
+        return [f"{named} is {parse.text[first.start : end]}", rest]
+    return []
+
+
+def _is_subordinating(words: Sequence[Word]) -> bool:
+    return any(word.lower in HEDGES | REPORTING_VERBS | SUBORDINATORS or word.tag[0] == "W" for word in words)
 
 
 def _setting_for(parse: Parse, verb: Word, right: list[Word]) -> str | None:
@@ -106,7 +170,8 @@ def _setting_for(parse: Parse, verb: Word, right: list[Word]) -> str | None:
     if not verb.is_finite or not subject or right[0].lower in BACK_REFERENCES - {"it"}:
         return None
     has_own = verb.subject is not None and verb.subject.first is not right[0]
-    return "" if has_own or any(word.kind == "time" for word in right) else parse.text[: subject.first.start]
+    has_own |= any(word.kind == "time" for word in right)
+    return "" if has_own and not _is_attributed(parse) else parse.text[: subject.first.start]
 
 
 def _lead_for(parse: Parse, verb: Word, left: list[Word], right: list[Word]) -> str | None:
@@ -120,7 +185,7 @@ def _lead_for(parse: Parse, verb: Word, left: list[Word], right: list[Word]) -> 
         return None  # The verb may belong to the clause in between.
     negated = any(word.lower in NEGATIONS for word in left)
     auxiliaries = root.having(*AUXILIARY_DEPS)
-    start = subject.first.start if any(word.kind == "time" for word in right) else 0
+    start = subject.first.start if any(word.kind == "time" for word in right) and not _is_attributed(parse) else 0
     bare = not verb.having(*AUXILIARY_DEPS)
     if auxiliaries and bare and verb.tag not in ("VBZ", "VBD") and not (verb.tag == "VBP" and root.tag != "VB"):
         # "Was born in Leeds and died in York" shows that a second participle need not be passive.

@@ -46,6 +46,7 @@ class Document:
 
     def statements(self) -> Iterator[Statement]:
         for index, piece in enumerate(self._pieces):
+            self._topics.advance(piece.opens_block)
             if piece.opens_block:
                 self._speaker = self._author
             if piece.block.shape is not Shape.ITEM:
@@ -64,13 +65,18 @@ class Document:
             return
         heading = piece.clauses[0]
         if piece.level == LEAD_IN_LEVEL and heading.is_clause:
-            self._lead_in = piece.text.rstrip(":")
+            # "The sponsors are A" and "The sponsors are B" would clash.
+            self._lead_in = re.sub(r" are$", " include", piece.text.rstrip(":"))
             return
         later = [mention for other in following for parse in other.clauses for mention in self._mentions(parse)]
         named = [
             self._referents.named(_fullest(mention, later))
             for mention in heading_names(self._mentions(heading), self._capitalised)
         ]
+        nouns = [word for word in heading.words if word.text != ":"]
+        is_plural = nouns and nouns[-1].tag in ("NNS", "NNPS") and nouns[-1].lower not in DOCUMENT_WORDS
+        if is_plural and not named and len(nouns) <= 2:
+            self._lead_in = f"The {piece.text.rstrip(':').lower()} include"
         self._referents.scenes.clear()
         self._topics.enter(heading, piece.level or 0, main_one(named))
 
@@ -111,18 +117,26 @@ class Document:
             return
         for parse in piece.clauses:
             is_entry = piece.block.shape is Shape.ITEM or bool(piece.key)
-            if self._lead_in and not parse.is_clause:
+            if self._lead_in and not piece.key and not any(word.is_verb for word in parse.words):
                 (parse,) = self._tagger.parse([f"{self._lead_in} {parse.text.rstrip('.,;')}."])
             if not speech.is_claim(parse, self._speaker is not None):
                 continue
             mentions = self._mentions(parse)
-            is_only_name = len(mentions) == 1 and len(mentions[0].name) >= len(parse.text.strip(" .,!-–—"))
-            if is_only_name and not is_entry and len(self._pieces) > 1:
-                continue  # A signature.
+            if not is_entry and self._is_signature(piece, parse, mentions):
+                continue
             voice = Voice(self._speaker, topic or self._topics.current, bool(topic or self._topics.headed))
             clause = resolve(parse, mentions, self._referents, voice)
             yield self._statement(clause, piece.cue, topic)
-            self._topics.follow(clause, self._speaker, piece.opens_block and parse is piece.clauses[0])
+            self._topics.follow(clause, self._speaker)
+
+    def _is_signature(self, piece: Piece, parse: Parse, mentions: list[Mention]) -> bool:
+        """A name that stands alone, or a few last words after the last full sentence."""
+        if len(self._pieces) == 1 or parse.is_clause:
+            return False
+        if len(mentions) == 1 and mentions[0].name == parse.text.strip(" .,!-–—"):
+            return True
+        is_last_line = piece is self._pieces[-1] and piece.opens_block and self._pieces[-2].text[-1] in ".!?"
+        return is_last_line and bool(re.fullmatch(r"[A-Z][^\W\d]*(?: [^\W\d]+)?", parse.text))
 
     def _statement(self, clause: Clause, cue: str, topic: Referent | None) -> Statement:
         parse, about_speaker = clause.rewrite.parse, clause.about_speaker
@@ -133,12 +147,12 @@ class Document:
         if self._correcting and not speech.titles_a_correction(cue):
             cue = CORRECTION + cue
         if not cue and parse.words[0].text.islower() and text.startswith(parse.words[0].text):
-            text = text[0].upper() + text[1:] if parse.words[0].common else text
+            text = text[0].upper() + text[1:] if parse.words[0].known else text
         subject = clause.verb.subject
         in_order = sorted(clause.entities, key=lambda word: not (subject and subject.covers(word)))
         entities = [name for word in in_order for name in clause.entities[word]]
         if topic:
-            entities.insert(len(entities) if clause.within(subject) else 0, topic.text)
+            entities.insert(len(entities) if clause.within(subject) else 0, topic.entities[0])
         triple = triple_of(clause, topic.text if topic else "")
         statement = self._finish(prefix, cue + self._dated(text), triple, entities)
         return replace(statement, about_speaker=about_speaker)
@@ -155,10 +169,14 @@ class Document:
             return
         topic = self._topics.current
         text, triple = tables.worded(key, topic.text if topic else "", value)
-        text = text if topic else f"{key}: {value}"
+        prefix = self._topics.narrowing(text)
+        if not topic:
+            text = f"{key}: {value}"
+        elif prefix:
+            prefix, text = f"{topic.text}, {prefix}", tables.worded(key, "", value)[0]
         cue = cue or (CORRECTION if self._correcting else "")
-        entities = [*([topic.text] if topic else []), *self._names_in(value)]
-        yield self._finish(self._topics.narrowing(text), cue + self._dated(text), triple, entities)
+        entities = [*(topic.entities if topic else ()), *self._names_in(value)]
+        yield self._finish(prefix, cue + self._dated(text), triple, entities)
 
     def _row(self, piece: Piece) -> Iterator[Statement]:
         columns, cells = piece.block.columns, piece.block.cells
@@ -175,7 +193,7 @@ class Document:
         for text, triple in tables.cell_sentences(label, rest, topic.text if topic else ""):
             unsaid = topic if topic and topic.text not in text else None
             prefix = self._topics.period(text) if name else self._topics.context(text, unsaid)
-            owners = [label] if name else [topic.text] if topic else []
+            owners = (label,) if name else topic.entities if topic else ()
             yield self._finish(prefix, cue + self._dated(text), triple, [*owners, *self._names_in(triple.object)])
 
     def _finish(self, prefix: str, text: str, triple: Triple, entities: Iterable[str]) -> Statement:

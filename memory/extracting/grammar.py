@@ -9,7 +9,7 @@ MODALS = wordlist("can ca could will wo would shall should may might must cannot
 
 
 def possessive(name: str) -> str:
-    return name + ("'" if name.endswith("s") and " " in name and name.split()[-1][:-1].islower() else "'s")
+    return name + ("'" if name.endswith("s") and " " in name else "'s")
 
 
 def third_person(verb: str) -> str:

@@ -10,7 +10,6 @@ EVERYDAY_WORDS = wordlist(
     "equipment service budget meeting water mining office weekly new report food design animal open"
 )
 FEMININE, MASCULINE = wordlist("she her woman mary"), wordlist("he his man john")
-NAME_MARGIN = 0.055
 GENDER_MARGIN = 0.09
 
 
@@ -22,14 +21,16 @@ class Lexicon:
     def knows(self, word: str) -> bool:
         return word.lower() in self._namelike
 
-    def is_common(self, word: str) -> bool:
-        """Whether it is an everyday word: "Revenue" is; "Lisbon" and an invented name are not."""
-        return all(
-            any(self._namelike.get(form, 1) < NAME_MARGIN for form in (part, part.removesuffix("s")))
-            for part in word.lower().split("-")
-        )
+    def namelikeness(self, word: str) -> float:
+        """Below zero for "Revenue", about zero for "Reed", well above for "Lisbon", and 1 for an invented name."""
+        parts = word.lower().split("-")
+        return max(min(self._namelike.get(form, 1) for form in (part, _singular(part))) for part in parts)
 
     def gender(self, word: str) -> str:
         """The pronoun, "he" or "she", that a first name clearly leans to; else empty."""
         lean = self._feminine.get(word.lower(), 0)
         return "" if abs(lean) < GENDER_MARGIN else "she" if lean > 0 else "he"
+
+
+def _singular(word: str) -> str:
+    return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")

@@ -36,6 +36,8 @@ class LocalExtractor:
 
 @cache
 def _tagger() -> "Tagger":
+    from memory.engine.adapters import LOADING
     from memory.extracting.tagger import Tagger
 
-    return Tagger()
+    with LOADING:
+        return Tagger()

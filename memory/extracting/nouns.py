@@ -35,7 +35,7 @@ DESCRIPTIONS = {
     **dict.fromkeys(wordlist("company firm business organisation organization corporation"), Sort.ORGANISATION),
     **dict.fromkeys(wordlist("project programme initiative"), Sort.PROJECT),
     **dict.fromkeys(wordlist("building property"), Sort.BUILDING),
-    **dict.fromkeys(wordlist("city town village country"), Sort.PLACE),
+    **dict.fromkeys(wordlist("city town village"), Sort.PLACE),
 }
 NAME_NOUNS = {
     **DESCRIPTIONS,
@@ -47,7 +47,7 @@ NAME_NOUNS = {
         ),
         Sort.BUILDING,
     ),
-    **dict.fromkeys(wordlist("lake river mount street road avenue island county valley bay"), Sort.PLACE),
+    **dict.fromkeys(wordlist("country lake river mount street road avenue island county valley bay"), Sort.PLACE),
     **dict.fromkeys(
         wordlist(
             """ltd limited inc llc llp plc corp co gmbh ag group holdings partners associates bank university college
@@ -68,6 +68,6 @@ DOCUMENT_WORDS = wordlist(
     kickoff kick-off status press release news newsletter announcement notice appendix draft final re fw fwd profile
     briefing brief steering workshop visit call interview general other misc miscellaneous key facts findings
     highlights discussion decisions actions next steps items points information info about correction corrections
-    clarification clarifications erratum errata faq contents comments results log sheet table page section chapter
-    data list hello question quick this week check"""
+    clarification clarifications erratum errata faq contents comments results log record postmortem inspection
+    survey syllabus sheet table page section chapter data list hello question quick this week check"""
 )

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from memory.extracting.wordlist import wordlist
 
 FINITE_TAGS = wordlist("VBZ VBP VBD MD")
 SUBJECT_DEPS = ("nsubj", "nsubjpass", "csubj", "expl")
 AUXILIARY_DEPS = ("aux", "auxpass")
+TITLE_LINKS = wordlist("a the of for to in on and")
+NAME_MARGIN = 0.055
 COPULAS = wordlist("is are was were am be been 's 'm 're")
 
 
@@ -20,13 +23,19 @@ class Word:
     tag: str
     dep: str
     kind: str  # person, org, place, thing, people (a nation or language), time, or empty.
-    common: bool  # An everyday word, whatever its capitals.
+    namelikeness: float
+    known: bool  # In the vocabulary at all, as famous names are and invented ones are not.
     head: "Word" = field(init=False, repr=False)  # The root is its own head.
     children: list["Word"] = field(default_factory=list, repr=False)
 
     @property
     def lower(self) -> str:
         return self.text.lower().replace("’", "'")
+
+    @property
+    def common(self) -> bool:
+        """Whether it is an everyday word, whatever its capitals."""
+        return self.namelikeness < NAME_MARGIN
 
     @property
     def is_noun(self) -> bool:
@@ -81,6 +90,13 @@ class Parse:
     def is_clause(self) -> bool:
         """Whether anything in it has a subject and a tense, unlike a title or a label."""
         return any(word.is_verb and word.is_finite and word.subject for word in self.words)
+
+    @property
+    def opening_title(self) -> list[Word]:
+        """The capitalised subject of "Let It Be was a hit", which would otherwise read as an order."""
+        words = list(takewhile(lambda word: word.text[0].isupper() or word.lower in TITLE_LINKS, self.words))
+        verb = self.after(words[-1]) if len(words) > 1 and words[-1].text[0].isupper() else None
+        return words if verb and verb.lower in ("is", "was") and not words[1].text.isupper() else []
 
     def after(self, word: Word) -> Word | None:
         return self.words[word.index + 1] if word.index + 1 < len(self.words) else None

@@ -89,10 +89,9 @@ def _title_level(piece: Piece, following: Piece, is_first: bool, in_chat: bool) 
     if block.shape is Shape.ITEM or piece.text[-1] in ".!?,;" or parse.is_clause or speech.is_small_talk(parse):
         return None
     if piece.key or piece.cue:
-        is_title = (
-            is_first and not DOCUMENT_WORDS.isdisjoint(piece.key.lower().split()) and piece.key.lower() != "status"
-        )
-        return 1 if is_title else None
+        # "Site visit: Acme" above prose is a title, and "Owner: Acme" is a field.
+        names_document = not DOCUMENT_WORDS.isdisjoint(set(piece.key.lower().split()) - {"status"})
+        return 1 if is_first and names_document and not any(word.tag == "CD" for word in parse.words[:1]) else None
     heads_something = following.block.shape is not Shape.PARAGRAPH or following.text[-1] in ".!?:" or following.key
     if not heads_something or (in_chat and speech.drops_subject(parse)) or piece.text[0].islower():
         return None

@@ -19,7 +19,7 @@ POSSESSIVES = wordlist("my mine our ours his its their")
 # With these, "it" stands for nothing.
 EMPTY_IT = wordlist(
     """rain rains rained raining snow snows snowed snowing seems seemed appears appeared turns turned depends time
-    sunny cloudy windy cold hot late early"""
+    sunny cloudy windy cold hot late early surprise shock pity shame mistake pleasure relief"""
 )
 OWNING_VERBS = wordlist("have own got bought adopted drive")
 LONGEST_PHRASE = 7
@@ -126,7 +126,7 @@ def _third_person(clause: Clause, word: Word, referents: Referents, voice: Voice
     if family in ("he", "she"):
         referent.sort, referent.gender = Sort.PERSON, family
     elif referent.sort is Sort.UNKNOWN and family == "it":
-        referent.nouns.add("it")
+        referent.gender = ""
         referent.sort = Sort.ORGANISATION if " " in referent.text else Sort.UNKNOWN
     _put(clause, word, word, referent, owning)
     if word.dep.startswith("nsubj"):
@@ -172,6 +172,7 @@ def _description(clause: Clause, article: Word, noun: Word, referents: Referents
     referent = referents.described(noun.lower, voice.topic, voice.headed)
     if referent and referent.text and referent not in clause.places.values():
         referent.nouns.add(noun.lower)
+        referent.sort = Sort.THING if referent.is_personlike else referent.sort
         _put(clause, article, noun, referent)
 
 
@@ -179,7 +180,8 @@ def _learn_nouns(clause: Clause) -> None:
     """Remember what a name was called: "Acme is a haulier", "my brother Tom", "the trawler Petrel"."""
     for word, referent in clause.places.items():
         said = word.head.child("attr") if word.dep == "nsubj" and word.head.lower in COPULAS else None
-        called = [said, word.child("appos"), word.head if word.dep == "appos" else None]
+        before = [child for child in word.having("compound", "nmod") if child.text.islower() or child.index == 0]
+        called = [said, *before[-1:], word.child("appos"), word.head if word.dep == "appos" else None]
         for noun in (noun.lower for noun in called if noun and noun.tag == "NN" and referent.is_name):
             if noun in ROLES or noun in RELATIVES:
                 if referent.sort is Sort.UNKNOWN and noun not in ("auditor", "supplier", "landlord", "tenant", "owner"):
@@ -194,10 +196,20 @@ def _scene(clause: Clause, voice: Voice) -> Scene:
     parse, subject = clause.rewrite.parse, clause.verb.subject
     scene = Scene(has_plural=any(word.tag == "NNS" and word.kind != "time" for word in parse.words))
     if subject and subject.dep != "expl":
-        owner = subject.child("poss")
-        scene.owner = clause.places.get(owner) if owner else None
+        scene.owner = _owner(clause, subject, voice)
         named = None if subject.child("conj") and subject.tag != "PRP" else _named(clause, subject)
+        # After "The CFO is Dov Rasmark", "he" is better put as the name than as the role.
+        holder = clause.verb.child("attr") if not named and clause.verb.lower in COPULAS else None
+        if (
+            holder
+            and holder in clause.places
+            and clause.places[holder].is_personlike
+            and (scene.owner or subject.lower in ROLES)
+        ):
+            named = clause.places[holder]
         scene.subject = named or _phrase(clause, subject, voice)
+        if named and subject.tag in ("NNP", "NNPS") and clause.verb.lower in ("is", "are", "was", "were"):
+            named.plural = clause.verb.lower in ("are", "were")
     for word, referent in clause.places.items():
         if not (subject and subject.covers(word) and not (scene.subject and scene.subject.sort is Sort.PERSON)):
             modifies = word.dep == "compound" and word.head.tag == "NN" and word.head not in clause.places
@@ -208,6 +220,15 @@ def _scene(clause: Clause, voice: Voice) -> Scene:
     scene.others = [one for one in scene.others if one is not voice.speaker]
     scene.subject, scene.owner = (None if one is voice.speaker else one for one in (scene.subject, scene.owner))
     return scene
+
+
+def _owner(clause: Clause, noun: Word, voice: Voice) -> Referent | None:
+    """The Acme of "Acme's auditor" or "the auditor of Acme"."""
+    links = [word.child("pobj") for word in noun.having("prep") if word.lower in ("of", "for")]
+    for word in filter(None, [noun.child("poss"), *links]):
+        if noun not in clause.places and clause.within(word):
+            return _named(clause, word) or _phrase(clause, word, voice)
+    return None
 
 
 def _named(clause: Clause, noun: Word) -> Referent | None:

@@ -23,6 +23,7 @@ class Referent:
     gender: str = ""
     plural: bool = False
     the: bool = False  # Whether it is written with the article.
+    may_be_firm: bool = False  # "Norvik Steel" and "Ines Barr" both end in a word that may be a surname.
     speakers_own: bool = False
     nouns: set[str] = field(default_factory=set)  # What it has been called: "haulier", "lighthouse".
 
@@ -44,8 +45,11 @@ class Referent:
 
     def fits(self, noun: str) -> bool:
         """Whether "the <noun>" can mean it."""
+        if self.is_name and self.text.lower().endswith(f" {noun}"):
+            return True
         wanted = DESCRIPTIONS.get(noun)
-        unsorted = self.sort is Sort.UNKNOWN and not self.is_personlike and not self.nouns & DESCRIPTIONS.keys()
+        unsorted = self.sort is Sort.UNKNOWN and not self.nouns & DESCRIPTIONS.keys()
+        unsorted &= not self.is_personlike or (self.may_be_firm and wanted is Sort.ORGANISATION)
         return noun in self.nouns or (self.is_name and (self.sort is wanted or (wanted is not None and unsorted)))
 
 
@@ -81,6 +85,7 @@ class Referents:
                 self._keys_with[word].append(key)
             if mention.sort in (Sort.PERSON, Sort.UNKNOWN):
                 referent.gender = self._lexicon.gender(words[0]) if not mention.words[0].common else ""
+                referent.may_be_firm = mention.words[-1].common and not referent.gender
             elif len(words) > 1:
                 referent.nouns = {word.lower for word in (mention.words[0], mention.words[-1]) if word.common}
             referent.plural = with_article and mention.words[-1].tag == "NNPS"
@@ -97,8 +102,10 @@ class Referents:
         if full.split()[0] in DESIGNATORS:
             return referent
         # Denver is not the Denver Broncos.
-        if mention.sort is Sort.PLACE or (mention.words[-1].kind == "place" and self._lexicon.knows(key)):
+        if mention.sort is Sort.PLACE or (mention.words[-1].kind == "place" and mention.words[-1].known):
             return None
+        if mention.words[-1].tag == "NNPS":
+            return None  # The Huguenots are more than the French Huguenots.
         if referent.is_personlike:
             gender = HONORIFIC_GENDERS.get(mention.words[0].lower.rstrip("."))
             return None if gender and referent.gender not in ("", gender) else referent
@@ -109,14 +116,18 @@ class Referents:
         """Who "he" or "she" is."""
         for scene in [*reversed(self.scenes), Scene(topic)]:
             people = [one for one in scene.cast if one.sort in (Sort.PERSON, Sort.UNKNOWN) and not one.plural]
-            people = [one for one in people if one.gender in ("", gender)]
-            people = [one for one in people if one.is_personlike or one is scene.subject] or people
+            people = [
+                one for one in people if one.gender in ("", gender) and (one.is_personlike or one is scene.subject)
+            ]
             if scene.subject in people:
                 rivals = [one for one in people if one.gender] if not scene.subject.gender else []
                 return None if rivals else scene.subject
             if people:
                 return _only([one for one in people if one.gender] or people)
-        return None
+        # A gender guessed from a first name gives way when nobody else could be meant.
+        everyone = {one for scene in self.scenes for one in scene.cast if one.is_personlike}
+        guessed = _only(list(everyone))
+        return guessed if guessed and guessed.is_name and guessed.sort is Sort.UNKNOWN else None
 
     def thing(self, possessive: bool, topic: Referent | None) -> Referent | None:
         """What "it" or "its" is."""
@@ -124,11 +135,25 @@ class Referents:
             return topic if topic and not topic.is_personlike else None
         scene = self.scenes[-1]
         subject, things = scene.subject, [one for one in scene.others if one.is_thing and not one.plural]
-        if scene.owner and not scene.owner.is_personlike:
-            return scene.owner if possessive else None  # "It" may as well be the thing owned.
-        if subject and not subject.plural and subject.sort is not Sort.PERSON:
-            return _only(things) if subject.is_personlike and things and not subject.nouns else subject
-        return _only(things or [one for one in scene.others if one.sort is Sort.UNKNOWN and not one.is_personlike])
+        named = [one for one in things if one.entities]
+        if (
+            scene.owner
+            and scene.owner.sort is not Sort.PERSON
+            and (scene.owner.may_be_firm or not scene.owner.is_personlike)
+        ):
+            # After "Acme's budget is 2M", "it" may as well be the budget.
+            return scene.owner if possessive or (subject and subject.is_personlike) else None
+        if (
+            subject
+            and not subject.plural
+            and (not subject.is_personlike or subject.nouns or (subject.may_be_firm and not named))
+        ):
+            has_rival = subject.sort is Sort.UNKNOWN and not subject.nouns and bool(named)
+            return None if has_rival else subject
+        things = things or [one for one in scene.others if one.sort is Sort.UNKNOWN and not one.is_personlike]
+        if possessive and not things and subject and subject.sort is Sort.UNKNOWN:
+            return subject
+        return _only(things)
 
     def group(self) -> Referent | None:
         """Who "they" are: a plural subject, or an organisation when nothing else is plural."""

@@ -11,7 +11,8 @@ FILLERS = wordlist(
     lol haha just_so_you_know for_the_record for_your_information heads_up p.s. ps nb note"""
 )
 CUES = wordlist(
-    "correction corrected update updated actually sorry oops erratum amendment clarification edit revised in_fact no_wait"
+    """correction corrected update updated actually sorry oops erratum amendment clarification edit revised in_fact
+    no_wait"""
 )
 # A sentence made of nothing but these says nothing to remember.
 CHATTER = (
@@ -31,6 +32,7 @@ CHATTER = (
 )
 # At the start of a chat message these drop their "I", and give no order.
 STATIVE_VERBS = wordlist("love like hate prefer live work own enjoy dislike have am got adore miss")
+STATE_ADVERBS = wordlist("now still currently just recently")
 # The tagger takes these for nouns or names when they open a sentence.
 NOUNLIKE_REQUESTS = wordlist(
     "book list plan draft email call text check review schedule order note show answer reply format update ignore use"
@@ -66,8 +68,11 @@ _CORRECTION_TITLE = re.compile(
 )
 _ADMISSION = re.compile(r"\b(?:contained|made) (?:an error|a mistake)\W*$", re.IGNORECASE)
 _COURTESY = re.compile(
-    rf"""(?:{any_of(GREETINGS)}(?:[ ][\w.]+){{0,3}}[,.!]*$(?<![a-z]{{2}}\.)|(?:hi|hello|hey|dear)(?:[ ][\w.]+){{0,2}}\W*$
-    |(?:many[ ])?(?:thanks|thank[ ]you)(?![ ]to\b)[^,;:]*$|(?:sorry|apologies)[ ](?:for|about|to|I[ ]missed)\b[^,;:]*$
+    rf"""(?:{any_of(GREETINGS)}(?:[ ][\w.]+){{0,3}}[,.!]*$(?<![a-z]{{2}}\.)
+    |(?:hi|hello|hey|dear)(?:[ ][\w.]+){{0,2}}\W*$
+    |(?:many[ ])?(?:thanks|thank[ ]you)(?![ ]to[ ](?!every|all|you))[^,;:]*$|good[ ]luck\b
+    |(?:(?:I|we)(?:[ ]am|[ ]are|['’]m|['’]re)?[ ])?(?:sorry|apologies|apologi[sz]e)
+     [ ](?:for|about|to|I[ ]missed)\b[^,;:]*$
     |(?:I[ ])?hope[ ](?:you|this|that|all)\b|(?:nice|good|great|lovely)[ ]to[ ](?:meet|see|hear|talk)\b|see[ ]you\b
     |(?:I(?:[ ]am|['’]m)?[ ])?look(?:ing)?[ ]forward\b|sent[ ]from[ ]my\b|have[ ]a[ ](?:nice|good|great|lovely)\b)""",
     re.IGNORECASE | re.VERBOSE,
@@ -78,6 +83,7 @@ _REQUEST = re.compile(
     |I(?:[ ]was|[ ]am|['’]m)?[ ]wonder|you[ ](?:could|might|should)[ ](?:try|consider|want)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NO_LONGER = re.compile(r"no longer\b|not .*any ?more", re.IGNORECASE)
 _QUESTION_MARK = re.compile(r"""[?？؟][?!\s"'”’)]*$""")
 _TRAILING_QUESTION = re.compile(
     rf"((?:I|my)\b[^,?]{{6,}}?)(?:,| [-–—]) (?:so |but |and )?{any_of(QUESTION_WORDS | QUESTION_VERBS | {'any'})}\b"
@@ -136,6 +142,8 @@ def is_small_talk(parse: Parse) -> bool:
 
 
 def is_claim(parse: Parse, in_chat: bool) -> bool:
+    if parse.opening_title and parse.text.endswith("."):
+        return True
     if is_small_talk(parse) or _is_question(parse) or _REQUEST.match(parse.text):
         return False
     return (in_chat and drops_subject(parse)) or not _is_order(parse)
@@ -150,7 +158,13 @@ def drops_subject(parse: Parse) -> bool:
         return first.lower == "ca" or parse.words[first.index + 2].lower in STATIVE_VERBS | {"eat", "drink", "drive"}
     if first.lower in STATIVE_VERBS:
         return not parse.is_clause or first.is_verb
-    return first.tag in ("VBD", "VBN", "VBG") or (first is parse.root and (first.tag == "JJ" or first.index > 0))
+    if first.is_verb:
+        return first.tag in ("VBD", "VBN", "VBG")
+    return (
+        (first is parse.root and first.tag == "JJ")
+        or parse.words[0].lower in STATE_ADVERBS
+        or bool(_NO_LONGER.match(parse.text))
+    )
 
 
 def _first_word(parse: Parse) -> Word:

@@ -12,6 +12,7 @@ BLANKS = wordlist("- -- – — n/a na ? null nan") | {""}
 ROW_COUNTERS = wordlist("# no no. nr row index") | {""}
 KEY_COLUMNS = wordlist("field key attribute property item parameter setting term metric detail") | {""}
 VALUE_COLUMNS = wordlist("value values detail details answer") | {""}
+YEAR_COLUMNS = wordlist("year period date fy financial_year fiscal_year season") | {""}
 # Under one of these a cell is a name, even if it is an everyday word.
 NAME_COLUMNS = wordlist(
     "name project company organisation organization person employee customer client supplier vendor"
@@ -33,7 +34,8 @@ def labelled_cells(columns: tuple[str, ...], cells: tuple[str, ...]) -> tuple[st
     if not pairs:
         return "", "", []
     (column, label), *rest = pairs
-    if len(label.split()) == 1 and not is_period(label) and (len(label) == 1 or re.search(r"\d", label)):
+    is_time = is_period(label) and (not label.isdigit() or column.lower() in YEAR_COLUMNS)
+    if len(label.split()) == 1 and not is_time and (len(label) == 1 or re.search(r"\d", label)):
         noun = re.sub(r"[ _]?(?:\b(?:id|no\.?|number|ref|code|name)|#|_id)$", "", column, flags=re.IGNORECASE)
         label = label if label.lower().startswith(noun.lower()) else f"{noun[:1].upper()}{noun[1:]} {label}"
     return label, column, rest

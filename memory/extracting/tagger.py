@@ -18,6 +18,7 @@ from memory.extracting.sentences import Span, word_spans
 
 MOST_WORDS = 160  # Their pieces fit the encoder's 512 positions. Later words stay in the text, unparsed.
 WORDS_PER_BATCH = 1000
+LEAST_VERB_CHANCE = 0.01
 
 
 class Tagger:
@@ -48,21 +49,39 @@ class Tagger:
         words = [[text[start:end] for start, end in found] for text, found in zip(texts, spans, strict=True)]
         with self._lock, torch.inference_mode():
             context, tags, kinds, arcs = self._network(self._encoder(words), torch.stack(list(map(spelling, words))))
+            verbs = [self._insist_on_verb(*parts) for parts in zip(texts, tags, arcs, strict=True)]
             heads = [best_tree(scores) for scores in arcs.log_softmax(-1).numpy()]
             deps = self._network.label(context, torch.tensor(heads))
         names = [
             [[self._labels[task][choice] for choice in row] for row in scores.argmax(-1).tolist()]
             for task, scores in (("tag", tags), ("dep", deps), ("kind", kinds))
         ]
-        return [self._assemble(*parts) for parts in zip(texts, spans, heads, *names, strict=True)]
+        parses = [self._assemble(*parts) for parts in zip(texts, spans, heads, *names, strict=True)]
+        for parse, verb_was_forced in zip(parses, verbs, strict=True):
+            before = [word for word in parse.root.children if word.index < parse.root.index and word.tag != "DT"]
+            if verb_was_forced and before and not parse.root.subject:
+                next((word for word in reversed(before) if word.is_noun), before[-1]).dep = "nsubj"
+        return parses
+
+    def _insist_on_verb(self, text: str, tags: torch.Tensor, arcs: torch.Tensor) -> bool:
+        """In "Room 12 seats 40." the verb looks like a plural. A full stop is reason to take the runner-up reading."""
+        names = self._labels["tag"]
+        if not text.endswith(".") or any(names[best].startswith(("VB", "MD")) for best in tags.argmax(-1).tolist()):
+            return False
+        chance, verb = tags.softmax(-1)[:, names.index("VBZ")].max(0)
+        if chance < LEAST_VERB_CHANCE or verb == 0:
+            return False
+        tags[verb, names.index("VBZ")] = tags[verb].max() + 1
+        arcs[verb, verb] = arcs[verb].max() + 100
+        return True
 
     def _assemble(
         self, text: str, spans: list[Span], heads: list[int], tags: list[str], deps: list[str], kinds: list[str]
     ) -> Parse:
-        words = [
-            Word(n, text[start:end], start, end, tags[n], deps[n], kinds[n], self.lexicon.is_common(text[start:end]))
-            for n, (start, end) in enumerate(spans)
-        ]
+        words = []
+        for n, (start, end) in enumerate(spans):
+            lean, known = self.lexicon.namelikeness(text[start:end]), self.lexicon.knows(text[start:end])
+            words.append(Word(n, text[start:end], start, end, tags[n], deps[n], kinds[n], lean, known))
         for word, head in zip(words, heads, strict=True):
             word.head = words[head]
             if head != word.index:

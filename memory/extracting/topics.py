@@ -18,6 +18,8 @@ HANDOVER_VERBS = wordlist(
     "succeeded succeeds"
 )
 LONGEST_LABEL = 5
+LONGEST_OPENING = 20  # In a longer sentence, a name outside the subject is incidental.
+FIRM_TOPIC_LIFE, PASSING_TOPIC_LIFE = 30, 6  # In clauses that do not name it.
 LIST_LENGTH = 3  # After this many unrelated lines, a document is a list of facts with no topic.
 
 _PERIOD = re.compile(r"\b(?:(?:Q[1-4]|H[12]) )?(?:FY ?)?(?:19|20)\d\d\b|\bQ[1-4]\b")
@@ -66,7 +68,10 @@ class Topics:
     def __init__(self) -> None:
         self._sections: list[Section] = []
         self._running: Referent | None = None
-        self._unrelated = 0
+        self._is_firm = False  # Whether it has been a subject, and was not only named in passing.
+        self._silence = 0  # Clauses since it was last named.
+        self._unrelated = 0  # Lines in a row that had a subject of their own.
+        self._opens_line = True
 
     @property
     def headed(self) -> Referent | None:
@@ -74,7 +79,8 @@ class Topics:
 
     @property
     def current(self) -> Referent | None:
-        return self.headed or (self._running if self._unrelated < LIST_LENGTH else None)
+        has_faded = self._silence >= (FIRM_TOPIC_LIFE if self._is_firm else PASSING_TOPIC_LIFE)
+        return self.headed or (None if has_faded or self._unrelated >= LIST_LENGTH else self._running)
 
     @property
     def is_record(self) -> bool:
@@ -97,36 +103,61 @@ class Topics:
         self._sections.append(section)
 
     def introduce(self, topic: Referent) -> None:
-        self._running, self._unrelated = topic, 0
+        self._running, self._is_firm, self._silence, self._unrelated = topic, True, 0, 0
 
-    def follow(self, clause: Clause, speaker: Referent | None, opens_block: bool) -> None:
+    def follow(self, clause: Clause, speaker: Referent | None) -> None:
         """Let a clause set or shift the topic of a text that has no heading to give one."""
         subject = clause.verb.subject
         named = [one for one in clause.places.values() if one is not speaker and one.is_name]
         in_subject = [one for one in clause.within(subject) if one in named]
-        if self._running in named:
-            self._unrelated = 0
-        elif not self._running:
+        self._silence += 1
+        if self._running and any(self._running.entities == one.entities for one in clause.places.values()):
+            self._unrelated = self._silence = 0
+            self._is_firm |= bool(in_subject) and in_subject[0].entities == self._running.entities
+            if not in_subject or in_subject[0].sort is not Sort.PLACE or self._running.is_name:
+                return
+        is_short = len(clause.rewrite.parse.words) <= LONGEST_OPENING
+        rival = main_one(named if is_short and in_subject and in_subject[0].is_personlike else in_subject)
+        modifiers = [clause.places.get(word) for word in subject.having("compound")] if subject else []
+        if (
+            rival in modifiers
+            and rival
+            and rival.sort is Sort.PLACE
+            and clause.scene.subject
+            and clause.scene.subject.text
+        ):
+            rival = clause.scene.subject  # "The Oslo office", and not Oslo.
+        if not self.current:
             # In "The landlord is Acme", and in "I live in Leeds", the name is only a value.
             values = [*clause.within(clause.verb.child("attr", "agent")), *(o for o in named if o.sort is Sort.PLACE)]
-            self._running = main_one(named if in_subject else [one for one in named if one not in values])
-        elif in_subject and not _leans_on_topic(clause):
-            rival = main_one(named if in_subject[0].is_personlike else in_subject)
-            if rival and (not rival.is_personlike or self._running.is_personlike):
-                self._running = rival
-            self._unrelated += opens_block
-        else:
-            self._unrelated *= not clause.places or bool(subject and subject.first.tag in ("DT", "PRP", "PRP$"))
+            rival = rival or main_one([one for one in named if one not in values and is_short])
+        elif _leans_on_topic(clause) or (rival and rival.is_personlike and not self.current.is_personlike):
+            rival = None
+        if in_subject and self._running:
+            self._unrelated += self._opens_line
+        if rival:
+            self._running, self._silence, self._is_firm = rival, 0, rival in in_subject or not rival.is_name
+
+    def advance(self, opens_line: bool) -> None:
+        """Call before each sentence."""
+        self._opens_line = opens_line
+        if not opens_line:
+            self._unrelated = 0
 
     def prefix_for(self, clause: Clause) -> tuple[str, Referent | None]:
         """The words to put before a clause, if any, and the topic that they name."""
         topic, text = self.current, clause.rewrite.text
         named = list(clause.places.values())
-        if topic and any(one is topic or topic.text in one.entities for one in named):
+        if topic and any(topic.entities[0] in one.entities for one in named):
             topic = None
+        elif not clause.verb.subject and not self.headed and any(word.first.index == 0 for word in clause.places):
+            return "", None  # It resisted parsing, but opens with a name.
         elif any(one.entities for one in clause.within(clause.verb.subject)):
-            is_personal = clause.about_speaker or not self.headed
-            has_gap = _lacks_complement(clause) or (not is_personal and _leans_on_topic(clause))
+            follows_on = (
+                not self._opens_line and not self._silence and len(clause.rewrite.parse.words) <= LONGEST_OPENING
+            )
+            is_near = (self.headed or follows_on) and not clause.about_speaker
+            has_gap = _lacks_complement(clause) or (is_near and _leans_on_topic(clause))
             if not has_gap or (topic and topic.is_personlike):
                 return "", None
         return self.context(text, topic), topic

@@ -26,7 +26,7 @@ def triple_of(clause: Clause, topic: str) -> Triple:
     if not verb.is_verb:
         return Triple(topic, "", rewrite.text if topic else "")
     relation, thing = _predicate(clause, verb)
-    if not subject or subject.tag in ("PRP", "EX") and subject not in clause.places:
+    if not subject or (subject.tag in ("PRP", "EX") and subject not in clause.places):
         return Triple(topic or (subject.text if subject else ""), relation, thing)
     if subject in clause.places or subject.child("appos") in clause.places:
         return Triple(_phrase(clause, subject), relation, thing)

@@ -1,0 +1,190 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory.extracting.layout import plain, read_layout
+from memory.extracting.local import LocalExtractor
+from memory.extracting.sentences import LONGEST_SENTENCE, sentence_spans
+from memory.extracting.tagger import best_tree
+
+extract = LocalExtractor().extract
+
+
+def facts(text, **context):
+    return [statement.text for statement in extract(text, **context)]
+
+
+@pytest.mark.parametrize(
+    "title", ["# Project Tern kickoff", "Project Tern kickoff", "Project Tern\n====", "Notes: Project Tern"]
+)
+def test_a_heading_gives_its_topic_to_what_does_not_stand_alone(title):
+    assert facts(f"{title}\n- The sponsor is Rui Costa.\n- Ola Dahl was born in Oslo.") == [
+        "Project Tern: The sponsor is Rui Costa.",
+        "Ola Dahl was born in Oslo.",
+    ]
+
+
+def test_subheadings_and_years_keep_look_alike_statements_apart():
+    text = "# Norvik Steel\n## Warehouse\nThe manager is Al Reed.\n## 2023\nRevenue was €5m.\n## 2024\nRevenue was €6m."
+    assert facts(text) == [
+        "Norvik Steel, Warehouse: The manager is Al Reed.",
+        "Norvik Steel, 2023: Revenue was €5m.",
+        "Norvik Steel, 2024: Revenue was €6m.",
+    ]
+
+
+def test_a_table_row_gives_one_fact_per_filled_cell():
+    row = "| Project Tern | Rui Costa | 40 | AB-12 | - |"
+    text = f"| Project | Team Lead | Budget (EUR) | SKU | Notes |\r\n|---|---|---|---|---|\r\n{row}\r\n"
+    assert facts(text) == [
+        "The team lead of Project Tern is Rui Costa.",
+        "The budget of Project Tern is 40 EUR.",
+        "The SKU of Project Tern is AB-12.",
+    ]
+    assert {text[statement.start : statement.end] for statement in extract(text)} == {row}
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("| Item | Price |\n|-|-|\n| Steel beam | €40 |", "Norvik Steel: The price of Steel beam is €40."),
+        ("| Metric | 2023 |\n|-|-|\n| Revenue | €5m |", "The revenue of Norvik Steel in 2023 is €5m."),
+        ("| Year | Revenue |\n|-|-|\n| 2023 | €5m |", "The revenue of Norvik Steel in 2023 is €5m."),
+        ("| Invoice No | Total |\n|-|-|\n| 1042 | €50 |", "The total of Invoice 1042 is €50."),
+        ("| Field | Value |\n|-|-|\n| Auditor | Ola Dahl |", "The auditor of Norvik Steel is Ola Dahl."),
+        ("**Auditor:** Ola Dahl", "The auditor of Norvik Steel is Ola Dahl."),
+        ("Suppliers:\n- Fenmark", "Norvik Steel: The suppliers include Fenmark."),
+    ],
+)
+def test_rows_fields_and_lists_take_what_they_lack_from_the_heading(table, expected):
+    assert facts(f"# Norvik Steel\n\n{table}") == [expected]
+
+
+def test_the_date_of_the_minutes_is_no_fact_about_their_topic():
+    assert facts("# Project Tern minutes\nDate: 3 May 2025\nBudget: €2m") == ["The budget of Project Tern is €2m."]
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "On Mon, 3 Mar 2025, Bo wrote:\n> Kiln 14 burns coal.",
+        "On Mon, 3 Mar 2025 at 10:02, Bo Lin <bo@norvik.example>\nwrote:\nKiln 14 burns coal.",
+        "-----Original Message-----\nKiln 14 burns coal.",
+        "From: Bo Lin\nSent: Monday\nSubject: Kiln 14\n\nKiln 14 burns coal.",
+    ],
+)
+def test_an_email_gives_only_its_fresh_claims_in_its_senders_name(history):
+    body = "Hi Bo,\n\nIt burns propane. I live in Bergen.\n\nBest,\nAl Reed\nHead of Ops"
+    text = f'From: "Reed, Al" <al@norvik.example>\nTo: Bo\nSubject: RE: Kiln 14\n\n{body}\n\n{history}'
+    assert facts(text) == ["Kiln 14 burns propane.", "Al Reed lives in Bergen."]
+
+
+def test_each_line_of_a_transcript_has_its_own_speaker_and_the_assistant_is_no_evidence():
+    text = "Anna: I live in Porto.\nAssistant: Porto is the capital. It is large.\nBob: I live in Rome."
+    assert facts(text) == ["Anna lives in Porto.", "Bob lives in Rome."]
+
+
+def test_hard_wraps_are_joined_and_code_and_markup_are_dropped():
+    sentence = "The **largest** customer of [Norvik Steel](http://norvik.example) is Fenmark\r\nLogistics, as before."
+    text = f"```\r\nKiln 14 burns coal.\r\n```\r\n\r\n{sentence}\r\n"
+    (statement,) = extract(text)
+    assert statement.text == "The largest customer of Norvik Steel is Fenmark Logistics, as before."
+    assert text[statement.start : statement.end] == sentence
+
+
+def test_abbreviations_and_initials_end_no_sentence():
+    text = "Dr. J. Smith of Acme Inc. paid $1.5m in the U.S. in 1970. He owns Block A. The rest is let."
+    assert len(list(sentence_spans(text))) == 3
+
+
+@pytest.mark.parametrize("unit", ["word ", "a", ".", "[", "* ", "_a ", "|", "1,", "On 1 ", "a\n", "-"])
+def test_a_huge_text_without_sentences_is_cut_into_short_ones(unit):
+    text = unit * (100_000 // len(unit))
+    for block in read_layout(text).blocks:
+        for start, end in sentence_spans(text[block.start : block.end]):
+            assert len(plain(text[block.start + start : block.start + end])) <= LONGEST_SENTENCE
+
+
+def test_threads_get_the_same_facts():
+    text = "Norvik Steel makes cranes. It employs 340 people and owns Fenmark."
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(extract, [text] * 8)) == [extract(text)] * 8
+
+
+def test_importing_the_extractor_loads_neither_torch_nor_django():
+    code = "import sys, memory.extracting.local; sys.exit('torch' in sys.modules or 'django' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def is_projective_tree(heads):
+    arcs = [sorted((child, head if head != child else -1)) for child, head in enumerate(heads)]
+    tops = list(range(len(heads)))
+    for _ in heads:
+        tops = [heads[word] for word in tops]
+    return len(set(tops)) == 1 and not any(a < c < b < d for (a, b), (c, d) in product(arcs, arcs))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4, 5])
+def test_the_decoder_finds_the_best_tree(size):
+    scores = np.random.default_rng(size).random((size, size), dtype=np.float32)
+    trees = filter(is_projective_tree, product(range(size), repeat=size))
+    assert tuple(best_tree(scores)) == max(trees, key=lambda heads: scores[range(size), heads].sum())
+
+
+PIECES = [
+    *[
+        "I",
+        "my",
+        "it",
+        "she",
+        "they",
+        "the",
+        "company",
+        "Acme",
+        "Project",
+        "Ola Dahl",
+        "is",
+        "has",
+        "likes",
+        "and",
+        "of",
+    ],
+    *[
+        "not",
+        "yesterday",
+        "'s",
+        "2M",
+        "14",
+        "Correction",
+        "From:",
+        "#",
+        "-",
+        "|",
+        "|-|-|",
+        ":",
+        ";",
+        ",",
+        ".",
+        "?",
+        '"',
+    ],
+    *["\n", "\n", "\r\n\r\n", "**", "(", "预算。", "\0", "\u200b"],
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=120)
+@given(st.one_of(st.text(max_size=60), st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join)), st.booleans())
+def test_any_text_gives_statements_that_point_into_it_in_order(text, spoken):
+    statements = extract(text, speaker="Ana" * spoken, said_on=date(2025, 3, 12))
+    assert [s.start for s in statements] == sorted(s.start for s in statements)
+    for statement in statements:
+        assert 0 <= statement.start < statement.end <= len(text)
+        assert statement.text.strip()
+        assert all(name.strip() for name in statement.entities)
