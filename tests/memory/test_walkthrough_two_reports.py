@@ -43,7 +43,7 @@ STORIES = {
         "When does the Tidewater Festival open?",
         "12 June",
         "3 July",
-        "The council has confirmed that the Tidewater Festival opens on 3 July 2026. The 12 June date no longer applies.",
+        "The council confirms that the Tidewater Festival opens on 3 July 2026. The 12 June date no longer applies.",
         "Who organises the Tidewater Festival?",
         ("Keane", "Adeyemi"),
     ),
