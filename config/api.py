@@ -14,7 +14,7 @@ from ninja.security import HttpBearer, SessionAuth
 import feedback.api
 import sessions_app.api
 from memory.access.credentials import user_of_key
-from memory.api import datasets, documents, facts, graph
+from memory.api import audit, beliefs, corrections, datasets, documents, facts, graph, review
 from memory.api.common import cause_in
 from memory.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError
@@ -43,7 +43,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
     urls_namespace="api",
 )
-for module in (datasets, documents, facts, graph, sessions_app.api, feedback.api):
+for module in (datasets, documents, facts, beliefs, graph, review, corrections, audit, sessions_app.api, feedback.api):
     api.add_router("", module.router)
 
 

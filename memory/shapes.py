@@ -3,17 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
-from django.db.models import Count, Q
+from django.db.models import Count, Model, Q
 from pydantic import BaseModel, Field
 
 from memory.models import Belief, Conflict, Document, Edge, Job, Passage, Policy, Role, State
+from memory.models.walks import where_in
 
 PASSAGES_PER_FACT = 20
 RECEIPT_LENGTH = 200
 
 Shape = TypeVar("Shape", bound=BaseModel)
+Row = TypeVar("Row", bound=Model)
+
+
+class Rewind(Protocol):
+    """Gives rows as they were at some revision, leaving out those made since."""
+
+    def __call__(self, rows: Iterable[Row], /) -> list[Row]: ...
+
+
+def as_now(rows: Iterable[Row]) -> list[Row]:
+    return list(rows)
 
 
 class DatasetOut(BaseModel):
@@ -44,6 +56,7 @@ class FactOut(BaseModel):
     disputed: bool
     weight: float
     importance: float
+    confidence: float = Field(1, description="Of a conclusion. For a hypothesis, its score.")
     successor_id: int | None
     subject: str
     relation: str
@@ -75,7 +88,7 @@ class DocumentOut(BaseModel):
     external_id: str
     job_id: int
     check: Literal["pending", "done", "failed"]
-    state: Literal["standing", "withdrawn", "replaced", "discredited"]
+    state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
     facts: int
 
 
@@ -121,10 +134,11 @@ def passage_out(passage: Passage) -> PassageOut:
     return shape(PassageOut, passage, **said, stands=document.stands)
 
 
-def facts_out(beliefs: Iterable[Belief]) -> list[FactOut]:
-    beliefs = list(beliefs)
+def facts_out(beliefs: Iterable[Belief], rewind: Rewind = as_now) -> list[FactOut]:
+    beliefs = rewind(beliefs)
     passages = defaultdict(list)
-    for passage in Passage.objects.filter(fact__in=beliefs).with_documents():
+    stating = Passage.objects.with_documents().filter(document__erased=False)
+    for passage in rewind(where_in(stating, "fact", (belief.pk for belief in beliefs))):
         passages[passage.fact_id].append(passage)
     shown = []
     for belief in beliefs:
@@ -144,13 +158,17 @@ def facts_out(beliefs: Iterable[Belief]) -> list[FactOut]:
 
 
 def conflicts_out(conflicts: Iterable[Conflict]) -> list[ConflictOut]:
-    """While a conflict waits for a decision its facts are the alive sides; afterwards, all that took part."""
     conflicts = list(conflicts)
+    return conflicts_from(conflicts, Edge.objects.filter(conflict__in=conflicts).order_by("pk"))
+
+
+def conflicts_from(conflicts: list[Conflict], clashes: Iterable[Edge], rewind: Rewind = as_now) -> list[ConflictOut]:
+    """While a conflict waits for a decision its facts are the alive sides; afterwards, all that took part."""
     edges = defaultdict(list)
-    for edge in Edge.objects.filter(conflict__in=conflicts).exclude(source=None).order_by("pk"):
+    for edge in clashes:
         edges[edge.conflict_id].append(edge)
     ends = {end for group in edges.values() for edge in group for end in (edge.source_id, edge.target_id) if end}
-    facts = {fact.id: fact for fact in facts_out(Belief.objects.filter(pk__in=ends).defer("vector"))}
+    facts = {fact.id: fact for fact in facts_out(where_in(Belief.objects.defer("vector"), "pk", ends), rewind)}
     shown = []
     for conflict in conflicts:
         group = edges[conflict.pk]
@@ -188,7 +206,7 @@ def documents_out(documents: Sequence[Document]) -> list[DocumentOut]:
     for document in documents:
         row = by_id[document.pk]
         unfinished = "failed" if row["job__state"] == Job.State.FAILED else "pending"
-        fallen = [state for state in ("withdrawn", "replaced", "discredited") if getattr(document, state)]
+        fallen = [state for state in ("erased", "withdrawn", "replaced", "discredited") if getattr(document, state)]
         check = "done" if document.read and not row["unchecked"] else unfinished
         shown.append(shape(DocumentOut, document, check=check, state=(fallen or ["standing"])[0], facts=row["facts"]))
     return shown

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.db import models, transaction
 
 from memory.errors import NotFoundError
 from memory.live.notify import notify
-from memory.models import Belief, Dataset, Document, Revision
+from memory.models import Belief, Dataset, Document, Job, Revision
+from memory.models.walks import in_chunks
 from memory.revising.changes import Change, Fields, difference
 
 Row = TypeVar("Row", bound=models.Model)
@@ -20,6 +21,9 @@ RECORDED: dict[str, tuple[str, ...]] = {
     "conflict": ("status", "outcome"),
     "document": ("withdrawn", "replaced", "discredited"),
     "edge": ("kind", "status", "source_id", "target_id", "conflict_id"),
+    "investigation": ("withdrawn",),
+    "mention": ("belief_id", "entity_id", "is_subject", "named_id"),
+    "source": ("trust",),
     "passage": ("fact_id", "document_id"),
 }
 
@@ -34,17 +38,32 @@ def locked(dataset: Dataset) -> Iterator[Dataset]:
         yield current
 
 
+@dataclass(frozen=True)
+class Revised:
+    """What an action did, or in a preview would do."""
+
+    revision: int | None  # None for a preview, and where nothing changed.
+    changes: list[Change]
+    job: Job | None = None  # Judges again the facts that returned.
+
+
 class Draft:
     """The revision being written. Rows written through it are recorded with their before and after."""
 
-    def __init__(self, dataset: Dataset, actor: str) -> None:
-        self.dataset, self.actor = dataset, actor
+    def __init__(self, dataset: Dataset, actor: str, *, preview: bool = False) -> None:
+        self.dataset, self.actor, self.preview = dataset, actor, preview
+        self.job: Job | None = None
         self.number = dataset.revision + 1
         self._changes: dict[tuple[str, int], Change] = {}
 
     @property
     def changes(self) -> list[Change]:
         return [change for change in self._changes.values() if change.before != change.after]
+
+    @property
+    def revised(self) -> Revised:
+        changes = self.changes
+        return Revised(self.number, changes, self.job) if changes and not self.preview else Revised(None, changes)
 
     def add(self, row: Row) -> Row:
         row.save()
@@ -76,13 +95,23 @@ class Draft:
 
 @contextmanager
 def revision(
-    dataset: Dataset, cause: str, actor: str, *, reason: str = "", document: Document | None = None
+    dataset: Dataset,
+    cause: str,
+    actor: str,
+    *,
+    reason: str = "",
+    document: Document | None = None,
+    undoes: int | None = None,
+    preview: bool = False,
 ) -> Iterator[Draft]:
-    """Everything written through the draft becomes one revision. A draft that changes nothing makes none."""
+    """Everything written through the draft becomes one revision. A draft that changes nothing makes none.
+    A preview is the same work rolled back, so it cannot differ from the real thing."""
     with locked(dataset) as current:
-        draft = Draft(current, actor)
+        draft = Draft(current, actor, preview=preview)
         yield draft
-        if changes := draft.changes:
+        if preview:
+            transaction.set_rollback(True)
+        elif changes := draft.changes:
             Revision.objects.create(
                 dataset=current,
                 number=draft.number,
@@ -90,11 +119,12 @@ def revision(
                 actor=actor,
                 reason=reason,
                 document=document,
-                changes=[asdict(change) for change in changes],
+                undoes=undoes,
+                changes=[vars(change) for change in changes],
             )
             # Search indexes, in every process, catch up by this number.
-            beliefs = [change.id for change in changes if change.kind == "belief"]
-            Belief.objects.filter(pk__in=beliefs).update(revision=draft.number)
+            for chunk in in_chunks(change.id for change in changes if change.kind == "belief"):
+                Belief.objects.filter(pk__in=chunk).update(revision=draft.number)
             Dataset.objects.filter(pk=current.pk).update(revision=draft.number)
             notify(current.pk)
 

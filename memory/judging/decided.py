@@ -17,7 +17,7 @@ def is_ruled_out(clash: Clash) -> bool:
     if clash.earlier.fact_id == clash.later.fact_id:
         return True
     between = edges_between(clash)
-    undone = between.filter(status=Edge.Status.VOID)
+    undone = between.filter(status=Edge.Status.VOID).exclude(passage=None)  # An undone decision rules nothing out.
     if undone.filter(kind=Edge.Kind.SUPERSEDES, passage__text=clash.later.text).exists():
         return True
     if between.filter(kind=Edge.Kind.CONTRADICTS, status=Edge.Status.ACTIVE).exists():

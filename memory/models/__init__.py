@@ -1,5 +1,5 @@
 from memory.models.access import ApiKey, Membership, Role, SignInLink
-from memory.models.beliefs import Belief, Entity, Kind, Mention, State
+from memory.models.beliefs import Belief, Entity, Investigation, Kind, Mention, State
 from memory.models.datasets import Dataset, Policy, Source
 from memory.models.documents import Document, Passage
 from memory.models.edges import Conflict, Edge
@@ -14,6 +14,7 @@ __all__ = [
     "Document",
     "Edge",
     "Entity",
+    "Investigation",
     "Job",
     "Kind",
     "Membership",

@@ -31,6 +31,8 @@ class Entity(models.Model):
     last_word = models.CharField(max_length=300)
     initials = models.CharField(max_length=300, blank=True)
     weight = models.FloatField(default=FIRST_WEIGHT)
+    # A merged entity keeps its row, so that its names still lead somewhere and the merge can be undone.
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="merged")
 
     class Meta:
         verbose_name_plural = "entities"
@@ -39,6 +41,27 @@ class Entity(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def current(self) -> "Entity":
+        """Itself, or the entity that it has been merged into."""
+        entity = self
+        while entity.merged_into:
+            entity = entity.merged_into
+        return entity
+
+
+class Investigation(models.Model):
+    """A question, with hypotheses as its rival answers."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="investigations")
+    question = models.TextField()
+    vector = models.BinaryField(default=b"")
+    withdrawn = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.question
 
 
 class Belief(models.Model):
@@ -50,14 +73,18 @@ class Belief(models.Model):
     subject = models.TextField(blank=True)
     relation = models.TextField(blank=True)
     object = models.TextField(blank=True)
-    entities = models.ManyToManyField(Entity, through="Mention", related_name="beliefs")
+    entities = models.ManyToManyField(
+        Entity, through="Mention", through_fields=("belief", "entity"), related_name="beliefs"
+    )
     vector = models.BinaryField(default=b"")
     weight = models.FloatField(default=FIRST_WEIGHT)
+    investigation = models.ForeignKey(Investigation, models.CASCADE, null=True, blank=True, related_name="hypotheses")
 
-    # These four follow from passages, edges and decisions. Only settling writes them.
+    # These five follow from passages, edges and decisions. Only settling writes them.
     state = models.CharField(max_length=12, choices=State, default=State.ALIVE)
     disputed = models.BooleanField(default=False)
     importance = models.FloatField(default=0.5)
+    confidence = models.FloatField(default=1, help_text="Of a conclusion. For a hypothesis, its score.")
     successor = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="predecessors")
 
     revision = models.PositiveBigIntegerField(default=0, help_text="The revision that last changed it.")
@@ -80,6 +107,8 @@ class Mention(models.Model):
     belief = models.ForeignKey(Belief, models.CASCADE, related_name="mentions")
     entity = models.ForeignKey(Entity, models.CASCADE, related_name="mentions")
     is_subject = models.BooleanField(default=False)
+    # The entity that the text names, where that has been merged into `entity`.
+    named = models.ForeignKey(Entity, models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["belief", "entity"], name="mention_once")]

@@ -27,6 +27,7 @@ class Document(models.Model):
     withdrawn = models.BooleanField(default=False)
     replaced = models.BooleanField(default=False)
     discredited = models.BooleanField(default=False)
+    erased = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "digest", "repeat"], name="document_once")]

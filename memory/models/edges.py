@@ -24,6 +24,7 @@ class Conflict(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="conflicts")
     status = models.CharField(max_length=10, choices=Status, default=Status.SUSPECTED)
     outcome = models.CharField(max_length=8, choices=Outcome, blank=True, help_text="An analyst's last decision.")
+    decided_in = models.PositiveBigIntegerField(null=True, blank=True, help_text="That decision's revision.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

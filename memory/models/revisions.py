@@ -14,6 +14,8 @@ class Revision(models.Model):
     document = models.ForeignKey("memory.Document", models.CASCADE, null=True, blank=True, related_name="revisions")
     # Each is {"kind", "id", "before", "after"}, with ids and states but none of the users' text.
     changes = models.JSONField()
+    undoes = models.PositiveBigIntegerField(null=True, blank=True)
+    undone_by = models.PositiveBigIntegerField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

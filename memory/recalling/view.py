@@ -5,10 +5,11 @@ from contextlib import AbstractContextManager
 
 from django.db.models import Q
 
-from memory.models import Belief, Conflict, Dataset, Edge, State
+from memory.auditing.grounds import facts_behind
+from memory.models import Belief, Conflict, Dataset, Edge, Investigation, Kind, State
 from memory.search.cache import index_of
 from memory.search.index import Index
-from memory.shapes import ConflictOut, FactOut, conflicts_out, facts_out
+from memory.shapes import PASSAGES_PER_FACT, ConflictOut, FactOut, Row, conflicts_from, facts_out
 
 
 class View:
@@ -20,26 +21,49 @@ class View:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self._facts: dict[int, FactOut] = {}
+        self._behind: dict[int, list[int]] = {}
 
     def index(self) -> AbstractContextManager[Index]:
         return index_of(self.dataset)
 
+    def rewind(self, rows: Iterable[Row], /) -> list[Row]:
+        """The rows as this view sees them."""
+        return list(rows)
+
     def facts(self, ids: Iterable[int]) -> list[FactOut]:
-        """Those that are believed, in the order given."""
+        """Those that are believed, in the order given. A conclusion or a hypothesis has the passages behind it."""
         ids = list(dict.fromkeys(ids))
         self._facts.update((fact.id, fact) for fact in self._load(set(ids) - self._facts.keys()))
         return [self._facts[pk] for pk in ids if pk in self._facts and self._facts[pk].state in self.believed]
 
     def conflicts(self, facts: Collection[int], status: str = Conflict.Status.OPEN) -> list[ConflictOut]:
-        edges = Edge.objects.filter(Q(source__in=facts) | Q(target__in=facts), kind=Edge.Kind.CONTRADICTS)
-        found = conflicts_out(self.dataset.conflicts.filter(pk__in=edges.values("conflict"), status=status))
+        """Those of these facts, and of the facts behind any conclusions and hypotheses among them."""
+        facts = {pk for belief in facts for pk in self._behind.get(belief, [belief])}
+        touching = Edge.objects.filter(Q(source__in=facts) | Q(target__in=facts), kind=Edge.Kind.CONTRADICTS)
+        edges = self.rewind(Edge.objects.filter(conflict__in=touching.values("conflict")).order_by("pk"))
+        conflicts = self._conflicts(sorted({edge.conflict_id for edge in edges if edge.conflict_id}), status)
+        found = conflicts_from(conflicts, edges, self.rewind) if conflicts else []
         return [conflict for conflict in found if any(side.id in facts for side in conflict.facts)]
 
     def history(self, facts: Collection[int]) -> list[FactOut]:
         """What these facts superseded."""
-        edges = Edge.objects.filter(source__in=facts, kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE)
-        earlier = self._load(set(edges.values_list("target", flat=True)))
+        edges = self.rewind(Edge.objects.filter(source__in=facts, kind=Edge.Kind.SUPERSEDES))
+        earlier = self._load({edge.target_id for edge in edges if edge.status == Edge.Status.ACTIVE})
         return [fact for fact in earlier if fact.state == State.SUPERSEDED]
 
+    def investigations(self) -> list[Investigation]:
+        return [each for each in self.rewind(self.dataset.investigations.order_by("pk")) if not each.withdrawn]
+
+    def _conflicts(self, ids: list[int], status: str) -> list[Conflict]:
+        return list(self.dataset.conflicts.filter(pk__in=ids, status=status).order_by("pk"))
+
     def _load(self, ids: Collection[int]) -> list[FactOut]:
-        return facts_out(Belief.objects.filter(dataset=self.dataset, pk__in=ids).defer("vector").order_by("pk"))
+        rows = Belief.objects.filter(dataset=self.dataset, pk__in=ids).exclude(text="").defer("vector").order_by("pk")
+        beliefs = facts_out(rows, self.rewind)
+        if derived := [belief for belief in beliefs if belief.kind != Kind.FACT]:
+            self._behind |= facts_behind([belief.id for belief in derived], self.rewind)
+            for belief in derived:
+                facts = self.facts(self._behind[belief.id][:PASSAGES_PER_FACT])
+                belief.passages = [passage for fact in facts for passage in fact.passages[:1]]
+                belief.sources = list(dict.fromkeys(source for fact in facts for source in fact.sources))
+        return beliefs

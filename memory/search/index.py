@@ -1,8 +1,9 @@
 """An in-memory index of vectors and words. It ranks alike on every database, by one dataset's own statistics."""
 
+import copy
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,14 @@ class Index:
             self._wordings[wording(text)].add(pk)
             self._texts[row] = text
         self._vectors[row], self._states[row] = vector, state
+
+    def with_states(self, states: Mapping[int, str]) -> "Index":
+        """The same index, for reading only, with these texts in other states."""
+        other = copy.copy(self)
+        other._states = self._states.copy()
+        for pk in states.keys() & self._rows.keys():
+            other._states[self._rows[pk]] = states[pk]
+        return other
 
     def in_states(self, ids: Iterable[int], states: Collection[str]) -> list[int]:
         return [pk for pk in ids if pk in self._rows and self._states[self._rows[pk]] in states]

@@ -1,0 +1,99 @@
+"""Loading the part of a dataset that a change can reach, as the graphs that truth maintenance works on."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import networkx as nx
+from django.db.models import Q
+
+from memory.models import Belief, Edge, Kind, Passage
+from memory.models.walks import in_chunks, where_in, with_dependants, with_retirements
+from memory.revising.cascade import UNGROUNDED, Use
+from memory.revising.facts import DocumentState, Ground, Place
+
+NOBODY = 0  # Stands in as the source of a refutation by a person. No row has this id.
+RETIRING = Q(kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES], status=Edge.Status.ACTIVE)
+
+
+def evidence_graph(seeds: set[int]) -> nx.MultiDiGraph:
+    """The seeds, and every fact joined to them by retirement or by a discredited document."""
+    graph = nx.MultiDiGraph(documents={})
+    documents = graph.graph["documents"]
+    beliefs = Belief.objects.values("pk", "kind", "state", "importance", "successor_id")
+    edges: dict[int, Edge] = {}
+    frontier = seeds
+    while frontier := {pk for pk in with_retirements(frontier) if pk not in graph}:
+        graph.add_nodes_from((row["pk"], {**row, "passages": []}) for row in where_in(beliefs, "pk", frontier))
+        known = set(documents)
+        for passage in where_in(Passage.objects.with_documents(), "fact", frontier):
+            graph.nodes[passage.fact_id]["passages"].append(_place(passage))
+            documents[passage.document_id] = DocumentState(passage.document.removed, passage.document.discredited)
+        met = documents.keys() - known
+        retiring = Edge.objects.filter(RETIRING).select_related("passage")
+        found = where_in(retiring, "target", frontier) + where_in(retiring, "document", met)
+        edges.update((edge.pk, edge) for edge in found)
+        doubted = {edge.document_id for edge in found if edge.document_id}
+        doubted |= {pk for pk in met if documents[pk].discredited}
+        reached = {end for edge in found for end in (edge.source_id, edge.target_id)}
+        reached |= set(where_in(Passage.objects.values_list("fact_id", flat=True), "document", doubted))
+        frontier = {pk for pk in reached if pk is not None and pk not in graph}
+    for edge in edges.values():
+        place = _place(edge.passage) if edge.passage else None
+        ground = Ground(edge.kind, edge.source_id, edge.target_id, place, edge.document_id, edge.horizon)
+        graph.add_edge(edge.source_id or NOBODY, edge.target_id, ground=ground)
+    return graph
+
+
+def reasoning_graph(changed: set[int]) -> nx.MultiDiGraph:
+    """What rests on the changed beliefs, with a fringe of everything else that decides its state."""
+    affected = with_dependants(changed)
+    graph = nx.MultiDiGraph(investigations=defaultdict(list))
+    _add_uses(graph, of=affected, kinds=[Edge.Kind.SUPPORTS])
+    hypotheses = Belief.objects.filter(kind=Kind.HYPOTHESIS)
+    touched = where_in(hypotheses.values_list("investigation", flat=True), "pk", affected | set(graph))
+    for pk, investigation in where_in(hypotheses.values_list("pk", "investigation"), "investigation", set(touched)):
+        graph.graph["investigations"][investigation].append(pk)
+        affected.add(pk)
+    graph.add_nodes_from(affected)
+    _add_premises(graph, of=affected)
+    _add_states(graph)
+    # Whether an ungrounded premise is forgotten depends on all its users, affected or not.
+    ungrounded = {pk for pk, state in graph.nodes(data="state") if state in UNGROUNDED} - affected
+    _add_uses(graph, of=ungrounded, kinds=[Edge.Kind.SUPPORTS, Edge.Kind.DEPENDS_ON])
+    _add_states(graph)
+    return graph
+
+
+def _add_premises(graph: nx.MultiDiGraph, of: set[int]) -> None:
+    for chunk in in_chunks(of):
+        _add_edges(graph, Q(kind=Edge.Kind.DEPENDS_ON, source__in=chunk))
+        _add_edges(graph, Q(kind=Edge.Kind.SUPPORTS, target__in=chunk))
+
+
+def _add_uses(graph: nx.MultiDiGraph, of: set[int], kinds: Iterable[str]) -> None:
+    for chunk in in_chunks(of):
+        for kind in kinds:
+            _add_edges(
+                graph, Q(kind=kind) & (Q(source__in=chunk) if kind == Edge.Kind.SUPPORTS else Q(target__in=chunk))
+            )
+
+
+def _add_edges(graph: nx.MultiDiGraph, which: Q) -> None:
+    edges = Edge.objects.filter(which, status=Edge.Status.ACTIVE)
+    for pk, kind, source, target, *use in edges.values_list(
+        "pk", "kind", "source", "target", "justification", "critical", "weight"
+    ):
+        evidence, user = (source, target) if kind == Edge.Kind.SUPPORTS else (target, source)
+        graph.add_edge(evidence, user, pk, use=Use(*use))
+
+
+def _add_states(graph: nx.MultiDiGraph) -> None:
+    new = {pk for pk, state in graph.nodes(data="state") if state is None}
+    refutals = Edge.objects.filter(kind=Edge.Kind.REFUTES, status=Edge.Status.ACTIVE, source=None)
+    rejected = set(where_in(refutals.values_list("target", flat=True), "target", new))
+    rows = Belief.objects.values("pk", "kind", "state", "disputed", "confidence", "successor_id", "investigation_id")
+    graph.add_nodes_from((row["pk"], {**row, "rejected": row["pk"] in rejected}) for row in where_in(rows, "pk", new))
+
+
+def _place(passage: Passage) -> Place:
+    return Place(*passage.order, passage.document_id)

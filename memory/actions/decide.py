@@ -1,0 +1,120 @@
+"""A person's decisions on conflicts and on single beliefs. They outrank the judge until new evidence arrives."""
+
+from collections.abc import Collection
+
+from memory.actions.affected import RETIRING
+from memory.actions.draft import Draft, Revised, revision
+from memory.actions.settle import settle
+from memory.actions.verdicts import horizon_of
+from memory.errors import RefusalError, StateError
+from memory.models import Belief, Conflict, Dataset, Edge, Kind, State
+from memory.shapes import conflicts_from
+
+Outcome = Conflict.Outcome
+WAITING = (Conflict.Status.OPEN, Conflict.Status.SUSPECTED)
+
+
+def decide_conflict(
+    dataset: Dataset,
+    conflict_id: int,
+    outcome: str,
+    actor: str,
+    *,
+    fact_id: int | None = None,
+    reason: str = "",
+    seen_fact_ids: Collection[int] | None = None,
+    preview: bool = False,
+) -> Revised:
+    """`seen_fact_ids` are the sides that the person saw. If the conflict now has others, nothing is decided."""
+    with revision(dataset, "decide_conflict", actor, reason=reason, preview=preview) as draft:
+        conflict = _still_waiting(dataset, conflict_id)
+        edges = list(conflict.edges.exclude(status=Edge.Status.VOID).order_by("pk"))
+        shown = conflicts_from([conflict], edges)[0]
+        sides = {side.id for side in shown.facts}
+        if seen_fact_ids is not None and set(seen_fact_ids) != sides:
+            raise StateError("seen_fact_ids", "The sides of this conflict have changed since you saw it. Look again.")
+        if outcome in (Outcome.KEEP, Outcome.CHANGED) and fact_id not in sides:
+            ends = {end for edge in edges for end in (edge.source_id, edge.target_id)}
+            if fact_id in ends:
+                raise StateError("fact_id", f"Fact {fact_id} has been retired meanwhile. Look again.")
+            raise RefusalError("fact_id", f"With `{outcome}`, give one of the conflict's facts: {sorted(sides)}.")
+        if outcome == Outcome.BOTH:
+            _set_status(draft, edges, Edge.Status.VOID)
+        elif shown.kind == "discredit" and outcome != Outcome.NEITHER:
+            _decide_discredit(draft, edges, outcome, fact_id, reason)
+        else:
+            _set_status(draft, [edge for edge in edges if edge.kind == Edge.Kind.CONTRADICTS], Edge.Status.ACTIVE)
+            winner = None if outcome == Outcome.NEITHER else fact_id
+            kind = Edge.Kind.SUPERSEDES if outcome == Outcome.CHANGED else Edge.Kind.REFUTES
+            retire(draft, kind, {side for side in sides if side != winner}, winner, reason)
+        draft.update(conflict, outcome=str(outcome), decided_in=draft.number)
+        settle(draft, _ends(edges))
+    return draft.revised
+
+
+def refute(dataset: Dataset, belief: Belief, actor: str, *, reason: str, preview: bool = False) -> Revised:
+    with revision(dataset, "refute", actor, reason=reason, preview=preview) as draft:
+        if dataset.beliefs.filter(pk=belief.pk, state=State.REFUTED).exists():
+            raise StateError("belief", f"Belief {belief.pk} is already refuted.")
+        retire(draft, Edge.Kind.REFUTES, [belief.pk], None, reason)
+        settle(draft, [belief.pk])
+    return draft.revised
+
+
+def reinstate(dataset: Dataset, belief: Belief, actor: str, *, reason: str = "", preview: bool = False) -> Revised:
+    """Overrule whatever retired a belief, and leave the evidence in place. A clash with it reopens for review."""
+    with revision(dataset, "reinstate", actor, reason=reason, preview=preview) as draft:
+        current = dataset.beliefs.defer("vector").get(pk=belief.pk)
+        if current.state not in (State.SUPERSEDED, State.REFUTED) or not current.text:
+            raise StateError("belief", f"Belief {belief.pk} is {current.state if current.text else 'erased'}.")
+        edges = list(current.edges_in.filter(RETIRING))
+        # A document is discredited as a whole, so it is cleared as a whole.
+        documents = [edge.document_id for edge in edges if edge.document_id]
+        edges += dataset.edges.filter(RETIRING, document__in=documents).exclude(target=current)
+        if current.kind == Kind.FACT and all(each.document.removed for each in current.passages.with_documents()):
+            raise StateError("belief", "Its documents are withdrawn or replaced. Restore one to bring it back.")
+        if not edges:
+            raise StateError("belief", "It follows from its evidence. Change that to bring it back.")
+        _set_status(draft, edges, Edge.Status.VOID)
+        settle(draft, _ends(edges))
+    return draft.revised
+
+
+def retire(draft: Draft, kind: str, losers: Collection[int], winner: int | None, reason: str) -> None:
+    decision = {"reason": reason, "judged_by": draft.actor, "horizon": horizon_of(draft.dataset)}
+    for loser in sorted(losers):
+        draft.add(Edge(dataset=draft.dataset, kind=kind, source_id=winner, target_id=loser, **decision))
+
+
+def _still_waiting(dataset: Dataset, conflict_id: int) -> Conflict:
+    conflict = dataset.conflicts.filter(pk=conflict_id).first()
+    if conflict is None:
+        raise StateError("conflict", f"Conflict {conflict_id} has been merged into another. Look again.")
+    if conflict.status in WAITING:
+        return conflict
+    if decision := dataset.revisions.filter(number=conflict.decided_in or 0).defer("changes").first():
+        cause = f"{decision.actor} has already decided this conflict ({conflict.outcome}, revision {decision.number})."
+        raise StateError("conflict", cause)
+    raise StateError("conflict", f"Conflict {conflict_id} is already {conflict.status}: the evidence has changed.")
+
+
+def _decide_discredit(draft: Draft, edges: list[Edge], outcome: str, kept: int | None, reason: str) -> None:
+    """Keeping the accusation lets the document fall. Keeping any of the document's facts refutes the accusation."""
+    if outcome == Outcome.CHANGED:
+        raise RefusalError("outcome", "A document is either discredited or not. Use `keep`, `both` or `neither`.")
+    its_documents = set(draft.dataset.documents.filter(passages__fact=kept).values_list("pk", flat=True))
+    upheld = [edge for edge in edges if edge.passage and edge.passage.document_id in its_documents]
+    if upheld:
+        _set_status(draft, edges, Edge.Status.VOID)
+        _set_status(draft, upheld, Edge.Status.ACTIVE)
+    else:
+        retire(draft, Edge.Kind.REFUTES, {edge.source_id for edge in edges if edge.source_id}, kept, reason)
+
+
+def _set_status(draft: Draft, edges: list[Edge], status: str) -> None:
+    for edge in edges:
+        draft.update(edge, status=status)
+
+
+def _ends(edges: list[Edge]) -> set[int]:
+    return {end for edge in edges for end in (edge.source_id, edge.target_id) if end}

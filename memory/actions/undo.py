@@ -1,0 +1,119 @@
+"""Undoing a revision. Only its causes are reversed; states then follow, so whatever happened since still counts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Model
+
+from memory.actions.draft import Draft, Revised, revision
+from memory.actions.settle import settle
+from memory.actions.withdraw import facts_stated_in
+from memory.errors import NotFoundError, StateError
+from memory.models import Belief, Conflict, Dataset, Document, Edge, Investigation, Kind, Revision, Source, State
+from memory.models.walks import where_in
+from memory.revising.changes import Change, Fields
+
+# The fields that actions set and settling only reads, each with the value that cancels a new row.
+CAUSES: dict[str, tuple[type[Model], Fields]] = {
+    "edge": (Edge, {"status": Edge.Status.VOID}),
+    "document": (Document, {"withdrawn": True, "replaced": False}),
+    "conflict": (Conflict, {"outcome": "", "decided_in": None}),
+    "investigation": (Investigation, {"withdrawn": True}),
+    "source": (Source, {"trust": Source.DEFAULT_TRUST}),
+}
+
+
+def undo(dataset: Dataset, number: int, actor: str, *, reason: str = "", preview: bool = False) -> Revised:
+    """Undoing an ingestion withdraws its document. An undo can itself be undone."""
+    with revision(dataset, "undo", actor, reason=reason, undoes=number, preview=preview) as draft:
+        undone = _undoable(dataset, number)
+        changes = _ingestion(undone) if undone.cause == "remember" else [Change(**each) for each in undone.changes]
+        _refuse_if_erased(undone, changes)
+        touched: set[int] = set()
+        for change in changes:
+            touched |= _reverse(draft, undone, change)
+        settle(draft, touched | _rewind_hypotheses(draft, changes))
+        if not draft.changes:
+            raise StateError("revision", f"Nothing is left of revision {number} to undo.")
+        _mark_undone(undone, draft.number)
+    return draft.revised
+
+
+def _undoable(dataset: Dataset, number: int) -> Revision:
+    undone = dataset.revisions.filter(number=number).first()
+    if undone is None:
+        raise NotFoundError("revision", f"There is no revision {number} here.")
+    if undone.cause == "erase":
+        raise StateError("revision", "An erasure cannot be undone.")
+    if undone.undone_by:
+        raise StateError("revision", f"Revision {number} has already been undone, by revision {undone.undone_by}.")
+    return undone
+
+
+def _ingestion(undone: Revision) -> list[Change]:
+    """A long document arrives over several revisions. Its verdicts are left alone: they lapse with its passages,
+    and count again if it is restored."""
+    batches = Revision.objects.filter(document=undone.document_id, cause="remember").order_by("-number")
+    changes = [Change(**each) for batch in batches for each in batch.changes if each["kind"] in ("belief", "document")]
+    arrival = Change("document", undone.document_id or 0, None, {"withdrawn": False, "replaced": False})
+    return [arrival, *(change for change in changes if change.before is not None)]
+
+
+def _refuse_if_erased(undone: Revision, changes: list[Change]) -> None:
+    documents = [change.id for change in changes if change.kind == "document"]
+    beliefs = [change.id for change in changes if change.kind == "belief"] if undone.cause != "remember" else []
+    erased = where_in(Document.objects.filter(erased=True).values("pk"), "pk", documents)
+    if erased or where_in(Belief.objects.filter(text="").values("pk"), "pk", beliefs):
+        raise StateError("revision", f"Revision {undone.number} cannot be undone: what it changed has been erased.")
+
+
+def _reverse(draft: Draft, undone: Revision, change: Change) -> set[int]:
+    """Returns the beliefs to settle from."""
+    if change.kind not in CAUSES or change.after is None or (change.kind == "conflict" and change.before is None):
+        return set()
+    table, cancelled = CAUSES[change.kind]
+    fields = [name for name in cancelled if name in change.after]
+    if not fields:
+        return set()
+    row: Any = table._default_manager.filter(pk=change.id).first()
+    if row is None or any(getattr(row, name) != change.after[name] for name in fields):
+        raise _overtaken(undone, change.kind, change.id)
+    if isinstance(row, Edge) and change.before is None and row.conflict and row.conflict.decided_in:  # noqa: SIM102
+        if row.conflict.decided_in > undone.number:
+            raise _overtaken(undone, "conflict", row.conflict.pk)
+    draft.update(row, **{name: (change.before or cancelled)[name] for name in fields})
+    if isinstance(row, Edge):
+        return {row.source_id or row.target_id, row.target_id}
+    return facts_stated_in([row.pk]) if isinstance(row, Document) else set()
+
+
+def _overtaken(undone: Revision, kind: str, pk: int) -> StateError:
+    since = Revision.objects.filter(dataset=undone.dataset_id, number__gt=undone.number)
+    later = next((each for each in since.iterator(20) if _touches(each.changes, kind, pk)), None)
+    culprit = f"revision {later.number}, by {later.actor}," if later else "a later revision"
+    return StateError("revision", f"Revision {undone.number} cannot be undone: {culprit} changed the same {kind}.")
+
+
+def _touches(changes: Iterable[Fields], kind: str, pk: int) -> bool:
+    return any((change["kind"], change["id"]) == (kind, pk) for change in changes)
+
+
+def _rewind_hypotheses(draft: Draft, changes: list[Change]) -> set[int]:
+    """Having led is history, and does not follow from the evidence. A lead that the revision gave is taken back."""
+    moves = [change for change in changes if change.kind == "belief" and "state" in (change.after or {})]
+    hypotheses = Belief.objects.filter(kind=Kind.HYPOTHESIS).only("state")
+    found = {each.pk: each for each in where_in(hypotheses, "pk", {move.id for move in moves})}
+    for move in moves:
+        if move.id in found and found[move.id].state == (move.after or {})["state"]:
+            draft.update(found[move.id], state=(move.before or {}).get("state", State.CANDIDATE))
+    return set(found)
+
+
+def _mark_undone(undone: Revision, number: int) -> None:
+    """Undoing an undo puts its target back in force, and so on down the line."""
+    revisions = Revision.objects.filter(dataset=undone.dataset_id)
+    target: int | None = undone.number
+    in_force = False
+    while target is not None:
+        revisions.filter(number=target).update(undone_by=None if in_force else number)
+        target, in_force = revisions.values_list("undoes", flat=True).get(number=target), not in_force

@@ -1,0 +1,40 @@
+"""What the routes that revise a dataset share."""
+
+from typing import Any
+
+from ninja import Field, Schema
+
+from memory.actions.draft import Revised
+from memory.api.common import Body, Text
+from memory.auditing.revisions import ChangeOut, changes_out
+from memory.jobs.run import wait_for
+from memory.models import Dataset
+
+REASON_CHARACTERS = 2_000
+# A reply waits while this many returning facts are judged again. More are left to the job.
+PASSAGES_AWAITED = 16
+
+
+class Reasoned(Body):
+    reason: Text | None = Field(None, max_length=REASON_CHARACTERS)
+    preview: bool = Field(False, description="Return the changes, and make none.")
+
+
+NO_OPTIONS = Reasoned()
+
+
+class RevisedOut(Schema):
+    revision: int | None = Field(description="Null for a preview.")
+    changes: list[ChangeOut]
+    job_id: int | None = Field(description="The job that judges returning facts again, if there are any.")
+
+
+def options(body: Reasoned) -> dict[str, Any]:
+    return {"reason": body.reason or "", "preview": body.preview}
+
+
+def revised_out(dataset: Dataset, revised: Revised) -> RevisedOut:
+    job = revised.job
+    if job and job.unchecked.count() <= PASSAGES_AWAITED:
+        wait_for(job)
+    return RevisedOut(revision=revised.revision, changes=changes_out(dataset, revised.changes), job_id=job and job.pk)

@@ -1,0 +1,137 @@
+"""The chain of evidence that keeps a belief alive, or the one that killed it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from memory.models import Belief, Document, Edge, Kind, State
+from memory.shapes import PassageOut, passage_out, shape
+
+MOST_STEPS = 100
+PASSAGES_SHOWN = 5
+ACTIVE = Edge.Status.ACTIVE
+
+Link = Literal["stated_in", "rests_on", "supported_by", "contradicted_by", "superseded_by", "refuted_by"]
+
+
+class BeliefSummary(BaseModel):
+    id: int
+    kind: Kind
+    text: str
+    state: State
+    disputed: bool
+
+
+class Step(BaseModel):
+    """One link from the step above it that is one less deep, or at depth 0 from the belief itself."""
+
+    depth: int = 0
+    link: Link
+    belief: BeliefSummary | None = None
+    passage: PassageOut | None = None
+    note: str = ""
+    judged_by: str = ""
+    at: datetime | None = None
+
+
+class Why(BaseModel):
+    summary: str
+    steps: list[Step]
+    truncated: bool = Field(description="There are over 100 steps. Ask about the last belief to go on.")
+
+
+def explain(belief: Belief) -> Why:
+    steps: list[Step] = []
+    seen, pending = {belief.pk}, [_links(belief)]
+    while pending and len(steps) <= MOST_STEPS:
+        found = next(pending[-1], None)
+        if found is None:
+            pending.pop()
+            continue
+        step, other = found
+        step.depth, step.belief = len(pending) - 1, other and shape(BeliefSummary, other)
+        steps.append(step)
+        if other and other.pk not in seen:
+            seen.add(other.pk)
+            # Of a rival it is enough to know who says so.
+            pending.append(_passages(other) if step.link == "contradicted_by" else _links(other))
+    direct = [step for step in steps if not step.depth]
+    return Why(summary=_summary(belief, direct), steps=steps[:MOST_STEPS], truncated=len(steps) > MOST_STEPS)
+
+
+Links = Iterator[tuple[Step, Belief | None]]
+
+
+def _links(belief: Belief) -> Links:
+    if belief.state == State.SUPERSEDED and belief.successor:
+        edge = belief.edges_in.filter(kind=Edge.Kind.SUPERSEDES, status=ACTIVE, source=belief.successor).last()
+        yield _verdict("superseded_by", edge) if edge else Step(link="superseded_by"), belief.successor
+    if belief.state == State.REFUTED:
+        blows = belief.edges_in.filter(kind=Edge.Kind.REFUTES, status=ACTIVE).exclude(source__state=State.REFUTED)
+        yield from ((_verdict("refuted_by", edge), edge.source) for edge in blows.select_related("source"))
+    if belief.kind == Kind.FACT:
+        yield from _passages(belief)
+        yield from _rivals(belief)
+    elif belief.kind == Kind.CONCLUSION:
+        yield from _premises(belief)
+    else:
+        supports = belief.edges_in.filter(kind=Edge.Kind.SUPPORTS, status=ACTIVE).select_related("source")
+        for edge in supports.order_by("-weight")[:MOST_STEPS]:
+            yield Step(link="supported_by", note=f"Weight {edge.weight:g}."), edge.source
+
+
+def _passages(fact: Belief) -> Links:
+    passages = fact.passages.with_documents().filter(document__erased=False).order_by("-said_at", "-arrival")
+    for passage in list(passages.standing()[:PASSAGES_SHOWN]) or passages[:PASSAGES_SHOWN]:
+        yield Step(link="stated_in", passage=passage_out(passage), note=_fate(passage.document)), None
+
+
+def _rivals(fact: Belief) -> Links:
+    if fact.disputed:
+        for edges, end in ((fact.edges_in, "source"), (fact.edges_out, "target")):
+            clashes = edges.filter(kind=Edge.Kind.CONTRADICTS, status=ACTIVE, **{f"{end}__state": State.ALIVE})
+            yield from ((_verdict("contradicted_by", edge), getattr(edge, end)) for edge in clashes.select_related(end))
+
+
+def _premises(conclusion: Belief) -> Links:
+    """The justifications that hold. If none does, the premises that broke them."""
+    edges = conclusion.edges_out.filter(kind=Edge.Kind.DEPENDS_ON, status=ACTIVE).select_related("target")
+    premises = list(edges.order_by("justification", "pk"))
+    fallen = [edge for edge in premises if edge.critical and edge.target.state != State.ALIVE]
+    broken = {edge.justification for edge in fallen}
+    is_one_of_many = len({edge.justification for edge in premises}) > 1
+    for edge in [edge for edge in premises if edge.justification not in broken] or fallen:
+        notes = [f"Justification {edge.justification + 1}."] * is_one_of_many + ["Not critical."] * (not edge.critical)
+        yield Step(link="rests_on", note=" ".join(notes)), edge.target
+
+
+def _verdict(link: Link, edge: Edge) -> Step:
+    return Step(link=link, note=edge.reason, judged_by=edge.judged_by, at=edge.created_at)
+
+
+def _fate(document: Document) -> str:
+    fallen = [state for state in ("withdrawn", "replaced", "discredited") if getattr(document, state)]
+    return f"The document is {fallen[0]}." if fallen else ""
+
+
+def _summary(belief: Belief, steps: list[Step]) -> str:
+    if not belief.text:
+        return "It has been erased."
+    if blow := next((step for step in steps if step.link == "refuted_by"), None):
+        return f"Refuted by “{blow.belief.text}”" if blow.belief else f"Refuted by {blow.judged_by}."
+    if belief.kind == Kind.HYPOTHESIS:
+        standing = {State.ALIVE: "It leads", State.SUPERSEDED: "It lost the lead"}.get(State(belief.state))
+        return f"{standing or 'It has not led'}, with a score of {belief.confidence:.2f}."
+    if belief.state == State.SUPERSEDED and belief.successor:
+        return f"Superseded by “{belief.successor.text}”"
+    if belief.kind == Kind.CONCLUSION:
+        if belief.state != State.ALIVE:
+            unused = ", and nothing uses it" if belief.state == State.FORGOTTEN else ""
+            return f"No justification holds{unused}."
+        return "Every justification that holds needs a disputed fact." if belief.disputed else "A justification holds."
+    if belief.state == State.REFUTED:
+        return "No passage that states it still stands."
+    sources = ", ".join(dict.fromkeys(step.passage.source for step in steps if step.passage))
+    return f"Stated in {sources}{', and disputed' if belief.disputed else ''}."

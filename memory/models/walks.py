@@ -1,0 +1,58 @@
+"""Following edges inside the database, so that a chain costs one query however deep it is."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+# Well under SQLite's usual limit of 32,766 variables, even where a query names the ids three times.
+IDS_PER_QUERY = 5_000
+
+_WALK = """
+    WITH RECURSIVE reached(id) AS (
+        SELECT id FROM memory_belief WHERE id IN ({seeds})
+        UNION
+        SELECT CASE WHEN edge.source_id = reached.id THEN edge.target_id ELSE edge.source_id END
+        FROM reached JOIN memory_edge AS edge ON {step}
+    )
+    SELECT id FROM reached WHERE id IS NOT NULL
+"""
+_TO_DEPENDANTS = "edge.target_id = reached.id AND edge.kind = 'depends_on' AND edge.status = 'active'"
+_TO_PREMISES = "edge.source_id = reached.id AND edge.kind = 'depends_on'"
+_ALONG_RETIREMENTS = """(edge.source_id = reached.id OR edge.target_id = reached.id)
+    AND edge.kind IN ('supersedes', 'refutes') AND edge.status = 'active'"""
+
+
+def in_chunks(ids: Iterable[int]) -> Iterator[list[int]]:
+    ids = sorted(ids)
+    return (ids[start : start + IDS_PER_QUERY] for start in range(0, len(ids), IDS_PER_QUERY))
+
+
+def where_in(rows: QuerySet[Any, Any], field: str, ids: Iterable[int]) -> list[Any]:
+    """`rows.filter(field__in=ids)`, for any number of ids."""
+    return [row for chunk in in_chunks(ids) for row in rows.filter(**{f"{field}__in": chunk})]
+
+
+def with_dependants(beliefs: Iterable[int]) -> set[int]:
+    """These, and every conclusion that rests on one of them."""
+    return _walk(beliefs, _TO_DEPENDANTS)
+
+
+def with_premises(beliefs: Iterable[int]) -> set[int]:
+    """These, and everything that they rest on or ever did."""
+    return _walk(beliefs, _TO_PREMISES)
+
+
+def with_retirements(beliefs: Iterable[int]) -> set[int]:
+    """These, and every belief joined to them by superseding or refuting, in either direction."""
+    return _walk(beliefs, _ALONG_RETIREMENTS)
+
+
+def _walk(seeds: Iterable[int], step: str) -> set[int]:
+    reached: set[int] = set()
+    with connection.cursor() as cursor:
+        for chunk in in_chunks(seeds):
+            cursor.execute(_WALK.format(seeds=", ".join(["%s"] * len(chunk)), step=step), chunk)
+            reached.update(pk for (pk,) in cursor.fetchall())
+    return reached
