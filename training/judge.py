@@ -7,11 +7,11 @@ from training import judge_examples
 from training.trainer import Recipe, Trainer, command_line
 
 # The twelfth layer is left out: it has narrowed to the three NLI labels, and a head does better on the eleventh.
-RECIPE = Recipe(hub.NLI, frozen=7, depth=11, max_tokens=160, classes=tuple(Verdict))
+RECIPE = Recipe(hub.NLI, frozen=6, depth=11, max_tokens=160, classes=tuple(Verdict))
 
 
 def main() -> None:
-    options = command_line(__doc__, hub.WEIGHTS / "judge.safetensors", passes=2.0)
+    options = command_line(__doc__, hub.WEIGHTS / "judge.safetensors", passes=2.3)
     examples = [*judge_examples.labelled(), *judge_examples.mined(options.public)]
     Trainer(RECIPE, Head, options).train(examples)
 

@@ -15,9 +15,9 @@ from training.examples import DATA, Example, Row, dice, read_rows, some
 SWAPPED_SHARE = {"same": 0.15, "compatible": 0.1, "conflict": 0.2, "update": 0.2}
 """Writers put the plain sentence first and the tricky one second. Swapping some hides that habit."""
 
-WRONG_DOCUMENT_SHARE = 0.3
 TITLED_SHARE = 0.5
 MOST_WORDS = 42
+NEIGHBOURS = 2
 TWIN_LIKENESS = 0.7
 
 
@@ -49,19 +49,20 @@ def _wrong_documents(examples: list[Example]) -> Iterator[Example]:
     """A statement that discredits one document leaves the others alone."""
     for at, example in enumerate(examples):
         chance = dice(example.second)
-        if example.label == "discredits" and chance.random() < WRONG_DOCUMENT_SHARE:
+        if example.label == "discredits":
             others = [other.first for other in examples[:at] if other.first != example.first]
             for document in some(others, 1, chance):
                 yield replace(example, first=document, label="compatible", kind="wrong-document")
 
 
 def _article_neighbours(article: Row) -> Iterator[Example]:
-    """Each sentence with the one most like it: an encyclopedia article does not contradict itself."""
+    """Each sentence with those most like it: an encyclopedia article does not contradict itself."""
     title = article["title"]
     texts = [text for paragraph in article["paragraphs"] for text in public.sentences(paragraph, MOST_WORDS + 10)]
     vectors = public.embed(texts)
     likeness = vectors @ vectors.T - 2 * np.eye(len(texts))
-    for pair in sorted({tuple(sorted((at, int(row.argmax())))) for at, row in enumerate(likeness)}):
+    nearest = (-likeness).argsort()[:, :NEIGHBOURS].tolist()
+    for pair in sorted({tuple(sorted((at, other))) for at, others in enumerate(nearest) for other in others}):
         first, second = (
             f"{title}: {texts[at]}" if dice(texts[at]).random() < TITLED_SHARE else texts[at] for at in pair
         )
@@ -97,9 +98,9 @@ def _twins(search: Row) -> Iterator[Example]:
     rivals = [
         (a, b)
         for (a, right), (b, wrong) in product(honest, false)
-        if right not in b and wrong not in a and _likeness(a.replace(right, ""), b.replace(wrong, "")) >= TWIN_LIKENESS
+        if right not in b and wrong not in a and _are_twins(a.replace(right, ""), b.replace(wrong, ""))
     ]
-    for pair in some(rivals, 1, chance):
+    for pair in some(rivals, 2, chance):
         first, second = chance.sample(pair, 2)
         yield Example(first, second, "conflict", question, "public/falsified")
     # Without this half, "two long sentences that look alike" would be enough to mean a conflict.
@@ -108,6 +109,11 @@ def _twins(search: Row) -> Iterator[Example]:
         differing = set(_words(first)) ^ set(_words(second))
         if not differing or len(differing) > 3:
             yield Example(first, second, "compatible" if differing else "same", question, "public/agreeing")
+
+
+def _are_twins(a: str, b: str) -> bool:
+    """Another year beside the other answer would make both true, so the remaining numbers must match."""
+    return _likeness(a, b) >= TWIN_LIKENESS and re.findall(r"\d+", a) == re.findall(r"\d+", b)
 
 
 def _words(text: str) -> list[str]:

@@ -23,6 +23,7 @@ ADAPTER_SCALE = 2.0
 ADAPTER_RATE = 6e-4
 HEAD_RATE = 2e-4
 WARM_UP = 0.03
+RESUMED_PACE = 0.6  # Of the rates above, when training goes on from a weights file.
 SMOOTHING = 0.01
 SPAN_WEIGHT = 0.3
 
@@ -117,7 +118,7 @@ class Trainer:
                 spent += sum(map(_size, step))
                 if spent >= budget:
                     break
-                pace = min(spent / budget / WARM_UP, 1 - spent / budget)
+                pace = min(spent / budget / WARM_UP, 1 - spent / budget) * (RESUMED_PACE if self.options.resume else 1)
                 for group, rate in zip(optimiser.param_groups, (ADAPTER_RATE, HEAD_RATE), strict=True):
                     group["lr"] = rate * pace
                 for batch in step:
