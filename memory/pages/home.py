@@ -10,11 +10,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from memory.access.roles import CREATE_DATASETS, datasets_of, role_in
-from memory.models import Belief, Conflict, Document, Kind, Role, State
-from memory.pages.navigation import links_for
+from memory.models import Belief, Conflict, Document, Kind, State
+from memory.pages.views import LAST_OPENED, frame
 
 DATASETS_PER_PAGE = 24
 DEMO_PREFIX = "demo-"
+FIRST_DEMO = "demo-two-reports"
 
 
 @login_required
@@ -35,15 +36,18 @@ def home(request: HttpRequest) -> HttpResponse:
         }
         for dataset in datasets
     ]
-    demos = datasets_of(user).filter(name__startswith=DEMO_PREFIX)
+    own = datasets_of(user).order_by("pk")
+    demo = own.filter(name=FIRST_DEMO).first()
     context = {
         "page": page,
         "cards": cards,
-        "demo": demos.order_by("pk").first(),
+        "demo": demo,
+        "is_newcomer": not own.exclude(name__startswith=DEMO_PREFIX).exists(),
         "may_create": user.has_perm(CREATE_DATASETS),
-        "links": links_for(datasets[0].name, role_in(datasets[0], user) or Role.READER) if datasets else [],
     }
-    return render(request, "home.html", context)
+    # The nav stays on the dataset that the user came from.
+    current = own.filter(name=request.session.get(LAST_OPENED)).first() or demo or own.last()
+    return render(request, "home.html", {**context, **(frame(current, user) if current else {})})
 
 
 def _counts(rows: QuerySet[Document] | QuerySet[Belief] | QuerySet[Conflict]) -> dict[int, int]:

@@ -10,10 +10,11 @@ from django.urls import URLPattern, path
 
 from memory.access.roles import datasets_of, open_dataset, role_in
 from memory.errors import RefusalError
-from memory.models import Role
+from memory.models import Dataset, Role
 from memory.pages.navigation import PAGES, links_for
 
 DATASETS_IN_SWITCHER = 30
+LAST_OPENED = "dataset"
 
 
 def page_route(word: str) -> URLPattern:
@@ -28,13 +29,18 @@ def dataset_page(request: HttpRequest, name: str, word: str, template: str = "",
         dataset = open_dataset(user, name, PAGES[word])
     except RefusalError as refusal:
         return render(request, f"{refusal.status}.html", {"cause": refusal.cause}, status=refusal.status)
+    if request.session.get(LAST_OPENED) != name:
+        request.session[LAST_OPENED] = name
+    return render(request, template or f"{word}.html", {**frame(dataset, user), "word": word, **extra})
+
+
+def frame(dataset: Dataset, user: User) -> dict[str, Any]:
+    """What base.html needs to show a dataset's nav."""
     role = role_in(dataset, user) or Role.READER
-    context = {
+    return {
         "dataset": dataset,
         "role": role,
         "may": {each.value: role.includes(each) for each in Role},
-        "word": word,
-        "links": links_for(name, role),
+        "links": links_for(dataset.name, role),
         "switcher": datasets_of(user).values_list("name", flat=True)[:DATASETS_IN_SWITCHER],
     }
-    return render(request, template or f"{word}.html", context | extra)

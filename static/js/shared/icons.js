@@ -11,6 +11,7 @@ const PATHS = {
   list: "M4 6h16M4 12h16M4 18h10",
   minus: "M5 12h14",
   plus: "M12 5v14M5 12h14",
+  rearrange: "M20 11a8 8 0 00-14.5-4M4 4v4h4M4 13a8 8 0 0014.5 4M20 20v-4h-4",
   send: "M12 19V5M6 11l6-6 6 6",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   undo: "M8 5L4 9l4 4M4 9h10a5 5 0 010 10h-3",

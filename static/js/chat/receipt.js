@@ -1,0 +1,41 @@
+// What came of remembering: facts, conflicts, what was retired and what could not be read.
+
+import { el } from "../shared/dom.js";
+import { count, number } from "../shared/format.js";
+import { badge, beliefBadge } from "../shared/widgets.js";
+import { conflictCard } from "./conflict.js";
+
+const CONFLICTS_SHOWN = 10;
+
+export function receiptView(receipt, graph) {
+  const { documents, facts, conflicts, retired, unread } = receipt;
+  const problems = unread.map(({ source, cause }) => el("p.notice.warning", el("strong", `Not read: ${source}. `), cause));
+  if (!documents.length) return problems;
+  if (documents.every((each) => each.duplicate)) return [el("p.muted.small", "Already remembered, so nothing changed."), problems];
+  if (!receipt.fact_count) return [el("p.muted.small", "It is stored, but it states no facts."), problems];
+  const byStatus = (status) => conflicts.filter((conflict) => conflict.status === status).length;
+  const summary = el(
+    "summary",
+    count(receipt.fact_count, "fact"),
+    !conflicts.length && ", no conflicts",
+    byStatus("open") > 0 && badge("open", count(byStatus("open"), "conflict")),
+    byStatus("suspected") > 0 && badge("suspected", count(byStatus("suspected"), "suspected conflict")),
+    retired.length > 0 && badge("superseded", `${number(retired.length)} retired`),
+  );
+  const section = (title, shown, all, body) =>
+    all > 0 && el("section.stack.tight", el("h4.eyebrow", title, shown < all && ` (${shown} of ${number(all)})`), body);
+  const cards = conflicts.slice(0, CONFLICTS_SHOWN).map(conflictCard);
+  const details = el(
+    "details.fold.receipt",
+    summary,
+    section("Facts", facts.length, receipt.fact_count, factList(facts, graph)),
+    section("Retired", retired.length, retired.length, factList(retired, graph)),
+    section("Conflicts", cards.length, conflicts.length, cards),
+  );
+  return [details, problems];
+}
+
+export function factList(facts, graph) {
+  const link = (fact) => el("button.link", { type: "button", title: "Open in the graph", onclick: () => graph.open(fact.id) }, fact.text);
+  return el("ul.plain.fact-list", facts.map((fact) => el("li", beliefBadge(fact), link(fact))));
+}

@@ -1,0 +1,79 @@
+// Wraps labels and finds each a free place on the screen. One that has none is hidden until the user zooms in.
+
+export const LINE_HEIGHT = 14;
+const LINE_WIDTH = 132;
+const MOST_LINES = 3;
+const GAP = 4;
+// With more links than this, looking for a side that none of them crosses costs more than it gains.
+const LINKS_AVOIDED = 150;
+
+const ruler = document.createElement("canvas").getContext("2d");
+const family = getComputedStyle(document.body).fontFamily;
+
+/** `font` is a weight and a size, and must match graph.css. */
+export function wrap(text, font) {
+  ruler.font = `${font} ${family}`;
+  const width = (line) => ruler.measureText(line).width;
+  const lines = [];
+  for (const word of text.slice(0, 300).trim().replace(/\.$/, "").split(/\s+/)) {
+    const joined = `${lines.at(-1)} ${word}`;
+    if (lines.length && (lines.length === MOST_LINES || width(joined) <= LINE_WIDTH)) lines[lines.length - 1] = joined;
+    else lines.push(word);
+  }
+  const fitted = lines.map((line) => {
+    if (width(line) <= LINE_WIDTH) return line;
+    const points = Array.from(line).slice(0, 50);
+    while (width(`${points.join("")}…`) > LINE_WIDTH) points.pop();
+    return `${points.join("").trimEnd()}…`;
+  });
+  return { lines: fitted, width: Math.max(...fitted.map(width)), height: fitted.length * LINE_HEIGHT };
+}
+
+/** The screen's free space. Boxes are {x, y, width, height}, and whoever asks first is served first. */
+export class Space {
+  constructor(width, height, taken, segments) {
+    Object.assign(this, { width, height, taken, segments: segments.length <= LINKS_AVOIDED ? segments : [] });
+  }
+
+  /** A box beside a node, with the text anchor that suits its side. */
+  beside({ x, y }, radius, { width, height }) {
+    const [near, corner] = [radius + GAP, radius * 0.7 + GAP];
+    const sides = [
+      { x: x - width / 2, y: y + near, anchor: "middle" },
+      { x: x - width / 2, y: y - near - height, anchor: "middle" },
+      { x: x + near + 2, y: y - height / 2, anchor: "start" },
+      { x: x - near - 2 - width, y: y - height / 2, anchor: "end" },
+      { x: x + corner, y: y + corner, anchor: "start" },
+      { x: x - corner - width, y: y + corner, anchor: "end" },
+      { x: x + corner, y: y - corner - height, anchor: "start" },
+      { x: x - corner - width, y: y - corner - height, anchor: "end" },
+    ];
+    const free = sides.map((side) => ({ ...side, width, height })).filter((box) => this.#isFree(box));
+    return this.#take(d3.least(free, (box) => d3.sum(this.segments, (segment) => crosses(segment, box) * segment.cost)));
+  }
+
+  /** A box centred on the first of these points that has room. */
+  upon(points, { width, height }) {
+    const boxes = points.map(({ x, y }) => ({ x: x - width / 2, y: y - height / 2, width, height }));
+    return this.#take(boxes.find((box) => this.#isFree(box)));
+  }
+
+  #isFree(box) {
+    const inside = box.x >= 0 && box.y >= 0 && box.x + box.width <= this.width && box.y + box.height <= this.height;
+    return inside && !this.taken.some((other) => overlap(box, other));
+  }
+
+  #take(box) {
+    if (box) this.taken.push({ x: box.x - GAP, y: box.y - 2, width: box.width + 2 * GAP, height: box.height + 4 });
+    return box;
+  }
+}
+
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+function crosses({ from, to }, box) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const span = { x: Math.min(from.x, to.x), y: Math.min(from.y, to.y), width: Math.abs(dx), height: Math.abs(dy) };
+  const offset = dx * (box.y + box.height / 2 - from.y) - dy * (box.x + box.width / 2 - from.x);
+  return overlap(span, box) && Math.abs(offset) <= (span.width * box.height + span.height * box.width) / 2;
+}

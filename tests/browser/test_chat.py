@@ -1,0 +1,105 @@
+"""The main job through the chat page, on the real engine."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.chatting import node, open_page, paste, say
+
+STORIES = {
+    "a ferry terminal": {
+        "first": "Ingrid Solheim leads the Skarvik Terminal project. Its budget is 12 million kroner.",
+        "second": "The Skarvik Terminal project is led by Pavel Dvorak. It has a budget of 19 million kroner.",
+        "question": "What is the budget of the Skarvik Terminal project?",
+        "correction": "Correction: the budget is 19 million kroner.",
+        "values": ("12 million", "19 million"),
+    },
+    "a clinical trial": {
+        "first": "The Lumen Trial enrolled 340 patients. Its principal investigator is Nadia Farouk.",
+        "second": "Owen Whitlock is the principal investigator of the Lumen Trial. The trial enrolled 415 patients.",
+        "question": "How many patients did the Lumen Trial enrol?",
+        "correction": "The Lumen Trial actually enrolled 415 patients. The earlier count was wrong.",
+        "values": ("340", "415"),
+    },
+    "a music festival": {
+        "first": "Tidewater Festival takes place in Porthaven. A ticket to Tidewater Festival costs 85 pounds.",
+        "second": "Tidewater Festival is held in Marlow. Tickets for Tidewater Festival cost 110 pounds.",
+        "question": "How much does a ticket to Tidewater Festival cost?",
+        "correction": "Update: a ticket to Tidewater Festival now costs 110 pounds.",
+        "values": ("85", "110"),
+    },
+}
+
+
+@pytest.mark.parametrize("subject", STORIES)
+def test_two_reports_disagree_and_the_graph_follows_without_a_reload(page, remote, subject):
+    story = STORIES[subject]
+    old, new = story["values"]
+    open_page(page, remote)
+    page.evaluate("window.neverReloaded = true")
+
+    expect(paste(page, "First report", story["first"])).to_contain_text("2 facts, no conflicts")
+    expect(node(page, old)).to_have_attribute("data-state", "alive")
+    place = node(page, old).get_attribute("transform")
+
+    expect(paste(page, "Second report", story["second"]).locator("summary")).to_contain_text("2 conflicts")
+    expect(page.locator("[data-edge=contradicts]")).to_have_count(2)
+    expect(node(page, old)).to_have_attribute("data-disputed", "true")
+
+    answer = say(page, story["question"])
+    expect(answer.locator(".side", has_text=old)).to_contain_text("First report")
+    answer.locator(".side", has_text=new).get_by_role("button", name="Second report").click()
+    expect(page.get_by_role("dialog").locator("mark")).to_contain_text(new)
+    page.keyboard.press("Escape")
+    expect(page.locator("[data-belief-id].used")).to_have_count(2)
+
+    answer.get_by_label("Thumbs up").click()
+    expect(answer.get_by_role("row").filter(has_text=old)).to_contain_text("0.50 → 0.55")
+    expect(node(page, old)).to_have_attribute("data-weight", "0.55")
+    expect(node(page, old)).to_have_attribute("data-disputed", "true")
+
+    corrected = say(page, story["correction"])
+    expect(corrected).to_have_attribute("data-status", "answered")
+    expect(corrected.locator(".answer-text", has_text=new)).to_be_visible()
+    expect(node(page, old)).to_have_attribute("data-state", "superseded")
+    expect(page.locator("[data-edge=supersedes]").first).to_be_attached()
+    expect(page.locator("[data-belief-id][data-disputed=true]")).to_have_count(2)
+    assert node(page, old).get_attribute("transform") == place
+    assert page.evaluate("window.neverReloaded")
+
+
+def test_html_in_a_fact_shows_as_text(page, remote):
+    markup = "<img src=x onerror=alert(1)>"
+    open_page(page, remote)
+    card = paste(page, "<b>Memo</b>", f"The motto of Quill Bakery is {markup} fresh daily.")
+    card.locator("summary").click()
+    card.get_by_role("button", name=markup).click()
+    expect(page.get_by_label("Details").get_by_role("heading", name=markup)).to_be_visible()
+    page.get_by_label("Details").get_by_role("button", name="<b>Memo</b>").first.click()
+    expect(page.get_by_role("dialog").locator("mark")).to_contain_text(markup)
+    assert page.locator(":is(main, dialog) :is(img, b)").count() == 0
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Table").click()
+    expect(say(page, "What is the motto of Quill Bakery?")).to_contain_text(markup)
+    assert page.locator("main :is(img, b)").count() == 0
+
+
+def test_uploaded_files_are_read_and_one_that_cannot_be_is_named(page, remote):
+    open_page(page, remote)
+    notes = {"name": "notes.md", "mimeType": "text/markdown", "buffer": b"Kestrel Mill employs 48 people."}
+    broken = {"name": "scan.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.4 cut short"}
+    page.get_by_label("Files", exact=True).set_input_files([notes, broken])
+    card = page.locator("[data-job=done]")
+    expect(card).to_contain_text("1 fact")
+    expect(card).to_contain_text("Not read: scan.pdf")
+    expect(node(page, "48 people")).to_be_visible()
+
+
+def test_a_newcomer_creates_a_dataset_and_is_led_through_the_example(page):
+    page.goto("/")
+    page.get_by_label("New dataset").fill("first steps")
+    page.keyboard.press("Enter")
+    for step in ("Council briefing", "Now add a report that disagrees"):
+        page.get_by_role("button", name=step).click()
+        page.get_by_role("button", name="Remember", exact=True).click()
+    page.get_by_role("button", name="Now ask about it").click()
+    expect(page.locator(".answer")).to_have_attribute("data-status", "conflict")
