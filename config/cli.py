@@ -8,7 +8,7 @@ import click
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
-from config.commands import access, datasets, servers
+from config.commands import access, datasets, doctor, servers
 from memory.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError
 
@@ -36,6 +36,7 @@ for command in (
     datasets.ask,
     datasets.demo,
     datasets.reindex,
+    doctor.doctor,
 ):
     cli.add_command(command)
 

@@ -8,6 +8,7 @@ import dj_database_url
 
 from config.home import data_directory, secret_key
 from memory.engine.hub import MINILM
+from memory.engine.llm.endpoint import endpoint_from
 
 
 def _listed(name: str) -> list[str]:
@@ -17,6 +18,7 @@ def _listed(name: str) -> list[str]:
 REVISOR_HOME = data_directory()
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("REVISOR_EMBEDDING_MODEL") or MINILM
+LLM = endpoint_from(os.environ)
 
 DEBUG = False
 SECRET_KEY = os.environ.get("REVISOR_SECRET_KEY") or secret_key(REVISOR_HOME)

@@ -7,7 +7,7 @@ import tempfile
 
 os.environ["REVISOR_HOME"] = tempfile.mkdtemp(prefix="revisor-tests-")
 atexit.register(shutil.rmtree, os.environ["REVISOR_HOME"], ignore_errors=True)
-for name in ("REDIS_URL", "DATABASE_URL", "REVISOR_EMBEDDING_MODEL"):
+for name in ("REDIS_URL", "DATABASE_URL", "REVISOR_EMBEDDING_MODEL", "REVISOR_LLM_MODEL"):
     os.environ.pop(name, None)
 
 from config.settings import *  # noqa: E402, F403

@@ -1,12 +1,18 @@
-"""The engine that this process uses."""
+"""The engine that this process uses: local models, and a language model for whichever tasks it is given."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 
 from memory.engine import hub
-from memory.engine.protocols import Embedder, Extractor, Judge, Ranker, Reader
+from memory.engine.llm.endpoint import Endpoint, Task
+from memory.engine.protocols import Answerer, Embedder, Extractor, Judge, Proposer, Ranker, Reader
+
+if TYPE_CHECKING:
+    from memory.engine.llm.client import LanguageModel
 
 
 @dataclass(frozen=True)
@@ -16,9 +22,14 @@ class Engine:
     judge: Judge
     ranker: Ranker
     reader: Reader
+    answerer: Answerer | None = None
+    proposer: Proposer | None = None
 
 
-_engines: dict[str, Engine] = {}
+# The pretrained model that each task needs while it is local.
+LOCAL_MODELS = {Task.EXTRACT: hub.MINILM, Task.JUDGE: hub.NLI, Task.ANSWER: hub.READER}
+
+_engines: dict[tuple[str, Endpoint | None], Engine] = {}
 _lock = threading.Lock()
 
 
@@ -26,17 +37,31 @@ def engine() -> Engine:
     """The first call loads every model, one after another: transformers cannot be imported by two threads at once."""
     with _lock:
         if not is_loaded():
-            _engines[settings.EMBEDDING_MODEL] = _load()
-        return _engines[settings.EMBEDDING_MODEL]
+            _engines[settings.EMBEDDING_MODEL, settings.LLM] = _load()
+        return _engines[settings.EMBEDDING_MODEL, settings.LLM]
 
 
 def is_loaded() -> bool:
-    return settings.EMBEDDING_MODEL in _engines
+    return (settings.EMBEDDING_MODEL, settings.LLM) in _engines
+
+
+def is_local(task: Task) -> bool:
+    return settings.LLM is None or task not in settings.LLM.tasks
+
+
+def language_model(task: Task) -> "LanguageModel | None":
+    """None while the task is local. The tasks share one client, and so one bound on concurrency."""
+    return None if is_local(task) else _client(settings.LLM)
+
+
+def models_needed() -> list[str]:
+    local = [name for task, name in LOCAL_MODELS.items() if is_local(task)]
+    return list(dict.fromkeys([settings.EMBEDDING_MODEL, hub.RERANKER, *local]))
 
 
 def fetch_models() -> None:
     """Download whatever is missing, with the hub's progress bars."""
-    for name in dict.fromkeys([settings.EMBEDDING_MODEL, hub.MINILM, hub.RERANKER, hub.NLI, hub.READER]):
+    for name in models_needed():
         hub.locate(name)
 
 
@@ -44,14 +69,51 @@ def _load() -> Engine:
     fetch_models()
     from transformers.utils import logging
 
-    from memory.engine.encoders import LocalEmbedder, LocalRanker
     from memory.extracting.local import LocalExtractor
     from memory.judging.local import LocalJudge
     from memory.recalling.reader import LocalReader
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    parts = LocalEmbedder(settings.EMBEDDING_MODEL), LocalExtractor(), LocalJudge(), LocalRanker(), LocalReader()
-    for part in parts:
-        part.warm()
-    return Engine(*parts)
+    embedder, ranker = _encoders(settings.EMBEDDING_MODEL)
+    extractor, judge, reader = LocalExtractor(), LocalJudge(), LocalReader()
+    for task, warm in ((Task.EXTRACT, extractor.warm), (Task.JUDGE, judge.warm), (Task.ANSWER, reader.warm)):
+        if is_local(task):
+            warm()
+    local = Engine(embedder, extractor, judge, ranker, reader)
+    return _with_language_model(local) if settings.LLM else local
+
+
+@cache
+def _encoders(embedding_model: str) -> tuple[Embedder, Ranker]:
+    from memory.engine.encoders import LocalEmbedder, LocalRanker
+
+    embedder, ranker = LocalEmbedder(embedding_model), LocalRanker()
+    embedder.warm()
+    ranker.warm()
+    return embedder, ranker
+
+
+def _with_language_model(parts: Engine) -> Engine:
+    from memory.engine.llm.answerer import LanguageModelAnswerer
+    from memory.engine.llm.extractor import LanguageModelExtractor
+    from memory.engine.llm.judge import LanguageModelJudge
+    from memory.engine.llm.proposer import LanguageModelProposer
+
+    if model := language_model(Task.EXTRACT):
+        parts = replace(parts, extractor=LanguageModelExtractor(model))
+    if model := language_model(Task.JUDGE):
+        parts = replace(parts, judge=LanguageModelJudge(model))
+    if model := language_model(Task.ANSWER):
+        answerer = LanguageModelAnswerer(model)
+        parts = replace(parts, answerer=answerer, reader=answerer)
+    if model := language_model(Task.PROPOSE):
+        parts = replace(parts, proposer=LanguageModelProposer(model))
+    return parts
+
+
+@cache
+def _client(endpoint: Endpoint) -> "LanguageModel":
+    from memory.engine.llm.client import LanguageModel
+
+    return LanguageModel(endpoint)

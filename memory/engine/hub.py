@@ -18,16 +18,26 @@ class ModelUnavailableError(RuntimeError):
     """A model is neither on disk nor to be had from the hub."""
 
 
-def locate(name: str) -> str:
-    """The folder of a model, given its hub name or a folder. The hub is asked only for what is not on disk."""
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+def on_disk(name: str) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
 
     if Path(name).is_dir():
         return name
     try:
         weights = try_to_load_from_cache(name, "model.safetensors")
-        if isinstance(weights, str) and (Path(weights).parent / "tokenizer_config.json").exists():
-            return str(Path(weights).parent)
+    except ValueError:  # Neither a folder nor a name that the hub could have.
+        return None
+    is_whole = isinstance(weights, str) and (Path(weights).parent / "tokenizer_config.json").exists()
+    return str(Path(str(weights)).parent) if is_whole else None
+
+
+def locate(name: str) -> str:
+    """The folder of a model, given its hub name or a folder. The hub is asked only for what is not on disk."""
+    from huggingface_hub import snapshot_download
+
+    if folder := on_disk(name):
+        return folder
+    try:
         # The weights come last, so that their presence means a whole model even after an interrupted download.
         snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns=["model.safetensors"])
         return str(snapshot_download(name, allow_patterns=MODEL_FILES))

@@ -1,15 +1,16 @@
 """The seam between Revisor and its models. Engines propose, code decides: nothing here touches the database."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
-from typing import Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+Style = Literal["prose", "bullets", "numbered"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,29 @@ class Statement:
     entities: tuple[str, ...] = ()  # Names as the text gives them, the subject's first.
     about_speaker: bool = False
     english: bool = True
+    casts_doubt: bool | None = None  # On a document or a witness. None where the extractor cannot tell.
+
+    @property
+    def unplaced(self) -> "Statement":
+        """Equal wherever in a document it was said."""
+        return replace(self, start=0, end=0)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """As much of a document as one call reads."""
+
+    text: str
+    start: int  # In the document.
+    before: str = ""  # Enough of what came earlier to tell who and what it is about.
+    speaker: str = ""
+    said_on: date | None = None
+
+
+@dataclass(frozen=True)
+class Extraction:
+    statements: list[Statement]
+    dropped: int = 0  # Proposed, but not borne out by the text.
 
 
 class Verdict(StrEnum):
@@ -62,6 +86,51 @@ class Reading:
     value: str  # The short answer ("yes" and "no" included), or the thing to follow next.
 
 
+@dataclass(frozen=True)
+class Case:
+    """A statement, with all that it is to be judged against."""
+
+    statement: Statement
+    earlier: tuple[Statement, ...] = ()
+    later: tuple[Statement, ...] = ()
+    documents: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    question: str
+    facts: tuple[str, ...]
+    guidance: tuple[str, ...] = ()
+    earlier_questions: tuple[str, ...] = ()
+    asked_by: str = ""
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str  # Empty where the facts must speak for themselves.
+    cites: tuple[int, ...]  # Places among the facts supplied.
+
+
+@dataclass(frozen=True)
+class Wording:
+    claims: list[Claim]
+    value: str
+    layout: Style
+    clashing: tuple[int, ...]  # The places of facts whose answers cannot all be true.
+
+
+@dataclass(frozen=True)
+class ProposedHypothesis:
+    text: str
+    supports: dict[int, float]  # Weights, by place among the facts supplied.
+
+
+@dataclass(frozen=True)
+class Proposals:
+    hypotheses: list[ProposedHypothesis]
+    conclusions: list[Claim]
+
+
 class Embedder(Protocol):
     name: str
 
@@ -78,6 +147,16 @@ class Extractor(Protocol):
     def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]: ...
 
 
+@runtime_checkable
+class ExcerptExtractor(Extractor, Protocol):
+    """One that is paid by the call, and can fail halfway through a document."""
+
+    excerpts_at_once: int
+
+    def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
+        """In order, up to the first failure, which is raised."""
+
+
 class Judge(Protocol):
     name: str
 
@@ -91,5 +170,24 @@ class Judge(Protocol):
         """For each document: discredits, or compatible."""
 
 
+@runtime_checkable
+class CaseJudge(Judge, Protocol):
+    """One that reads any language, and is paid by the call."""
+
+    def judge(self, cases: Sequence[Case]) -> list[list[Judgement]]:
+        """For each case, a judgement on its earlier statements, its later ones, then its documents."""
+
+
 class Reader(Protocol):
     def read(self, question: str, texts: Sequence[str]) -> list[Reading]: ...
+
+
+class Answerer(Protocol):
+    name: str
+
+    def answer(self, inquiry: Inquiry, on_claims: Callable[[list[Claim]], None] | None = None) -> Wording:
+        """`on_claims` is given the claims so far, again and again, while they are written."""
+
+
+class Proposer(Protocol):
+    def propose(self, question: str, facts: Sequence[str]) -> Proposals: ...
