@@ -1,26 +1,20 @@
 """Rating answers. Weights are replayed from the ratings that stand, so a change or a withdrawal leaves no trace."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
 
-from django.db.models import F
+from django.db.models import Count, F, Q
 
-from feedback.models import Rating
+from feedback.models import ALPHA, Rating
 from memory.actions.draft import locked
+from memory.errors import NotFoundError, RefusalError
 from memory.live.notify import notify
 from memory.models import Belief, Dataset, Entity
 from memory.models.beliefs import FIRST_WEIGHT
-from sessions_app.models import Answer
+from sessions_app.models import Answer, Guidance, Session
+from sessions_app.shapes import Move, RatingOut
 
-
-@dataclass(frozen=True)
-class Move:
-    kind: str
-    id: int
-    text: str
-    before: float
-    after: float
+NEUTRAL_SCORE = 3
 
 
 def weight_after(ratings: Iterable[tuple[int, float]]) -> float:
@@ -31,34 +25,71 @@ def weight_after(ratings: Iterable[tuple[int, float]]) -> float:
     return min(max(round(weight, 12), 0), 1)
 
 
-def rate(answer: Answer, score: int, text: str, alpha: float) -> list[Move]:
+def rate(answer: Answer, score: int, text: str = "", reason: str = "", alpha: float = ALPHA) -> RatingOut:
+    """Each weight's `before` is what it would be without this rating."""
+    if reason and score > NEUTRAL_SCORE:
+        raise RefusalError("reason", f"A reason goes with a score of {NEUTRAL_SCORE} or less.")
     with locked(answer.session.dataset):
-        Rating.objects.update_or_create(answer=answer, defaults={"score": score, "text": text, "alpha": alpha})
-        return _replay(answer)
+        if not Answer.objects.filter(pk=answer.pk).exists():
+            raise NotFoundError("answer", "Its session has been deleted.")
+        rating = Rating.objects.filter(answer=answer).first() or Rating(answer=answer)
+        # Sent again as it was, it does not return to an analyst who has cleared it.
+        if (rating.reason, rating.text) != (reason, text):
+            rating.flagged = reason in Rating.ABOUT_FACTS
+        rating.score, rating.text, rating.reason, rating.alpha = score, text, reason, alpha
+        rating.save()
+        moves = _replay(answer.session.dataset_id, [answer.pk], without=rating.pk)
+        rating.moves = [move.model_dump(exclude={"text"}) for move in moves]
+        rating.save(update_fields=["moves"])
+    return RatingOut(score=score, text=text, reason=reason or None, weights=moves)
 
 
-def withdraw_rating(answer: Answer) -> list[Move]:
+def withdraw_rating(answer: Answer) -> RatingOut:
     with locked(answer.session.dataset):
         Rating.objects.filter(answer=answer).delete()
-        return _replay(answer)
+        return RatingOut(score=None, weights=_replay(answer.session.dataset_id, [answer.pk]))
 
 
-def _replay(answer: Answer) -> list[Move]:
-    moves = _move(list(answer.beliefs.defer("vector")), "beliefs") + _move(list(answer.entities.all()), "entities")
-    Dataset.objects.filter(pk=answer.session.dataset_id).update(weights_version=F("weights_version") + 1)
-    notify(answer.session.dataset_id)
+def withdraw_ratings_in(session: Session, **_: object) -> None:
+    """A session that is deleted takes its ratings with it, so their effect must go too."""
+    if rated := list(Rating.objects.filter(answer__session=session).values_list("answer", flat=True)):
+        Rating.objects.filter(answer__session=session).delete()
+        _replay(session.dataset_id, rated)
+
+
+def _replay(dataset_id: int, answers: Collection[int], without: int | None = None) -> list[Move]:
+    beliefs = Belief.objects.filter(answers__in=answers).defer("vector").distinct().order_by("pk")
+    entities = Entity.objects.filter(answers__in=answers).distinct().order_by("pk")
+    moves = _move(list(beliefs), "beliefs", without) + _move(list(entities), "entities", without)
+    _count_for_guidance(answers)
+    Dataset.objects.filter(pk=dataset_id).update(weights_version=F("weights_version") + 1)
+    notify(dataset_id)
     return moves
 
 
-def _move(rows: list[Belief] | list[Entity], relation: str) -> list[Move]:
+def _move(rows: Sequence[Belief | Entity], relation: str, without: int | None) -> list[Move]:
     used = f"answer__{relation}"
-    ratings = defaultdict(list)
+    ratings: dict[int, dict[int, tuple[int, float]]] = defaultdict(dict)
     standing = Rating.objects.filter(**{f"{used}__in": rows}).order_by("pk")
-    for pk, score, alpha in standing.values_list(used, "score", "alpha"):
-        ratings[pk].append((score, alpha))
+    for row_id, pk, score, alpha in standing.values_list(used, "pk", "score", "alpha"):
+        ratings[row_id][pk] = (score, alpha)
     moves = []
     for row in rows:
-        moves.append(Move(getattr(row, "kind", "entity"), row.pk, str(row), row.weight, weight_after(ratings[row.pk])))
-        row.weight = moves[-1].after
+        others = [rating for pk, rating in ratings[row.pk].items() if pk != without]
+        before, row.weight = weight_after(others) if without else row.weight, weight_after(ratings[row.pk].values())
         row.save(update_fields=["weight"])
+        moves.append(
+            Move(kind=getattr(row, "kind", "entity"), id=row.pk, text=str(row), before=before, after=row.weight)
+        )
     return moves
+
+
+def _count_for_guidance(answers: Collection[int]) -> None:
+    blames_guidance = Q(answers__rating__score__lt=NEUTRAL_SCORE, answers__rating__reason__in=["", "irrelevant"])
+    used = Guidance.objects.filter(pk__in=Guidance.objects.filter(answers__in=answers).values("pk"))
+    counted = used.annotate(
+        up=Count("answers", filter=Q(answers__rating__score__gt=NEUTRAL_SCORE)),
+        down=Count("answers", filter=blames_guidance),
+    )
+    for pk, helpful, harmful in list(counted.values_list("pk", "up", "down")):
+        Guidance.objects.filter(pk=pk).update(helpful=helpful, harmful=harmful)

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from memory.admin import ReadOnlyAdmin
-from sessions_app.models import Answer, Session
+from sessions_app.models import Answer, Guidance, Session
 
 
 @admin.register(Session)
@@ -14,3 +14,9 @@ class SessionAdmin(ReadOnlyAdmin):
 class AnswerAdmin(ReadOnlyAdmin):
     list_display = ["query", "status", "session", "created_at"]
     list_filter = ["session__dataset", "status"]
+
+
+@admin.register(Guidance)
+class GuidanceAdmin(ReadOnlyAdmin):
+    list_display = ["content", "section", "state", "user", "session", "helpful", "harmful"]
+    list_filter = ["dataset", "section", "state"]

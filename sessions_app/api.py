@@ -1,21 +1,30 @@
-from typing import Any
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from ninja import Field, Query, Router
+from ninja import Field, Query, Router, Schema, Status
 
-from memory.api.common import DATASET, Body, FilledText, Fraction, Text, caller, dataset_for
+from memory.api.common import DATASET, Body, FilledText, Fraction, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
-from memory.errors import NotFoundError
+from memory.errors import ForbiddenError, NotFoundError
+from memory.extracting.sentences import LONGEST_SENTENCE
 from memory.limits import MAX_QUERY_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models import Role
 from memory.recalling.recall import TOP_K
 from memory.shapes import shape
-from sessions_app.models import Session
-from sessions_app.shapes import RecallOut, SessionOut, SessionSummary, answer_out
-from sessions_app.turns import Turn, take_turn
+from sessions_app.guidance import entries
+from sessions_app.guidance.serving import Brief
+from sessions_app.models import Answer, Guidance, Session
+from sessions_app.second_thoughts import Choice, clarify, undo_statement
+from sessions_app.sessions import delete_session
+from sessions_app.shapes import AnswerOut, GuidanceOut, RecallOut, SessionOut, SessionSummary
+from sessions_app.showing import answer_out, answers_out
+from sessions_app.turns import GuidanceMode, Turn, take_turn
 
 router = Router(tags=["sessions"])
+SESSION = f"{DATASET}/sessions/{{session_id}}"
+ANSWER = f"{DATASET}/answers/{{qa_id}}"
+ENTRY = f"{DATASET}/guidance/{{guidance_id}}"
 
 
 class RecallIn(Body):
@@ -23,9 +32,31 @@ class RecallIn(Body):
     session_id: str | None = Field(None, pattern=r"^[^/\x00-\x1f]{1,200}$", description="Left out, a new one starts.")
     end_user: Text | None = Field(None, max_length=SPEAKER_CHARACTERS)
     only_context: bool = Field(False, description="Return the ranked facts, with no answer, and write nothing.")
+    token_budget: int | None = Field(None, ge=1, description="With `only_context`: for facts and guidance together.")
     top_k: int = Field(TOP_K, ge=1, le=100)
     feedback_influence: Fraction | None = None
+    as_of: Annotated[int, Field(ge=0, le=10**15)] | Moment | None = Field(None, description="A revision or a moment.")
+    guidance_mode: GuidanceMode = Field("sequential", description="Whether new guidance shapes this turn or the next.")
     remember: bool = Field(False, description="Also remember what the query states as fact.")
+
+
+class SessionIn(Body):
+    title: FilledText = Field(max_length=200)
+
+
+class GuidanceIn(Body):
+    content: FilledText | None = Field(None, max_length=LONGEST_SENTENCE)
+    section: Guidance.Section | None = None
+
+
+class ClarificationIn(Body):
+    conflict_id: int
+    choice: Choice
+
+
+class ClarificationOut(Schema):
+    settled: bool = Field(description="False if it is left for an analyst.")
+    answer: AnswerOut
 
 
 @router.post(f"{DATASET}/recall", response=RecallOut)
@@ -36,17 +67,108 @@ def recall(request: HttpRequest, name: str, body: RecallIn) -> RecallOut:
 @router.get(f"{DATASET}/sessions", response=Page[SessionSummary])
 def list_sessions(request: HttpRequest, name: str, paging: Query[Paging], end_user: Text = "") -> Any:
     """The caller's own, last used first."""
-    sessions = _own_sessions(request, name, end_user).order_by("-updated_at")
-    return paging.of(sessions, lambda page: [shape(SessionSummary, each, id=each.key) for each in page])
+    return paging.of(
+        _own_sessions(request, name, end_user).order_by("-updated_at"), lambda page: [*map(_summary, page)]
+    )
 
 
-@router.get(f"{DATASET}/sessions/{{session_id}}", response=SessionOut)
+@router.get(SESSION, response=SessionOut)
 def get_session(request: HttpRequest, name: str, session_id: Text, end_user: Text = "") -> SessionOut:
-    session = _own_sessions(request, name, end_user).filter(key=session_id).first()
-    if session is None:
-        raise NotFoundError("session_id", f"You have no session {session_id!r} here.")
-    return shape(SessionOut, session, id=session.key, answers=list(map(answer_out, session.answers.all())), guidance=[])
+    session = _own_session(request, name, session_id, end_user)
+    guidance = Brief(session.dataset, list(entries.of_session(session))).shown()
+    return SessionOut(**dict(_summary(session)), answers=answers_out(session.answers.all()), guidance=guidance)
+
+
+@router.patch(SESSION, response=SessionSummary)
+def rename_session(request: HttpRequest, name: str, session_id: Text, body: SessionIn, end_user: Text = "") -> Any:
+    session = _own_session(request, name, session_id, end_user)
+    session.title = " ".join(body.title.split())
+    session.save(update_fields=["title"])
+    return _summary(session)
+
+
+@router.delete(SESSION, response={204: None})
+def remove_session(request: HttpRequest, name: str, session_id: Text, end_user: Text = "") -> Any:
+    """Its answers, guidance and ratings go with it. What it remembered, and what was distilled from it, stays."""
+    delete_session(_own_session(request, name, session_id, end_user))
+    return Status(204, None)
+
+
+@router.post(f"{SESSION}/distill", response=Page[GuidanceOut])
+def distill_session(request: HttpRequest, name: str, session_id: Text, end_user: Text = "") -> Any:
+    """New sessions of the same user will start with its guidance. Replies with all that is now permanent."""
+    entries.distill(_own_session(request, name, session_id, end_user))
+    return list_permanent_guidance(request, name, Paging(limit=1000, offset=0), end_user)
+
+
+@router.get(f"{DATASET}/guidance", response=Page[GuidanceOut])
+def list_permanent_guidance(request: HttpRequest, name: str, paging: Query[Paging], end_user: Text = "") -> Any:
+    """What the caller's new sessions start with."""
+    dataset = dataset_for(request, name, Role.READER)
+    permanent = entries.in_force(dataset, caller(request), end_user, None)
+    return paging.of(permanent, lambda page: Brief(dataset, page).shown())
+
+
+@router.patch(ENTRY, response=GuidanceOut)
+def edit_guidance(request: HttpRequest, name: str, guidance_id: int, body: GuidanceIn, end_user: Text = "") -> Any:
+    """The reply is a new entry, which supersedes this one."""
+    entry = _own_entry(request, name, guidance_id, end_user)
+    edited = entries.edit(entry, (body.content or entry.content).strip(), body.section or entry.section)
+    return Brief(entry.dataset, [edited]).shown()[0]
+
+
+@router.delete(ENTRY, response={204: None})
+def retire_guidance(request: HttpRequest, name: str, guidance_id: int, end_user: Text = "") -> Any:
+    entries.retire(_own_entry(request, name, guidance_id, end_user))
+    return Status(204, None)
+
+
+@router.get(ANSWER, response=AnswerOut)
+def get_answer(request: HttpRequest, name: str, qa_id: int, end_user: Text | None = None) -> AnswerOut:
+    return answer_out(own_answer(request, name, qa_id, end_user, Role.READER))
+
+
+@router.delete(f"{ANSWER}/remembered", response=AnswerOut)
+def undo_remembered(request: HttpRequest, name: str, qa_id: int, end_user: Text | None = None) -> AnswerOut:
+    """Withdraw what this turn stated."""
+    answer = own_answer(request, name, qa_id, end_user, Role.MEMBER)
+    undo_statement(answer)
+    return answer_out(answer)
+
+
+@router.post(f"{ANSWER}/clarification", response=ClarificationOut)
+def post_clarification(
+    request: HttpRequest, name: str, qa_id: int, body: ClarificationIn, end_user: Text | None = None
+) -> Any:
+    """Say which side is right, in one of the turn's `clarifications`."""
+    answer = own_answer(request, name, qa_id, end_user, Role.MEMBER)
+    return {"settled": clarify(answer, body.conflict_id, body.choice), "answer": answer_out(answer)}
+
+
+def own_answer(request: HttpRequest, name: str, qa_id: int, end_user: str | None, needed: Role) -> Answer:
+    """A key that names no end user speaks for all of its own."""
+    answers = Answer.objects.filter(session__dataset=dataset_for(request, name, needed))
+    answer = one(answers.select_related("session__dataset", "session__user"), qa_id)
+    if answer.session.user_id != caller(request).pk or end_user not in (None, answer.session.end_user):
+        raise ForbiddenError("qa_id", "That answer was given to somebody else. You can see and rate only your own.")
+    return answer
 
 
 def _own_sessions(request: HttpRequest, name: str, end_user: str) -> QuerySet[Session]:
     return dataset_for(request, name, Role.READER).sessions.filter(user=caller(request), end_user=end_user)
+
+
+def _own_session(request: HttpRequest, name: str, session_id: str, end_user: str) -> Session:
+    session = _own_sessions(request, name, end_user).filter(key=session_id).first()
+    if session is None:
+        raise NotFoundError("session_id", f"You have no session {session_id!r} here.")
+    return session
+
+
+def _own_entry(request: HttpRequest, name: str, guidance_id: int, end_user: str) -> Guidance:
+    guidance = dataset_for(request, name, Role.READER).guidance
+    return one(guidance.filter(user=caller(request), end_user=end_user), guidance_id)
+
+
+def _summary(session: Session) -> SessionSummary:
+    return shape(SessionSummary, session, id=session.key)

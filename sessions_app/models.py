@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 
-from memory.models import Belief, Dataset, Entity
+from memory.models import Belief, Dataset, Document, Entity
 from memory.models.constraints import one_of
 
 
@@ -23,11 +23,53 @@ class Session(models.Model):
         return self.title or self.key
 
 
+class Guidance(models.Model):
+    """One thing that a conversation has taught. With no session, it is in its user's permanent memory."""
+
+    class Section(models.TextChoices):
+        GOALS = "goals"
+        RULES = "rules"
+        PREFERENCES = "preferences"
+        LESSONS_LEARNED = "lessons_learned"
+
+    class State(models.TextChoices):
+        IN_FORCE = "in_force"
+        SUPERSEDED = "superseded"
+        RETIRED = "retired"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="guidance")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    end_user = models.CharField(max_length=200, blank=True)
+    session = models.ForeignKey(Session, models.CASCADE, null=True, blank=True, related_name="guidance")
+    section = models.CharField(max_length=16, choices=Section)
+    content = models.TextField()
+    confidence = models.FloatField(default=1)
+    state = models.CharField(max_length=10, choices=State, default=State.IN_FORCE)
+    # A session works on copies of the permanent entries, so that it changes them only when it is distilled.
+    permanent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="copies")
+    # These two follow from the ratings that stand on the answers that used it.
+    helpful = models.PositiveIntegerField(default=0)
+    harmful = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "guidance"
+        constraints = [
+            one_of("section", ["goals", "rules", "preferences", "lessons_learned"]),
+            one_of("state", ["in_force", "superseded", "retired"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.content
+
+
 class Answer(models.Model):
     """One recorded question and reply."""
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="answers")
     query = models.TextField()
+    question = models.TextField(blank=True, help_text="What went to recall, made to stand alone.")
     status = models.CharField(max_length=10)
     text = models.TextField()
     value = models.TextField(blank=True)
@@ -35,6 +77,10 @@ class Answer(models.Model):
     details = models.JSONField(default=dict)
     beliefs = models.ManyToManyField(Belief, related_name="answers", help_text="What it used.")
     entities = models.ManyToManyField(Entity, related_name="answers")
+    guidance = models.ManyToManyField(Guidance, related_name="answers")
+    # What this turn added to memory. A repeat of an earlier document is not this turn's to undo.
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, blank=True, related_name="+")
+    clarified = models.JSONField(default=list, help_text="The conflicts on which its user has said which is right.")
     revision = models.PositiveBigIntegerField(help_text="The dataset's revision at the time.")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -1,12 +1,13 @@
-"""How answers and sessions look to callers."""
+"""How answers, guidance and sessions look to callers."""
 
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from memory.models import State
 from memory.recalling.reply import Reply, Status
 from memory.shapes import ConflictOut, FactOut, JobOut, PassageOut
-from sessions_app.models import Answer
+from sessions_app.models import Guidance
 
 PASSAGES_CITED_PER_FACT = 3
 
@@ -28,26 +29,82 @@ class Used(BaseModel):
     weight: float
 
 
+class GuidanceOut(BaseModel):
+    id: int
+    section: Guidance.Section
+    content: str
+    helpful: int
+    harmful: int
+    actionable: bool = Field(description="The local engine can act on it.")
+    note: str | None = Field(description="Why it is not applied.")
+
+
+class ServedGuidance(GuidanceOut):
+    applied: bool = Field(description="It shaped this answer.")
+
+
+class Move(BaseModel):
+    kind: str
+    id: int
+    text: str
+    before: float
+    after: float
+
+
+class RatingOut(BaseModel):
+    score: int | None
+    text: str = ""
+    reason: str | None = None
+    weights: list[Move]
+
+
+class Replacement(BaseModel):
+    id: int
+    text: str
+
+
+class Outdated(BaseModel):
+    """A belief that an answer rested on, and that has since been retired."""
+
+    id: int
+    text: str
+    state: State
+    replaced_by: Replacement | None
+
+
 class Details(BaseModel):
+    """What is stored with an answer, as it was when it was given."""
+
     citations: list[Citation]
     conflicts: list[ConflictOut]
     history: list[FactOut]
     used: list[Used]
     used_belief_ids: list[int]
+    guidance: list[ServedGuidance] = []
     used_guidance_ids: list[int] = []
+    learned: list[GuidanceOut] = []
+    guidance_failed: bool = False
     pending_checks: int
     failed_checks: int
     remembered: JobOut | None = None
+    as_of: int | None = Field(None, description="The revision that it was answered from, if not the latest.")
 
 
 class AnswerOut(Details):
     qa_id: int | None
     session_id: str | None
     query: str
+    question: str | None = Field(description="What went to recall, made to stand alone.")
     status: Status
     answer: str
     value: str | None
     created_at: datetime | None = None
+    # These say how things stand now.
+    rating: RatingOut | None = None
+    outdated: list[Outdated] = []
+    undoable: bool = False
+    undone: bool = False
+    clarifications: list[ConflictOut] = []
 
 
 class RecallOut(AnswerOut):
@@ -62,7 +119,7 @@ class SessionSummary(BaseModel):
 
 class SessionOut(SessionSummary):
     answers: list[AnswerOut]
-    guidance: list[dict[str, object]] = []
+    guidance: list[GuidanceOut]
 
 
 def details_of(reply: Reply) -> Details:
@@ -83,16 +140,3 @@ def details_of(reply: Reply) -> Details:
 
 def context_of(reply: Reply) -> list[ContextFact]:
     return [ContextFact(**dict(each.fact), relevance=each.relevance, rank=each.rank) for each in reply.context]
-
-
-def answer_out(answer: Answer) -> AnswerOut:
-    return AnswerOut(
-        **answer.details,
-        qa_id=answer.pk,
-        session_id=answer.session.key,
-        query=answer.query,
-        status=answer.status,
-        answer=answer.text,
-        value=answer.value or None,
-        created_at=answer.created_at,
-    )

@@ -1,26 +1,38 @@
-"""One turn of a session: remember what it states, answer what it asks, and record the answer."""
+"""One turn of a session: learn what it instructs, remember what it states, answer what it asks, record the answer."""
 
-import uuid
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, field
+from typing import Literal
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from memory.access.roles import has_role
-from memory.actions.remember import NewDocument, remember
-from memory.engine.current import engine
-from memory.jobs.run import wait_for
-from memory.models import Dataset, Entity, Job, Role
-from memory.recalling.recall import TOP_K, recall
+from memory.auditing.past import When
+from memory.errors import NotFoundError, RefusalError
+from memory.models import Conflict, Dataset, Document, Entity, Role
+from memory.recalling.past import view_at
+from memory.recalling.recall import TOP_K
 from memory.recalling.reply import Reply
 from memory.recalling.view import View
 from memory.shapes import JobOut, job_out
-from sessions_app.models import Answer, Session
-from sessions_app.shapes import Details, RecallOut, answer_out, context_of, details_of
+from sessions_app import acknowledging
+from sessions_app.asking import Asked, Asker
+from sessions_app.guidance.entries import in_force, learn, of_session
+from sessions_app.guidance.serving import GUIDANCE_TOKENS, Brief, serve
+from sessions_app.models import Answer, Guidance, Session
+from sessions_app.reading.message import Message, read_message
+from sessions_app.reading.protocol import Act, Part
+from sessions_app.sessions import open_session
+from sessions_app.shapes import Details, RecallOut, ServedGuidance, context_of, details_of
+from sessions_app.showing import answer_out
+from sessions_app.stating import document_for, remember_now, speaker_of
+from sessions_app.thread import Thread, thread_at, thread_of
+from sessions_app.tokens import tokens_in, within_budget
 
-CHAT_SOURCE = "chat"
-TITLE_LENGTH = 80
-NOT_REMEMBERED = "That was not remembered: it takes the member role to add to this dataset."
+logger = logging.getLogger(__name__)
+
+GuidanceMode = Literal["sequential", "concurrent"]
 
 
 @dataclass(frozen=True)
@@ -29,77 +41,182 @@ class Turn:
     session_id: str | None = None
     end_user: str | None = None
     only_context: bool = False
+    token_budget: int | None = None
     top_k: int = TOP_K
     feedback_influence: float | None = None
+    as_of: When | None = None
+    guidance_mode: GuidanceMode = "sequential"
     remember: bool = False
 
 
+@dataclass
+class _Kept:
+    """What a turn has left behind, before it is answered."""
+
+    learned: list[Guidance] = field(default_factory=list)
+    superseded: list[Guidance] = field(default_factory=list)
+    failed: bool = False
+    remembered: JobOut | None = None
+    document: Document | None = None
+    refused: bool = False
+
+
 def take_turn(dataset: Dataset, user: User, turn: Turn) -> RecallOut:
+    if turn.token_budget is not None and not turn.only_context:
+        raise RefusalError("token_budget", "A token budget needs `only_context`.")
+    view = View(dataset) if turn.as_of is None else view_at(dataset, turn.as_of)
+    message = read_message(turn.query)
     if turn.only_context:
-        reply = _recall(dataset, turn, turn.query)
-        unrecorded = {"qa_id": None, "session_id": turn.session_id, "query": turn.query, "value": None}
-        unrecorded |= dict(details_of(reply))
-        return RecallOut(**unrecorded, status=reply.status, answer=reply.text(), context=context_of(reply))
-    session, _ = Session.objects.get_or_create(
-        dataset=dataset,
-        user=user,
-        end_user=turn.end_user or "",
-        key=turn.session_id or uuid.uuid4().hex,
-        defaults={"title": " ".join(turn.query.split())[:TITLE_LENGTH]},
+        return _read_context(view, user, turn, message)
+    session = open_session(dataset, user, turn.end_user or "", turn.session_id, turn.query)
+    return _converse(view, session, turn, message, thread_of(session))
+
+
+def correct(answer: Answer, correction: str) -> RecallOut:
+    """A turn that is known to state a fact, and to be about this answer."""
+    text = correction if correction.lower().startswith("correction") else f"Correction: {correction}"
+    message, thread = Message(text, (Part(text, Act.FACT, 1),)), thread_at(answer)
+    if document_for(answer.session, text, thread) is None:
+        raise RefusalError("text", "The comment states no fact. Say what is true, in a full sentence.")
+    return _converse(View(answer.session.dataset), answer.session, Turn(text, remember=True), message, thread)
+
+
+def _read_context(view: View, user: User, turn: Turn, message: Message) -> RecallOut:
+    owner = {"dataset": view.dataset, "user": user, "end_user": turn.end_user or ""}
+    session = Session.objects.filter(**owner, key=turn.session_id).first()
+    asker = _asker(view, session or Session(**owner), turn)
+    asked = asker.ask(message.questions or [turn.query], thread_of(session))
+    entries = list(in_force(view.dataset, user, turn.end_user or "", session))
+    # Guidance may take half of a budget, so that a long brief cannot crowd out every fact.
+    served = serve(entries, asked.question, min(GUIDANCE_TOKENS, (turn.token_budget or 2 * GUIDANCE_TOKENS) // 2))
+    reply = asked.reply
+    if turn.token_budget:
+        reply = within_budget(reply, turn.token_budget - sum(tokens_in(entry.content) for entry in served))
+    details = _details(view, reply, Brief(view.dataset, served).unapplied())
+    unrecorded = {"qa_id": None, "session_id": turn.session_id, "query": turn.query, "value": None} | dict(details)
+    return RecallOut(
+        **unrecorded, question=asked.question, status=reply.status, answer=reply.text(), context=context_of(reply)
     )
-    states = turn.remember and bool(engine().extractor.extract(turn.query))
-    remembered = _remember(session, turn.query) if states and has_role(dataset, user, Role.MEMBER) else None
-    if states and "?" not in turn.query:
-        reply, text = _acknowledge(session, turn, remembered)
+
+
+def _converse(view: View, session: Session, turn: Turn, message: Message, thread: Thread) -> RecallOut:
+    entries, kept = list(of_session(session)), _Kept(failed=message.failed)
+    _learn(session, message, kept)
+    if turn.remember and message.statement:
+        _remember(session, message, thread, kept)
+    standing = list(of_session(session)) if kept.learned else entries
+    served = serve(standing if turn.guidance_mode == "sequential" else entries, turn.query)
+    brief = Brief(session.dataset, served, message.passing)
+    asked = _ask(_asker(view, session, turn), session, message, thread, kept, reshapes=bool(brief.passing))
+    if asked:
+        reply, text, guidance = brief.apply(asked.reply, asked.formats)
     else:
-        reply = _recall(dataset, turn, turn.query)
-        text = reply.text() + (f"\n\n{NOT_REMEMBERED}" if states and not remembered else "")
-    details = details_of(reply).model_copy(update={"remembered": remembered})
-    return RecallOut(**dict(answer_out(_record(session, turn.query, reply, text, details))), context=context_of(reply))
+        reply, guidance = _reply_to_no_question(kept), brief.unapplied()
+        text = reply.text() if reply.conflicts else ""
+    details = _details(view, reply, guidance)
+    details.remembered, details.guidance_failed = kept.remembered, kept.failed
+    before, after = [], []
+    if kept.learned:
+        now = Brief(session.dataset, standing)
+        details.learned = [each for each in now.shown() if each.id in {entry.pk for entry in kept.learned}]
+        before += [] if asked else [acknowledging.of_guidance(details.learned, kept.superseded), now.loops()]
+    if kept.remembered:
+        before.append(acknowledging.of_statement(kept.remembered))
+    if kept.refused:
+        after.append(acknowledging.NOT_REMEMBERED)
+    if kept.failed and (turn.remember or not asked):
+        after.append(acknowledging.NOT_READ)
+    text = "\n\n".join(filter(None, [*before, text, *after])) or _small_talk(message)
+    answer = _record(session, turn.query, asked.question if asked else "", reply, text, details, kept.document)
+    return RecallOut(**dict(answer_out(answer)), context=context_of(reply))
 
 
-def _recall(dataset: Dataset, turn: Turn, query: str) -> Reply:
-    influence = turn.feedback_influence
-    return recall(View(dataset), query, top_k=turn.top_k, influence=influence, only_context=turn.only_context)
+def _learn(session: Session, message: Message, kept: _Kept) -> None:
+    try:
+        for part in message.guidance:
+            entry, superseded = learn(session, part)
+            kept.learned.append(entry)
+            kept.superseded += superseded
+    except Exception:
+        logger.exception("Guidance could not be kept")
+        kept.failed = True
 
 
-def _remember(session: Session, message: str) -> JobOut:
-    """A message that names nothing, such as "Correction: the budget is 5 million", is about the last answer."""
-    last = session.answers.filter(beliefs__isnull=False).last()
-    about = Entity.objects.filter(mentions__belief__answers=last).order_by("-mentions__is_subject") if last else None
-    topic = about.values_list("name", flat=True).first() if about is not None else None
-    speaker = session.end_user or session.user.get_full_name() or session.user.username
-    document = NewDocument(message, source=CHAT_SOURCE, speaker=speaker, topic=(topic or "")[:200])
-    return job_out(wait_for(remember(session.dataset, [document], session.user.username)))
+def _remember(session: Session, message: Message, thread: Thread, kept: _Kept) -> None:
+    if document := document_for(session, message.statement, thread):
+        kept.refused = not has_role(session.dataset, session.user, Role.MEMBER)
+        if not kept.refused:
+            job, kept.document = remember_now(session, document)
+            kept.remembered = job_out(job)
 
 
-def _acknowledge(session: Session, turn: Turn, remembered: JobOut | None) -> tuple[Reply, str]:
-    """The reply to a plain statement. If it changes an earlier answer of the session, that question is asked again."""
-    if remembered is None:
-        return Reply("unknown"), NOT_REMEMBERED
-    if remembered.state != Job.State.DONE or remembered.receipt is None:
-        return Reply("unknown"), f"That is stored, but its check failed: {remembered.error}"
-    receipt = remembered.receipt
-    changed = [fact.id for fact in receipt.retired] + [side.id for each in receipt.conflicts for side in each.facts]
-    if earlier := session.answers.filter(beliefs__in=changed, details__remembered=None).last():
-        reply = _recall(session.dataset, turn, earlier.query)
-    else:
-        reply = Reply("conflict" if receipt.conflicts else "answered", conflicts=receipt.conflicts)
-    return reply, f"Remembered.\n\n{reply.text()}".strip()
+def _ask(
+    asker: Asker, session: Session, message: Message, thread: Thread, kept: _Kept, *, reshapes: bool
+) -> Asked | None:
+    """The message's own questions or, where it has none, the earlier question whose answer it changes."""
+    if message.questions:
+        return asker.ask(message.questions, asker.thread_in(message.statement, thread))
+    if kept.remembered and (receipt := kept.remembered.receipt):
+        disputes = [each for each in receipt.conflicts if each.status == Conflict.Status.OPEN]
+        changed = [fact.id for fact in (*receipt.retired, *(side for each in disputes for side in each.facts))]
+        earlier = session.answers.filter(beliefs__in=changed).exclude(question="").last()
+        return asker.ask([earlier.question], Thread()) if earlier else None
+    if kept.remembered or kept.refused:
+        return None
+    if reshapes and thread.question:
+        return asker.ask([thread.question], Thread())
+    # A caller may search with a statement or a few keywords, and the reader may have misread a question.
+    if message.statement or message.may_ask:
+        asked = asker.ask([message.statement or message.text], thread)
+        if asked.reply.status != "unknown" and (not kept.learned or message.statement or "?" in message.text):
+            return asked
+        if not kept.learned and not all(part.act in (Act.CHATTER, Act.ONCE) for part in message.parts):
+            return asked if not message.passing else None
+    return None
+
+
+def _asker(view: View, session: Session, turn: Turn) -> Asker:
+    return Asker(view, speaker_of(session), turn.top_k, turn.feedback_influence, turn.only_context)
+
+
+def _reply_to_no_question(kept: _Kept) -> Reply:
+    receipt = kept.remembered.receipt if kept.remembered else None
+    if kept.refused or (kept.remembered and not receipt):
+        return Reply("unknown")
+    conflicts = [each for each in receipt.conflicts if each.status == Conflict.Status.OPEN] if receipt else []
+    return Reply("conflict" if conflicts else "answered", conflicts=conflicts)
+
+
+def _small_talk(message: Message) -> str:
+    if any(part.act == Act.ONCE for part in message.parts):
+        return acknowledging.NOTHING_TO_RESHAPE
+    return acknowledging.NOTHING_KEPT if message.passing else acknowledging.SMALL_TALK
+
+
+def _details(view: View, reply: Reply, guidance: list[ServedGuidance]) -> Details:
+    served = {"guidance": guidance, "used_guidance_ids": [entry.id for entry in guidance]}
+    return details_of(reply).model_copy(update=served | {"as_of": getattr(view, "revision", None)})
 
 
 @transaction.atomic
-def _record(session: Session, query: str, reply: Reply, text: str, details: Details) -> Answer:
+def _record(
+    session: Session, query: str, question: str, reply: Reply, text: str, details: Details, document: Document | None
+) -> Answer:
+    if not Session.objects.select_for_update().filter(pk=session.pk).exists():
+        raise NotFoundError("session_id", "The session was deleted while it was being answered.")
     answer = Answer.objects.create(
         session=session,
         query=query,
+        question=question,
         status=reply.status,
         text=text,
         value=reply.value or "",
         details=details.model_dump(mode="json"),
+        document=document,
         revision=Dataset.objects.values_list("revision", flat=True).get(pk=session.dataset_id),
     )
     answer.beliefs.set(details.used_belief_ids)
     answer.entities.set(Entity.objects.filter(mentions__belief__in=details.used_belief_ids).distinct())
+    answer.guidance.set(details.used_guidance_ids)
     session.save(update_fields=["updated_at"])
     return answer

@@ -1,0 +1,87 @@
+"""Putting the questions of a message to recall, as one reply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memory.models import Passage
+from memory.recalling.recall import recall
+from memory.recalling.reply import Reply, Status
+from memory.recalling.view import View
+from sessions_app.guidance.formats import Layout, Length, split_request
+from sessions_app.names import known_names, names_in
+from sessions_app.thread import Thread, about_speaker, standing_alone
+
+QUESTIONS_PER_TURN = 3
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    reply: Reply
+    formats: Sequence[Layout | Length] = ()
+
+
+@dataclass(frozen=True)
+class Asker:
+    view: View
+    speaker: str
+    top_k: int
+    influence: float | None
+    only_context: bool
+
+    def ask(self, questions: Sequence[str], thread: Thread) -> Asked:
+        """Each question may lean on the one before it."""
+        if len(questions) > QUESTIONS_PER_TURN:
+            questions = [" ".join(questions)]
+        asked, replies, formats = [], [], []
+        for each in questions:
+            question, wanted = split_request(each)
+            question, reply = self._recall(standing_alone(self.view.dataset, question, thread))
+            asked.append(question)
+            replies.append(reply)
+            formats += wanted
+            if len(asked) < len(questions):
+                found = reply.value if reply.value and reply.value[0].isupper() else ""
+                thread = replace(self.thread_in(question, thread), question=question, found=found)
+        return Asked(" ".join(asked), _joined(replies), formats)
+
+    def thread_in(self, text: str, otherwise: Thread) -> Thread:
+        """What was named earlier in the same message is nearer than the last turn."""
+        names = names_in(text, known_names(self.view.dataset, text))
+        return replace(otherwise, topic=names[0], found="") if names else otherwise
+
+    def _recall(self, question: str) -> tuple[str, Reply]:
+        personal = Passage.objects.filter(document__dataset=self.view.dataset, about_speaker=True)
+        own = about_speaker(question, self.speaker)
+        if own == question or not personal.exists():
+            return question, self._reply(question)
+        reply = self._reply(own) if personal.filter(document__speaker=self.speaker).exists() else None
+        if reply and reply.status != "unknown":
+            return own, reply
+        # "Where can I park?" is not about the speaker. But what others said of themselves never answers it.
+        plain = self._reply(question)
+        of_others = personal.filter(fact__in=[fact.id for fact in plain.used]).exclude(document__speaker=self.speaker)
+        is_misread = not self.only_context and of_others.exists()
+        return question, replace(
+            plain, status="unknown", value=None, points=[], conflicts=[], history=[]
+        ) if is_misread else plain
+
+    def _reply(self, question: str) -> Reply:
+        return recall(self.view, question, top_k=self.top_k, influence=self.influence, only_context=self.only_context)
+
+
+def _joined(replies: Sequence[Reply]) -> Reply:
+    if len(replies) == 1:
+        return replies[0]
+    statuses = {reply.status for reply in replies}
+    status: Status = "conflict" if "conflict" in statuses else "answered" if "answered" in statuses else "unknown"
+    context = {each.fact.id: each for reply in replies for each in reply.context}
+    return replace(
+        replies[-1],
+        status=status,
+        value=", ".join(reply.value for reply in replies if reply.value and status == "answered") or None,
+        points=list({point.text: point for reply in replies for point in reply.points}.values()),
+        conflicts=list({each.id: each for reply in replies for each in reply.conflicts}.values()),
+        history=list({fact.id: fact for reply in replies for fact in reply.history}.values()),
+        context=sorted(context.values(), key=lambda each: -each.rank),
+    )

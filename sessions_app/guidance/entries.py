@@ -1,0 +1,116 @@
+"""Keeping guidance: learning it, editing it, retiring it, and distilling it into a user's permanent memory."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from memory.actions.draft import locked
+from memory.errors import StateError
+from memory.models import Dataset
+from memory.search.words import wording
+from sessions_app.guidance.directives import Directive, any_clash, directives_in, vocabulary_of
+from sessions_app.guidance.formats import recounted
+from sessions_app.guidance.subjects import Vocabulary
+from sessions_app.models import Guidance, Session
+from sessions_app.reading import local
+from sessions_app.reading.protocol import Part
+
+Section, State = Guidance.Section, Guidance.State
+
+# A rule and a preference can contradict each other. A goal contradicts only a goal, and lessons add up.
+INSTRUCTIONS = (Section.RULES, Section.PREFERENCES)
+RIVAL_SECTIONS: dict[str, Sequence[str]] = {**dict.fromkeys(INSTRUCTIONS, INSTRUCTIONS), Section.GOALS: [Section.GOALS]}
+
+
+def in_force(dataset: Dataset, user: User, end_user: str, session: Session | None) -> QuerySet[Guidance]:
+    """A session's entries or, with no session, the permanent ones."""
+    return dataset.guidance.filter(user=user, end_user=end_user, session=session, state=State.IN_FORCE)
+
+
+def of_session(session: Session) -> QuerySet[Guidance]:
+    return session.guidance.filter(state=State.IN_FORCE)
+
+
+def directives_of(entry: Guidance, vocabulary: Vocabulary) -> list[Directive]:
+    return directives_in(entry.content, vocabulary) if entry.section in INSTRUCTIONS else []
+
+
+def inherit(session: Session) -> None:
+    permanent = in_force(session.dataset, session.user, session.end_user, None)
+    Guidance.objects.bulk_create(_like(entry, session=session, permanent=entry) for entry in permanent)
+
+
+def learn(session: Session, part: Part) -> tuple[Guidance, list[Guidance]]:
+    """Returns the entry, and those that it superseded."""
+    counts = (recounted(part.text, entry.content) for entry in of_session(session).reverse())
+    owner = {"dataset": session.dataset, "user": session.user, "end_user": session.end_user, "session": session}
+    content = next(filter(None, counts), part.text)
+    return _add(Guidance(**owner, section=part.act.value, content=content, confidence=part.confidence))
+
+
+def edit(entry: Guidance, content: str, section: str) -> Guidance:
+    """The new wording is a new entry, because the ratings so far were given to the old one."""
+    if (content, section) == (entry.content, entry.section):
+        return entry
+    return _add(_like(entry, content=content, section=section, confidence=1), in_place_of=entry)[0]
+
+
+def retire(entry: Guidance) -> None:
+    """A permanent entry also leaves the sessions that started with it."""
+    with locked(entry.dataset):
+        _require_in_force(entry)
+        Guidance.objects.filter(pk=entry.pk).update(state=State.RETIRED)
+        entry.copies.filter(state=State.IN_FORCE).update(state=State.RETIRED)
+
+
+def distill(session: Session) -> None:
+    """Make the session's entries permanent. What proved harmful in it, or was given up in it, is left out."""
+    kept = [entry for entry in of_session(session) if entry.harmful <= entry.helpful]
+    given_up = session.guidance.exclude(pk__in=[entry.pk for entry in kept]).values("permanent")
+    Guidance.objects.filter(pk__in=given_up, state=State.IN_FORCE).update(state=State.RETIRED)
+    for entry in kept:
+        if entry.permanent is None or entry.permanent.state == State.RETIRED:
+            entry.permanent = _add(_like(entry, session=None))[0]
+            entry.save(update_fields=["permanent"])
+
+
+def _like(entry: Guidance, **changed: object) -> Guidance:
+    copied = ("dataset", "user", "end_user", "session", "section", "content", "confidence")
+    return Guidance(**{name: getattr(entry, name) for name in copied} | changed)
+
+
+def _add(entry: Guidance, in_place_of: Guidance | None = None) -> tuple[Guidance, list[Guidance]]:
+    """The models run outside the lock. If another turn changed the entries meanwhile, they run again."""
+    standing = in_force(entry.dataset, entry.user, entry.end_user, entry.session)
+    while True:
+        seen = list(standing.all())
+        others = [each for each in seen if each != in_place_of]
+        twin = next((each for each in others if wording(each.content) == wording(entry.content)), None)
+        beaten = [] if twin else _contradicted_by(entry, others)
+        with locked(entry.dataset):
+            if in_place_of:
+                _require_in_force(in_place_of)
+            if list(standing.all()) == seen:
+                replaced = [each.pk for each in (*beaten, in_place_of) if each]
+                standing.filter(pk__in=replaced).update(state=State.SUPERSEDED)
+                if not twin:
+                    entry.save()
+                return twin or entry, beaten
+
+
+def _contradicted_by(entry: Guidance, others: Sequence[Guidance]) -> list[Guidance]:
+    rivals = [each for each in others if each.section in RIVAL_SECTIONS.get(entry.section, ())]
+    if not rivals:
+        return []
+    vocabulary = vocabulary_of(entry.dataset, [each.content for each in (entry, *rivals)])
+    if directives := directives_of(entry, vocabulary):
+        return [each for each in rivals if any_clash(directives, directives_of(each, vocabulary))]
+    rivals = [each for each in rivals if not directives_of(each, vocabulary)]
+    verdicts = local.turn_reader().contradicted(entry.content, [each.content for each in rivals])
+    return [each for each, is_beaten in zip(rivals, verdicts, strict=True) if is_beaten]
+
+
+def _require_in_force(entry: Guidance) -> None:
+    if not Guidance.objects.filter(pk=entry.pk, state=State.IN_FORCE).exists():
+        raise StateError("guidance", f"Entry {entry.pk} has already been superseded or retired.")

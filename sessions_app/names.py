@@ -1,0 +1,36 @@
+"""Finding the names in a chat message, however it is capitalised."""
+
+import re
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from memory.extracting.names import GENERIC_WORDS, name_key
+from memory.models import Dataset
+from memory.search.words import STOP_WORDS
+
+WORDS_LOOKED_UP = 300
+SENTENCE_ENDS = (".", "!", "?", "\n")
+_WORD = re.compile(r"[^\W_](?:[\w&-]|['’](?!s\b))*")
+_FIRST_PERSON = re.compile(r"I(?:['’]\w+)?")
+
+
+def known_names(dataset: Dataset, text: str) -> frozenset[str]:
+    """The words of the text, in lower case, that are part of an entity's name."""
+    words = {word.casefold() for word in _WORD.findall(text)[:WORDS_LOOKED_UP]} - GENERIC_WORDS - STOP_WORDS
+    keys = {name_key(word) for word in words}
+    names = dataset.entities.filter(Q(first_word__in=keys) | Q(last_word__in=keys)).values_list("name", flat=True)
+    return frozenset(words & {word.casefold() for name in names for word in _WORD.findall(name) if not word.islower()})
+
+
+def names_in(text: str, known: Collection[str], *, opens_sentence: bool = True) -> list[str]:
+    """Runs of words that are known names, or are capitalised for no other reason, with a number that follows them."""
+    spans: list[tuple[int, int]] = []
+    for word in _WORD.finditer(text):
+        before = text[: word.start()].rstrip(" \"'“‘(")
+        is_first = before.endswith(SENTENCE_ENDS) if before else opens_sentence
+        is_capitalised = word[0][0].isupper() and not is_first and not _FIRST_PERSON.fullmatch(word[0])
+        continues = bool(spans) and text[spans[-1][1] : word.start()] == " "
+        if is_capitalised or word[0].casefold() in known or (continues and word[0][0].isdigit()):
+            spans.append((spans.pop()[0] if continues else word.start(), word.end()))
+    return [text[start:end] for start, end in spans]

@@ -1,0 +1,1 @@
+"""Reading a message: what each of its sentences does."""

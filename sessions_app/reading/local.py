@@ -1,0 +1,38 @@
+"""The turn reader that needs no language model: a small classifier, trained by `training/turns.py`."""
+
+from collections.abc import Sequence
+
+from memory.engine.current import engine
+from memory.engine.lazy import adapted_model
+from memory.extracting.language import is_english
+from memory.extracting.speech import has_question_mark
+from sessions_app.reading.contradiction import contradicted
+from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader
+
+
+class LocalTurnReader:
+    def read(self, sentences: Sequence[str]) -> list[Part]:
+        engine()  # It imports transformers, which two threads cannot do at once.
+        model = adapted_model("turns")
+        parts = []
+        for sentence, prediction in zip(sentences, model.predict([(each, "") for each in sentences]), strict=True):
+            if is_english(sentence, lambda word: True):
+                parts.append(_likeliest(sentence, dict(zip(map(Act, model.classes), prediction.chances, strict=True))))
+            else:
+                parts.append(Part(sentence, Act.QUESTION if has_question_mark(sentence) else Act.FACT, 0.5))
+        return parts
+
+    def contradicted(self, entry: str, earlier: Sequence[str]) -> list[bool]:
+        return contradicted(entry, earlier)
+
+
+def turn_reader() -> TurnReader:
+    return LocalTurnReader()
+
+
+def _likeliest(sentence: str, chance: dict[Act, float]) -> Part:
+    """The sections count as one, since doubt between a rule and a preference is no doubt that it lasts."""
+    pooled = {act: each for act, each in chance.items() if act not in LASTING}
+    pooled[max(LASTING, key=chance.__getitem__)] = min(sum(chance[act] for act in LASTING), 1.0)
+    act = max(pooled, key=pooled.__getitem__)
+    return Part(sentence, act, pooled[act])

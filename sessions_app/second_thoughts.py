@@ -1,0 +1,59 @@
+"""What a member may do about their own statement: take it back, or say which side of a borderline clash is right."""
+
+from typing import Literal
+
+from memory.access.roles import has_role
+from memory.actions.decide import decide_conflict
+from memory.actions.withdraw import withdraw_document
+from memory.errors import NotFoundError, StateError
+from memory.models import Conflict, Document, Passage, Role
+from memory.shapes import ConflictOut
+from sessions_app.models import Answer
+from sessions_app.showing import clarifications_of
+
+Choice = Literal["new", "earlier", "both"]
+
+OUTCOMES = {"new": Conflict.Outcome.CHANGED, "both": Conflict.Outcome.BOTH}
+REASON = "Said in the chat."
+
+
+def undo_statement(answer: Answer) -> None:
+    withdraw_document(answer.session.dataset, _document(answer), answer.session.user.username, reason=REASON)
+
+
+def clarify(answer: Answer, conflict_id: int, choice: Choice) -> bool:
+    """Returns whether that settled it. A member's word never retires another source's fact: an analyst decides."""
+    session, document = answer.session, _document(answer)
+    conflict = next((each for each in clarifications_of([answer])[answer.pk] if each.id == conflict_id), None)
+    if conflict is None:
+        raise StateError("conflict_id", f"This turn has no open question about conflict {conflict_id}.")
+    stated = set(document.passages.values_list("fact", flat=True))
+    new = max(side.id for side in conflict.facts if side.id in stated)
+    is_settled = choice == "earlier" or _may_decide(answer, conflict, new)
+    if choice == "earlier":
+        undo_statement(answer)
+    elif is_settled:
+        sides, actor = [side.id for side in conflict.facts], session.user.username
+        decide_conflict(
+            session.dataset, conflict.id, OUTCOMES[choice], actor, fact_id=new, reason=REASON, seen_fact_ids=sides
+        )
+    answer.clarified = [*answer.clarified, conflict.id]
+    answer.save(update_fields=["clarified"])
+    return is_settled
+
+
+def _document(answer: Answer) -> Document:
+    if answer.document is None:
+        raise NotFoundError("qa_id", "That turn added nothing to memory.")
+    return answer.document
+
+
+def _may_decide(answer: Answer, conflict: ConflictOut, new: int) -> bool:
+    session = answer.session
+    if has_role(session.dataset, session.user, Role.ANALYST):
+        return True
+    against = Passage.objects.standing().filter(fact__in=[side.id for side in conflict.facts if side.id != new])
+    own = against.filter(document__speaker=_document(answer).speaker)
+    if session.end_user:  # Anybody can claim a name, so the earlier words must have come through the same caller.
+        own = own.filter(document__job__actor=session.user.username)
+    return own.count() == against.count()

@@ -1,0 +1,35 @@
+"""Starting and deleting sessions."""
+
+import uuid
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.dispatch import Signal
+
+from memory.actions.draft import locked
+from memory.models import Dataset
+from sessions_app.guidance.entries import inherit
+from sessions_app.models import Session
+
+TITLE_LENGTH = 80
+
+deleting = Signal()
+"""Sent with `session`, under the dataset's lock, so that the apps that build on its answers can let go of them."""
+
+
+@transaction.atomic
+def open_session(dataset: Dataset, user: User, end_user: str, key: str | None, first_message: str) -> Session:
+    title = " ".join(first_message.split())[:TITLE_LENGTH]
+    session, is_new = Session.objects.get_or_create(
+        dataset=dataset, user=user, end_user=end_user, key=key or uuid.uuid4().hex, defaults={"title": title}
+    )
+    if is_new:
+        inherit(session)
+    return session
+
+
+def delete_session(session: Session) -> None:
+    """What it remembered, and what was distilled from it, stays."""
+    with locked(session.dataset):
+        deleting.send(Session, session=session)
+        session.delete()

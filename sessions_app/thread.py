@@ -1,0 +1,135 @@
+"""What a session is talking about, so that a follow-up can be made to stand alone."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from memory.extracting.values import values_in
+from memory.extracting.wordlist import any_of, wordlist
+from memory.models import Dataset, Mention
+from memory.search.words import terms
+from sessions_app.models import Answer, Session
+from sessions_app.names import known_names, names_in
+
+PERSONS = wordlist("he she him her his")
+POSSESSIVES = wordlist("its their his")
+PRONOUNS = PERSONS | POSSESSIVES | wordlist("it they them there")
+# After "her", one of these shows that it is not a possessive.
+AFTER_AN_OBJECT = wordlist("to in on at for with from as by about and or the a an before after")
+
+_OPENER = r"(?:(?:ok|okay|thanks|great|so|now|then|and|also|but)\b\W*)*"
+_WHAT_ABOUT = re.compile(
+    rf"^{_OPENER}(?:(?:what|how) about|(?:the )?same(?: question| thing)? for|and(?! (?:wh|how|is|are|do|did|was)))"
+    r" (?P<thing>[^?!]{1,80}?)[?.!\s]*$",
+    re.IGNORECASE,
+)
+_PRONOUN = re.compile(
+    rf"\b(?!(?<=is )there|(?<=are )there|(?<=was )there|(?<=were )there|there (?:is|are|be)\b)"
+    rf"(?P<word>{any_of(PRONOUNS)})\b"
+    r"(?!['’])|\b(?:that|this) (?:one|project|office|company|firm|person|site|team)\b",
+    re.IGNORECASE,
+)
+_ENDS_IN_A_ROLE = re.compile(r"^(?:and|also)\W+((?:who|what|when|where)(?: is| was| are|['’]s) the [a-z ]+?)\W*$", re.I)
+_OWN = [
+    (re.compile(rf"\b{said}\b", re.IGNORECASE), meant)
+    for said, meant in (("do I", "does {}"), ("am I", "is {}"), ("have I", "has {}"), ("I", "{}"), ("my", "{}'s"))
+] + [(re.compile(r"\b(about|for) me\b", re.IGNORECASE), r"\1 {}")]
+
+
+@dataclass(frozen=True)
+class Thread:
+    """The last turn that asked or stated something."""
+
+    answer: Answer | None = None
+    question: str = ""
+    topic: str = ""
+    found: str = ""  # The short answer, if it is a name.
+
+
+def thread_of(session: Session | None) -> Thread:
+    last = session.answers.filter(~Q(question="") | Q(document__isnull=False)).last() if session else None
+    return thread_at(last) if last else Thread()
+
+
+def thread_at(answer: Answer) -> Thread:
+    dataset = answer.session.dataset
+    named = names_in(answer.question, known_names(dataset, answer.question))
+    behind = Q(belief__answers=answer) if answer.question else Q(belief__passages__document=answer.document_id)
+    subjects = set(Mention.objects.filter(behind, is_subject=True).values_list("entity__name", flat=True))
+    # An answer about several things gives "it" nothing to stand for.
+    topic = named[0] if named else subjects.pop() if len(subjects) == 1 else ""
+    is_name = bool(answer.value) and "," not in answer.value and answer.value.removeprefix("the ")[0].isupper()
+    return Thread(answer, answer.question, topic, answer.value if is_name else "")
+
+
+def standing_alone(dataset: Dataset, question: str, thread: Thread) -> str:
+    if not (thread.question or thread.topic):
+        return question
+    known = known_names(dataset, f"{question} {thread.question}")
+    if (about := _WHAT_ABOUT.match(question)) and (asked := _asked_again(about["thing"], thread, known)):
+        return asked
+    bare = re.sub(rf"^{_OPENER}", "", question, flags=re.IGNORECASE) or question
+    bare = bare[0].upper() + bare[1:]
+    names = names_in(bare, known)
+    pronoun = _PRONOUN.search(bare)
+    # A pronoun that comes after a name may well stand for that name.
+    if pronoun and not (names and bare.index(names[0]) < pronoun.start() and not _is_object(pronoun)):
+        return _without_pronoun(pronoun, thread) or question
+    if thread.topic and not names and (role := _ENDS_IN_A_ROLE.match(question)):
+        return f"{role[1].capitalize()} of {thread.topic}?"
+    return question
+
+
+def about_speaker(question: str, speaker: str) -> str:
+    """Memory holds "Ana is vegetarian", not "I am"."""
+    for said, meant in _OWN:
+        question = said.sub(meant.format(speaker.replace("\\", r"\\")), question)
+    return question
+
+
+def _asked_again(thing: str, thread: Thread, known: Collection[str]) -> str:
+    """ "What about X?" is the last question with X in the place of its like, or else asks for X of the topic."""
+    if len(thing.split()) > 5:
+        return ""
+    new = names_in(thing, known, opens_sentence=False)
+    if new and (old := names_in(thread.question, known)):
+        # Of two names, the one that shares a word with the new: "Project Otter" takes the place of "Project Lynx".
+        like = max(reversed(old), key=lambda name: len(set(terms(name)) & set(terms(new[0]))))
+        return thread.question.replace(like, new[0])
+    if new:
+        return f"Tell me about {thing}."
+    if (values := values_in(thing)) and thread.question:
+        alike = [each for each in values_in(thread.question) if each.kind == values[0].kind]
+        return (
+            thread.question.replace(alike[-1].text, values[0].text)
+            if alike
+            else f"{thread.question.rstrip('?. ')} {thing}?"
+        )
+    if thread.topic and (part := re.fullmatch(r"(?:the|its|their) (.+)", thing, re.IGNORECASE)):
+        return f"What is the {part[1]} of {thread.topic}?"
+    return ""
+
+
+def _is_object(pronoun: re.Match[str]) -> bool:
+    """As in "Does Ana lead it?", where the name in the same clause cannot be what is meant."""
+    return pronoun[0].lower() in ("it", "him", "them", "there") and not re.search(
+        r",|\b(?:and|when|before|after|if|that)\b", pronoun.string[: pronoun.start()]
+    )
+
+
+def _without_pronoun(pronoun: re.Match[str], thread: Thread) -> str:
+    word, rest = (pronoun["word"] or "").lower(), pronoun.string[pronoun.end() :]
+    asked = thread.question.lower()
+    if word in PERSONS:
+        means_answer = bool(re.search(r"\bwhom?\b", asked))
+    else:
+        means_answer = asked.startswith("where" if word == "there" else "which")
+    name = (thread.found if means_answer else "") or thread.topic
+    if not name:
+        return ""
+    follows = re.match(r" (\w+)", rest)
+    if word in POSSESSIVES or (word == "her" and follows and follows[1] not in AFTER_AN_OBJECT):
+        name += "'s"
+    return f"{pronoun.string[: pronoun.start()]}{'in ' if word == 'there' else ''}{name}{rest}"

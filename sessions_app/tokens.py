@@ -1,0 +1,28 @@
+"""Fitting a context into a caller's token budget."""
+
+from dataclasses import replace
+
+from memory.recalling.reply import Reply, Status
+
+# The caller's tokenizer is unknown. Counting bytes stays on the safe side for scripts other than Latin.
+BYTES_PER_TOKEN = 4
+
+
+def tokens_in(text: str) -> int:
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+
+
+def within_budget(reply: Reply, budget: int) -> Reply:
+    """The best facts that fit. The sides of a conflict go in together or not at all."""
+    kept: set[int] = set()
+    for ranked in reply.context:
+        disputes = [each for each in reply.conflicts if any(side.id == ranked.fact.id for side in each.facts)]
+        together = {fact.id: fact for fact in (ranked.fact, *(side for each in disputes for side in each.facts))}
+        cost = sum(tokens_in(fact.text) for pk, fact in together.items() if pk not in kept)
+        if cost <= budget:
+            budget -= cost
+            kept |= together.keys()
+    conflicts = [each for each in reply.conflicts if all(side.id in kept for side in each.facts)]
+    context = [ranked for ranked in reply.context if ranked.fact.id in kept]
+    status: Status = "conflict" if conflicts else "answered" if context else "unknown"
+    return replace(reply, status=status, context=context, conflicts=conflicts)
