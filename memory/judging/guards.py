@@ -1,14 +1,18 @@
 """What code can tell about a pair more surely than the model can: values, and names that only look alike."""
 
+import math
 import re
 
 from memory.engine.protocols import Statement
 from memory.extracting.names import ARTICLES, CONNECTORS, are_namesakes, name_key
-from memory.extracting.values import Agreement, compare_values, values_in
+from memory.extracting.values import Agreement, Bound, compare_values, values_in
 from memory.judging.reasons import unshared_names
 
 MOST_VALUES = 12
 """Aligning is quadratic, and the model reads no more than a few sentences anyway."""
+
+ROUGH_CONVERSION = 0.1
+"""3 miles may well be called 5 km."""
 
 
 def are_identical(a: str, b: str) -> bool:
@@ -30,6 +34,21 @@ def respelled(text: str, like: str) -> str:
         if equal and mine.text not in equal:
             text = text[: mine.start] + equal[0] + text[mine.end :]
     return text
+
+
+def differ_across_units(a: str, b: str) -> bool:
+    """Whether the only values that disagree are one measurement in two units, such as 400 g and 2 kg."""
+    comparison = compare_values(a, b)
+    if len(comparison.only_a) != 1 or len(comparison.only_b) != 1:
+        return False
+    mine = next(value for value in values_in(a) if value.text in comparison.only_a)
+    theirs = next(value for value in values_in(b) if value.text in comparison.only_b)
+    return (
+        mine.unit == theirs.unit
+        and mine.written_unit != theirs.written_unit
+        and mine.bound is theirs.bound is Bound.EXACT
+        and not math.isclose(mine.amount, theirs.amount, rel_tol=ROUGH_CONVERSION)
+    )
 
 
 def may_merge(a: Statement, b: Statement) -> bool:

@@ -63,7 +63,11 @@ def _without_model(earlier: Statement, later: Statement) -> Judgement | None:
 
 def _decide(earlier: Statement, later: Statement, chances: Chances) -> Judgement:
     english = earlier.english and later.english
-    clash = min(chances[Verdict.CONFLICT] + chances[Verdict.UPDATE], 1.0 if english else FOREIGN_CEILING)
+    clash = chances[Verdict.CONFLICT] + chances[Verdict.UPDATE]
+    if chances[Verdict.SAME] >= REPORTED and guards.differ_across_units(earlier.text, later.text):
+        # The model saw one claim made twice, and took the conversion on trust.
+        clash += chances[Verdict.SAME]
+    clash = min(clash, 1.0 if english else FOREIGN_CEILING)
     if clash >= REPORTED:
         if english and chances[Verdict.UPDATE] >= CLEARLY_AN_UPDATE * clash:
             return Judgement(Verdict.UPDATE, clash, reasons.for_update(earlier, later))
