@@ -1,9 +1,10 @@
 """Django admin. Rows that only actions may change are read-only here, or the audit trail would miss the edit."""
 
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from memory import models
@@ -71,15 +72,44 @@ class PassageAdmin(ReadOnlyAdmin):
 
 @admin.register(models.Belief)
 class BeliefAdmin(ReadOnlyAdmin):
-    list_display = ["text", "dataset", "kind", "state", "disputed", "successor", "weight", "importance"]
+    list_display = ["text", "dataset", "kind", "state", "successor", "cause", "actor", "since", "weight", "importance"]
     list_filter = ["dataset", "kind", "state", "disputed"]
     list_select_related = ["dataset", "successor"]
     search_fields = ["text"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[models.Belief]:
+        """With the revision that gave each belief its state."""
+        made = models.Revision.objects.filter(dataset=OuterRef("dataset"), number=OuterRef("state_revision"))
+        columns = {f"state_{name}": Subquery(made.values(name)) for name in ("cause", "actor", "created_at")}
+        return super().get_queryset(request).annotate(**columns)
+
+    def cause(self, belief: Any) -> str:
+        return belief.state_cause
+
+    def actor(self, belief: Any) -> str:
+        return belief.state_actor
+
+    @admin.display(ordering="state_created_at")
+    def since(self, belief: Any) -> datetime:
+        return belief.state_created_at
+
+
+@admin.register(models.Investigation)
+class InvestigationAdmin(ReadOnlyAdmin):
+    list_display = ["question", "dataset", "withdrawn", "created_at"]
+    list_filter = ["dataset"]
+    search_fields = ["question"]
+
+
+@admin.register(models.Source)
+class SourceAdmin(ReadOnlyAdmin):
+    list_display = ["name", "dataset", "trust"]
+    list_filter = ["dataset"]
+
 
 @admin.register(models.Entity)
 class EntityAdmin(ReadOnlyAdmin):
-    list_display = ["name", "dataset", "aliases", "weight"]
+    list_display = ["name", "dataset", "aliases", "weight", "merged_into"]
     list_filter = ["dataset"]
     search_fields = ["name"]
 
@@ -99,8 +129,9 @@ class ConflictAdmin(ReadOnlyAdmin):
 
 @admin.register(models.Revision)
 class RevisionAdmin(ReadOnlyAdmin):
-    list_display = ["number", "dataset", "cause", "actor", "created_at"]
-    list_filter = ["dataset", "cause"]
+    list_display = ["number", "dataset", "cause", "actor", "reason", "undone_by", "created_at"]
+    list_filter = ["dataset", "cause", "created_at"]
+    search_fields = ["actor", "reason"]
 
 
 @admin.register(models.Job)

@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 
 from memory.actions.draft import locked
 from memory.engine.current import engine
+from memory.erasing.purge import purge
 from memory.errors import RefusalError, StateError
 from memory.live.notify import notify
 from memory.models import Belief, Dataset, Membership, Policy, Role
@@ -32,6 +33,7 @@ def delete_dataset(dataset: Dataset) -> None:
     with locked(dataset) as current:
         notify(current.pk)
         current.delete()
+    purge(dataset)
 
 
 def reindex(dataset: Dataset) -> int:

@@ -7,7 +7,7 @@ from memory.actions.draft import Draft, Revised, revision
 from memory.actions.settle import settle
 from memory.actions.verdicts import horizon_of
 from memory.errors import RefusalError, StateError
-from memory.models import Belief, Conflict, Dataset, Edge, Kind, State
+from memory.models import ERASED, Belief, Conflict, Dataset, Edge, Kind, State
 from memory.shapes import conflicts_from
 
 Outcome = Conflict.Outcome
@@ -65,8 +65,10 @@ def reinstate(dataset: Dataset, belief: Belief, actor: str, *, reason: str = "",
     """Overrule whatever retired a belief, and leave the evidence in place. A clash with it reopens for review."""
     with revision(dataset, "reinstate", actor, reason=reason, preview=preview) as draft:
         current = dataset.beliefs.defer("vector").get(pk=belief.pk)
-        if current.state not in (State.SUPERSEDED, State.REFUTED) or not current.text:
-            raise StateError("belief", f"Belief {belief.pk} is {current.state if current.text else 'erased'}.")
+        if current.text == ERASED:
+            raise StateError("belief", f"Belief {belief.pk} has been erased.")
+        if current.state not in (State.SUPERSEDED, State.REFUTED):
+            raise StateError("belief", f"Belief {belief.pk} is {current.state}, not superseded or refuted.")
         edges = list(current.edges_in.filter(RETIRING))
         # A document is discredited as a whole, so it is cleared as a whole.
         documents = [edge.document_id for edge in edges if edge.document_id]

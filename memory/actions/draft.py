@@ -11,7 +11,7 @@ from memory.errors import NotFoundError
 from memory.live.notify import notify
 from memory.models import Belief, Dataset, Document, Job, Revision
 from memory.models.walks import in_chunks
-from memory.revising.changes import Change, Fields, difference
+from memory.revising.changes import Change, combined, difference
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -86,11 +86,7 @@ class Draft:
     def record(self, change: Change) -> None:
         """Note a change that is already written. A thing that changes twice keeps its first before."""
         key = (change.kind, change.id)
-        if earlier := self._changes.get(key):
-            before: Fields | None = None if earlier.before is None else {**(change.before or {}), **earlier.before}
-            after = None if change.after is None else {**(earlier.after or {}), **change.after}
-            change = Change(change.kind, change.id, before, after)
-        self._changes[key] = change
+        self._changes[key] = combined(self._changes.get(key), change)
 
 
 @contextmanager
@@ -123,10 +119,17 @@ def revision(
                 changes=[vars(change) for change in changes],
             )
             # Search indexes, in every process, catch up by this number.
-            for chunk in in_chunks(change.id for change in changes if change.kind == "belief"):
+            beliefs = [change for change in changes if change.kind == "belief"]
+            for chunk in in_chunks(change.id for change in beliefs if not _moves_state(change)):
                 Belief.objects.filter(pk__in=chunk).update(revision=draft.number)
+            for chunk in in_chunks(change.id for change in beliefs if _moves_state(change)):
+                Belief.objects.filter(pk__in=chunk).update(revision=draft.number, state_revision=draft.number)
             Dataset.objects.filter(pk=current.pk).update(revision=draft.number)
             notify(current.pk)
+
+
+def _moves_state(change: Change) -> bool:
+    return (change.before or {}).get("state") != (change.after or {}).get("state")
 
 
 def _kind(row: models.Model) -> str:

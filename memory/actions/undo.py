@@ -3,16 +3,31 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, Q
 
 from memory.actions.draft import Draft, Revised, revision
+from memory.actions.merge import join, part
 from memory.actions.settle import settle
 from memory.actions.withdraw import facts_stated_in
 from memory.errors import NotFoundError, StateError
-from memory.models import Belief, Conflict, Dataset, Document, Edge, Investigation, Kind, Revision, Source, State
+from memory.models import (
+    ERASED,
+    Belief,
+    Conflict,
+    Dataset,
+    Document,
+    Edge,
+    Entity,
+    Investigation,
+    Kind,
+    Revision,
+    Source,
+    State,
+)
 from memory.models.walks import where_in
 from memory.revising.changes import Change, Fields
 
+DERIVED = (Kind.CONCLUSION, Kind.HYPOTHESIS)
 # The fields that actions set and settling only reads, each with the value that cancels a new row.
 CAUSES: dict[str, tuple[type[Model], Fields]] = {
     "edge": (Edge, {"status": Edge.Status.VOID}),
@@ -31,7 +46,9 @@ def undo(dataset: Dataset, number: int, actor: str, *, reason: str = "", preview
         _refuse_if_erased(undone, changes)
         touched: set[int] = set()
         for change in changes:
-            touched |= _reverse(draft, undone, change)
+            is_merge = change.kind == "entity" and change.before is not None
+            touched |= _reverse_merge(draft, undone, change, changes) if is_merge else _reverse(draft, undone, change)
+        _refuse_if_built_on(undone, changes)
         settle(draft, touched | _rewind_hypotheses(draft, changes))
         if not draft.changes:
             raise StateError("revision", f"Nothing is left of revision {number} to undo.")
@@ -63,8 +80,17 @@ def _refuse_if_erased(undone: Revision, changes: list[Change]) -> None:
     documents = [change.id for change in changes if change.kind == "document"]
     beliefs = [change.id for change in changes if change.kind == "belief"] if undone.cause != "remember" else []
     erased = where_in(Document.objects.filter(erased=True).values("pk"), "pk", documents)
-    if erased or where_in(Belief.objects.filter(text="").values("pk"), "pk", beliefs):
+    if erased or where_in(Belief.objects.filter(text=ERASED).values("pk"), "pk", beliefs):
         raise StateError("revision", f"Revision {undone.number} cannot be undone: what it changed has been erased.")
+
+
+def _refuse_if_built_on(undone: Revision, changes: list[Change]) -> None:
+    """Once its own edges are voided, what it made must have none left, or that would go on being believed."""
+    made = [each.id for each in changes if each.before is None and (each.after or {}).get("kind") in DERIVED]
+    left = Q(kind=Edge.Kind.DEPENDS_ON, source__in=made) | Q(kind=Edge.Kind.SUPPORTS, target__in=made)
+    left |= Q(kind=Edge.Kind.SUPPORTS, target__investigation__withdrawn=True)
+    if edge := Edge.objects.filter(left, dataset=undone.dataset_id, status=Edge.Status.ACTIVE).first():
+        raise _overtaken(undone, "edge", edge.pk, "built on it")
 
 
 def _reverse(draft: Draft, undone: Revision, change: Change) -> set[int]:
@@ -78,20 +104,31 @@ def _reverse(draft: Draft, undone: Revision, change: Change) -> set[int]:
     row: Any = table._default_manager.filter(pk=change.id).first()
     if row is None or any(getattr(row, name) != change.after[name] for name in fields):
         raise _overtaken(undone, change.kind, change.id)
-    if isinstance(row, Edge) and change.before is None and row.conflict and row.conflict.decided_in:  # noqa: SIM102
-        if row.conflict.decided_in > undone.number:
-            raise _overtaken(undone, "conflict", row.conflict.pk)
+    conflict = row.conflict if isinstance(row, Edge) and change.before is None else None
+    if conflict and (conflict.decided_in or 0) > undone.number:
+        raise _overtaken(undone, "conflict", conflict.pk)
     draft.update(row, **{name: (change.before or cancelled)[name] for name in fields})
     if isinstance(row, Edge):
         return {row.source_id or row.target_id, row.target_id}
     return facts_stated_in([row.pk]) if isinstance(row, Document) else set()
 
 
-def _overtaken(undone: Revision, kind: str, pk: int) -> StateError:
+def _reverse_merge(draft: Draft, undone: Revision, change: Change, changes: list[Change]) -> set[int]:
+    entity = Entity.objects.filter(pk=change.id, merged_into=(change.after or {})["merged_into_id"]).first()
+    if entity is None:
+        raise _overtaken(undone, "entity", change.id)
+    if entity.merged_into_id:
+        return part(draft, entity, undone, changes)
+    join(draft, entity.pk, (change.before or {})["merged_into_id"])
+    return set()
+
+
+def _overtaken(undone: Revision, kind: str, pk: int, deed: str = "") -> StateError:
     since = Revision.objects.filter(dataset=undone.dataset_id, number__gt=undone.number)
     later = next((each for each in since.iterator(20) if _touches(each.changes, kind, pk)), None)
     culprit = f"revision {later.number}, by {later.actor}," if later else "a later revision"
-    return StateError("revision", f"Revision {undone.number} cannot be undone: {culprit} changed the same {kind}.")
+    deed = deed or f"changed the same {kind}"
+    return StateError("revision", f"Revision {undone.number} cannot be undone: {culprit} has {deed}.")
 
 
 def _touches(changes: Iterable[Fields], kind: str, pk: int) -> bool:

@@ -1,29 +1,73 @@
 """The audit trail, and undo."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from django.http import HttpRequest
-from ninja import Query, Router
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from ninja import Field, Query, Router, Schema
+from pydantic import TypeAdapter, ValidationError
 
 from memory.actions.undo import undo
-from memory.api.common import DATASET, Text, caller, dataset_for
+from memory.api.common import DATASET, Moment, Text, caller, dataset_for
 from memory.api.paging import Page, Paging
 from memory.api.revised import NO_OPTIONS, Reasoned, RevisedOut, options, revised_out
+from memory.auditing.difference import Difference, as_markdown, difference_between
+from memory.auditing.past import revision_at
+from memory.auditing.retired import RetiredOut, as_csv, retired_beliefs, retired_out
 from memory.auditing.revisions import RevisionOut, revisions_out
-from memory.errors import NotFoundError
-from memory.models import Role
+from memory.errors import NotFoundError, RefusalError
+from memory.models import Belief, Dataset, Kind, Revision, Role
 
 router = Router(tags=["audit"])
 
 CHANGES_LISTED = 200
 
+When = Annotated[str, Field(max_length=40, description="A revision's number, or a date or moment in ISO 8601.")]
+
+
+class RevisionFilters(Schema):
+    number: int | None = None
+    cause: Text | None = None
+    actor: Text = Field("", max_length=200)
+
+    def apply(self, dataset: Dataset) -> QuerySet[Revision]:
+        exact = self.model_dump(include={"number", "cause"}, exclude_none=True)
+        return dataset.revisions.filter(actor__icontains=self.actor, **exact)
+
+
+class RetiredFilters(Schema):
+    state: Literal["superseded", "refuted", "invalidated", "forgotten"] | None = None
+    kind: Kind | None = None
+    cause: Text = ""
+    actor: Text = Field("", max_length=200)
+    since: When = "0"
+    q: Text = Field("", max_length=200, description="Keeps the beliefs that hold each of its words.")
+
+    def apply(self, dataset: Dataset) -> QuerySet[Belief]:
+        since = _revision(dataset, self.since, "since")
+        beliefs = retired_beliefs(dataset, cause=self.cause, actor=self.actor, since=since)
+        for word in self.q.split():
+            beliefs = beliefs.filter(text__icontains=word)
+        return beliefs.filter(**self.model_dump(include={"state", "kind"}, exclude_none=True))
+
+
+class Span(Schema):
+    since: When = "0"
+    until: When = ""
+
+    def difference(self, dataset: Dataset) -> Difference:
+        since = _revision(dataset, self.since, "since")
+        until = _revision(dataset, self.until, "until") if self.until else dataset.revision
+        if since > until:
+            raise RefusalError("since", f"It is revision {since}, which comes after `until`, revision {until}.")
+        return difference_between(dataset, since, until)
+
 
 @router.get(f"{DATASET}/revisions", response=Page[RevisionOut])
-def list_revisions(request: HttpRequest, name: str, paging: Query[Paging], cause: Text = "", actor: Text = "") -> Any:
+def list_revisions(request: HttpRequest, name: str, paging: Query[Paging], filters: Query[RevisionFilters]) -> Any:
     """Newest first, each with up to 200 of its changes."""
     dataset = dataset_for(request, name, Role.ANALYST)
-    wanted = {field: value for field, value in (("cause", cause), ("actor", actor)) if value}
-    return paging.of(dataset.revisions.filter(**wanted), lambda page: revisions_out(dataset, page, CHANGES_LISTED))
+    return paging.of(filters.apply(dataset), lambda page: revisions_out(dataset, page, CHANGES_LISTED))
 
 
 @router.get(f"{DATASET}/revisions/{{number}}", response=RevisionOut)
@@ -40,3 +84,41 @@ def undo_revision(request: HttpRequest, name: str, number: int, body: Reasoned =
     """Adds a revision. 409 if a later one changed the same things, or they have been erased."""
     dataset = dataset_for(request, name, Role.ANALYST)
     return revised_out(dataset, undo(dataset, number, caller(request).username, **options(body)))
+
+
+@router.get(f"{DATASET}/audit", response=Page[RetiredOut])
+def list_retired(request: HttpRequest, name: str, paging: Query[Paging], filters: Query[RetiredFilters]) -> Any:
+    """Every superseded, refuted, invalidated and forgotten belief, the latest to be retired first."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    return paging.of(filters.apply(dataset), lambda page: retired_out(dataset, page))
+
+
+@router.get(f"{DATASET}/audit.csv", response=str)
+def export_retired(request: HttpRequest, name: str, filters: Query[RetiredFilters]) -> HttpResponse:
+    """A cell that a spreadsheet would run as a formula starts with an apostrophe."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    return _download(as_csv(retired_out(dataset, list(filters.apply(dataset)))), "text/csv", f"{name}-audit.csv")
+
+
+@router.get(f"{DATASET}/changes", response=Difference)
+def get_changes(request: HttpRequest, name: str, span: Query[Span]) -> Difference:
+    """The net difference between two revisions or moments."""
+    return span.difference(dataset_for(request, name, Role.ANALYST))
+
+
+@router.get(f"{DATASET}/changes.md", response=str)
+def export_changes(request: HttpRequest, name: str, span: Query[Span]) -> HttpResponse:
+    difference = span.difference(dataset_for(request, name, Role.ANALYST))
+    return _download(as_markdown(name, difference), "text/markdown", f"{name}-changes.md")
+
+
+def _download(text: str, media_type: str, filename: str) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return HttpResponse(text, content_type=f"{media_type}; charset=utf-8", headers=headers)
+
+
+def _revision(dataset: Dataset, when: str, field: str) -> int:
+    try:
+        return revision_at(dataset, int(when) if when.isdecimal() else TypeAdapter(Moment).validate_python(when), field)
+    except ValidationError:
+        raise RefusalError(field, f"{when!r} is neither a revision's number nor a date such as 2025-03-31.") from None

@@ -8,7 +8,7 @@ from ninja import Query, Router
 from memory.api.common import DATASET, Text, dataset_for, one
 from memory.api.paging import Page, Paging
 from memory.auditing.why import Why, explain
-from memory.models import Kind, Role, State
+from memory.models import ERASED, Kind, Role, State
 from memory.shapes import FactOut, facts_out
 
 router = Router(tags=["beliefs"])
@@ -29,7 +29,7 @@ def list_beliefs(
     q: Text = "",
 ) -> Any:
     """Newest first. `q` keeps the beliefs that hold each of its words."""
-    beliefs = dataset_for(request, name, Role.READER).beliefs.exclude(text="").defer("vector").order_by("-pk")
+    beliefs = dataset_for(request, name, Role.READER).beliefs.exclude(text=ERASED).defer("vector").order_by("-pk")
     beliefs = beliefs.filter(**{field: value for field, value in (("kind", kind), ("state", state)) if value})
     for word in q.split()[:20]:
         beliefs = beliefs.filter(text__icontains=word)

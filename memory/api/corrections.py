@@ -1,19 +1,46 @@
 """Corrections by hand."""
 
-from django.http import HttpRequest
-from ninja import Field, Router
+from typing import Any
 
+from django.db.models import Count
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema
+
+from memory.actions.correct import correct_fact
 from memory.actions.decide import refute, reinstate
+from memory.actions.merge import merge_entities
+from memory.actions.trust import set_trust
 from memory.actions.withdraw import restore_document, withdraw_document
-from memory.api.common import DATASET, FilledText, caller, dataset_for, one
+from memory.api.common import DATASET, FilledText, Fraction, Text, caller, dataset_for, one
+from memory.api.paging import Page, Paging
 from memory.api.revised import NO_OPTIONS, REASON_CHARACTERS, Reasoned, RevisedOut, options, revised_out
-from memory.models import Role
+from memory.limits import SOURCE_CHARACTERS
+from memory.models import Role, Source
 
 router = Router(tags=["corrections"])
 
 
 class RefutalIn(Reasoned):
     reason: FilledText = Field(max_length=REASON_CHARACTERS)
+
+
+class CorrectionIn(Reasoned):
+    text: FilledText = Field(max_length=2_000, description="The whole fact, as it should read.")
+
+
+class MergeIn(Reasoned):
+    into: int = Field(description="The entity that stays.")
+
+
+class TrustIn(Reasoned):
+    source: FilledText = Field(max_length=SOURCE_CHARACTERS)
+    trust: Fraction
+
+
+class SourceOut(Schema):
+    source: str
+    trust: float
+    documents: int
 
 
 @router.post(f"{DATASET}/beliefs/{{belief_id}}/refute", response=RevisedOut)
@@ -44,3 +71,42 @@ def restore(request: HttpRequest, name: str, document_id: int, body: Reasoned = 
     dataset = dataset_for(request, name, Role.ANALYST)
     document = one(dataset.documents.defer("text"), document_id)
     return revised_out(dataset, restore_document(dataset, document, caller(request).username, **options(body)))
+
+
+@router.post(f"{DATASET}/beliefs/{{belief_id}}/correct", response=RevisedOut)
+def correct(request: HttpRequest, name: str, belief_id: int, body: CorrectionIn) -> RevisedOut:
+    """States the fact anew, and refutes the old one."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    fact = one(dataset.beliefs.all(), belief_id)
+    text = " ".join(body.text.split())
+    return revised_out(dataset, correct_fact(dataset, fact, text, caller(request).username, **options(body)))
+
+
+@router.post(f"{DATASET}/entities/{{entity_id}}/merge", response=RevisedOut)
+def merge(request: HttpRequest, name: str, entity_id: int, body: MergeIn) -> RevisedOut:
+    """Undo its revision to part them again."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    entity, into = (one(dataset.entities.all(), pk) for pk in (entity_id, body.into))
+    return revised_out(dataset, merge_entities(dataset, entity, into, caller(request).username, **options(body)))
+
+
+@router.get(f"{DATASET}/sources", response=Page[SourceOut])
+def list_sources(request: HttpRequest, name: str, paging: Query[Paging], q: Text = "") -> Any:
+    """Every source that has a document or a trust of its own, by name."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    trusts = dict(dataset.sources.filter(name__icontains=q[:200]).values_list("name", "trust"))
+    documents = dataset.documents.filter(source__icontains=q[:200]).exclude(source="")
+    counts = dict(documents.values_list("source").annotate(Count("pk")))
+    names = sorted(trusts.keys() | counts.keys(), key=str.casefold)
+    items = [
+        SourceOut(source=each, trust=trusts.get(each, Source.DEFAULT_TRUST), documents=counts.get(each, 0))
+        for each in names[paging.offset : paging.offset + paging.limit]
+    ]
+    return {"items": items, "count": len(names)}
+
+
+@router.post(f"{DATASET}/sources/trust", response=RevisedOut)
+def trust(request: HttpRequest, name: str, body: TrustIn) -> RevisedOut:
+    """It decides clashes only under the `trust` policy."""
+    dataset, actor = dataset_for(request, name, Role.ANALYST), caller(request).username
+    return revised_out(dataset, set_trust(dataset, body.source.strip(), body.trust, actor, **options(body)))

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpRequest
 from ninja import Field, File, Form, Query, Router, Status, UploadedFile
 
@@ -91,9 +92,12 @@ def retry_job(request: HttpRequest, name: str, job_id: int) -> Any:
 
 
 @router.get(f"{DATASET}/documents", response=Page[DocumentOut])
-def list_documents(request: HttpRequest, name: str, paging: Query[Paging]) -> Any:
-    """Newest first."""
-    return paging.of(dataset_for(request, name, Role.READER).documents.defer("text").order_by("-pk"), documents_out)
+def list_documents(request: HttpRequest, name: str, paging: Query[Paging], q: Text = "") -> Any:
+    """Newest first. `q` keeps those whose source, speaker or text holds it."""
+    documents = dataset_for(request, name, Role.READER).documents.defer("text").order_by("-pk")
+    if q := q[:200]:
+        documents = documents.filter(Q(source__icontains=q) | Q(speaker__icontains=q) | Q(text__icontains=q))
+    return paging.of(documents, documents_out)
 
 
 @router.get(f"{DATASET}/documents/{{document_id}}", response=DocumentWithText)

@@ -29,8 +29,8 @@ def list_facts(request: HttpRequest, name: str, paging: Query[Paging], state: St
 
 @router.get(f"{DATASET}/entities", response=Page[EntityOut])
 def list_entities(request: HttpRequest, name: str, paging: Query[Paging], q: Text = "") -> Any:
-    entities = dataset_for(request, name, Role.READER).entities.filter(name__icontains=q[:200]).order_by("pk")
-    return paging.of(entities, list)
+    entities = dataset_for(request, name, Role.READER).entities.filter(name__icontains=q[:200], merged_into=None)
+    return paging.of(entities.order_by("pk"), list)
 
 
 @router.get(f"{DATASET}/conflicts", response=Page[ConflictOut])

@@ -1,14 +1,23 @@
-"""Deciding conflicts."""
+"""The review queue, and deciding conflicts."""
+
+from typing import Any, Literal
 
 from django.http import HttpRequest
-from ninja import Field, Router
+from ninja import Field, Query, Router
 
 from memory.actions.decide import decide_conflict
 from memory.api.common import DATASET, caller, dataset_for, one
+from memory.api.paging import Page, Paging
 from memory.api.revised import Reasoned, RevisedOut, options, revised_out
+from memory.auditing.queue import review_order
 from memory.models import Conflict, Role
+from memory.shapes import ConflictOut, conflicts_out
 
 router = Router(tags=["review"])
+
+
+class CardOut(ConflictOut):
+    dependants: int = Field(description="The conclusions and hypotheses that rest on its facts.")
 
 
 class DecisionIn(Reasoned):
@@ -24,3 +33,16 @@ def decide(request: HttpRequest, name: str, conflict_id: int, body: DecisionIn) 
     conflict = one(dataset.conflicts.all(), conflict_id)
     choice = {"fact_id": body.fact_id, "seen_fact_ids": body.seen_fact_ids, **options(body)}
     return revised_out(dataset, decide_conflict(dataset, conflict.pk, body.outcome, caller(request).username, **choice))
+
+
+@router.get(f"{DATASET}/review", response=Page[CardOut])
+def review_queue(
+    request: HttpRequest, name: str, paging: Query[Paging], status: Literal["open", "suspected"] | None = None
+) -> Any:
+    """The open and suspected conflicts, those with the most resting on them first."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    order = review_order(dataset, status)
+    page = dict(order[paging.offset : paging.offset + paging.limit])
+    found = {each.id: each for each in conflicts_out(dataset.conflicts.filter(pk__in=page))}
+    cards = [CardOut(**dict(found[pk]), dependants=count) for pk, count in page.items() if pk in found]
+    return {"items": cards, "count": len(order)}

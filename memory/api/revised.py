@@ -1,6 +1,6 @@
 """What the routes that revise a dataset share."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from ninja import Field, Schema
 
@@ -13,6 +13,8 @@ from memory.models import Dataset
 REASON_CHARACTERS = 2_000
 # A reply waits while this many returning facts are judged again. More are left to the job.
 PASSAGES_AWAITED = 16
+
+Id = Annotated[int, Field(gt=0, lt=2**63)]
 
 
 class Reasoned(Body):

@@ -13,7 +13,7 @@ from memory.shapes import shape
 
 
 class ChangeOut(BaseModel):
-    kind: str = Field(description="belief, conflict, document, edge, entity, investigation, mention, passage or source")
+    kind: str = Field(description="Such as belief, conflict, document, edge, entity or source.")
     id: int
     before: Fields | None = Field(description="Null for something new.")
     after: Fields | None = Field(description="Null for something that is gone.")

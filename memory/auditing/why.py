@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from memory.models import Belief, Document, Edge, Kind, State
+from memory.models import ERASED, Belief, Document, Edge, Kind, State
 from memory.shapes import PassageOut, passage_out, shape
 
 MOST_STEPS = 100
@@ -117,7 +117,7 @@ def _fate(document: Document) -> str:
 
 
 def _summary(belief: Belief, steps: list[Step]) -> str:
-    if not belief.text:
+    if belief.text == ERASED:
         return "It has been erased."
     if blow := next((step for step in steps if step.link == "refuted_by"), None):
         return f"Refuted by “{blow.belief.text}”" if blow.belief else f"Refuted by {blow.judged_by}."

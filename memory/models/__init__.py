@@ -1,5 +1,5 @@
 from memory.models.access import ApiKey, Membership, Role, SignInLink
-from memory.models.beliefs import Belief, Entity, Investigation, Kind, Mention, State
+from memory.models.beliefs import ERASED, Belief, Entity, Investigation, Kind, Mention, State
 from memory.models.datasets import Dataset, Policy, Source
 from memory.models.documents import Document, Passage
 from memory.models.edges import Conflict, Edge
@@ -7,6 +7,7 @@ from memory.models.jobs import Job
 from memory.models.revisions import Revision
 
 __all__ = [
+    "ERASED",
     "ApiKey",
     "Belief",
     "Conflict",

@@ -4,6 +4,7 @@ from memory.models.constraints import from_0_to_1, one_of
 from memory.models.datasets import Dataset
 
 FIRST_WEIGHT = 0.5
+ERASED = "[erased]"  # Stands where users' text has been erased.
 
 
 class Kind(models.TextChoices):
@@ -56,7 +57,6 @@ class Investigation(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="investigations")
     question = models.TextField()
-    vector = models.BinaryField(default=b"")
     withdrawn = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -88,6 +88,7 @@ class Belief(models.Model):
     successor = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="predecessors")
 
     revision = models.PositiveBigIntegerField(default=0, help_text="The revision that last changed it.")
+    state_revision = models.PositiveBigIntegerField(default=0, help_text="The one that gave it its state.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -12,6 +12,7 @@ PAGES = {
     "graph": Role.READER,
     "review": Role.ANALYST,
     "audit": Role.ANALYST,
+    "corrections": Role.ANALYST,
     "investigations": Role.ANALYST,
     "scoreboard": Role.ANALYST,
     "changes": Role.ANALYST,

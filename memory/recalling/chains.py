@@ -80,7 +80,7 @@ def _next_steps(view: View, question: Question, chain: Chain) -> list[FactOut]:
     with view.index() as index:
         ids = index.with_all(set(terms(link)), view.believed)
     if entity := view.dataset.entities.filter(key=name_key(link)).first():
-        ids += facts_about(view, question, entity.pk, STEPS_TRIED)
+        ids += facts_about(view, question, entity.current.pk, STEPS_TRIED)
     seen = {fact.id for fact in chain.facts}
     steps = view.facts(nearest_of(view, question, list(set(ids) - seen), 10 * STEPS_TRIED))
     # What is said of the thing comes before what merely mentions it.

@@ -60,7 +60,7 @@ def nearest_of(view: View, question: Question, ids: list[int], count: int) -> li
 def _entities_named(view: View, question: Question) -> list[int]:
     keys = [name_key(name) for name in question.names]
     named = view.dataset.entities.filter(Q(key__in=keys) | Q(initials__in=[key for key in keys if len(key) > 2]))
-    return list(named.values_list("pk", flat=True)[:ENTITIES_FOLLOWED])
+    return [entity.current.pk for entity in named[:ENTITIES_FOLLOWED]]
 
 
 def _entities_to_follow(facts: list[int], influence: float) -> list[int]:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from django.db.models import Q
 
 from memory.auditing.grounds import facts_behind
-from memory.models import Belief, Conflict, Dataset, Edge, Investigation, Kind, State
+from memory.models import ERASED, Belief, Conflict, Dataset, Edge, Investigation, Kind, State
 from memory.search.cache import index_of
 from memory.search.index import Index
 from memory.shapes import PASSAGES_PER_FACT, ConflictOut, FactOut, Row, conflicts_from, facts_out
@@ -58,7 +58,9 @@ class View:
         return list(self.dataset.conflicts.filter(pk__in=ids, status=status).order_by("pk"))
 
     def _load(self, ids: Collection[int]) -> list[FactOut]:
-        rows = Belief.objects.filter(dataset=self.dataset, pk__in=ids).exclude(text="").defer("vector").order_by("pk")
+        rows = (
+            Belief.objects.filter(dataset=self.dataset, pk__in=ids).exclude(text=ERASED).defer("vector").order_by("pk")
+        )
         beliefs = facts_out(rows, self.rewind)
         if derived := [belief for belief in beliefs if belief.kind != Kind.FACT]:
             self._behind |= facts_behind([belief.id for belief in derived], self.rewind)

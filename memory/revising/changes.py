@@ -18,3 +18,12 @@ def difference(kind: str, pk: int, old: Fields, new: Fields) -> list[Change]:
     """The change that gives `old` the values of `new`, if any differ."""
     after = {name: value for name, value in new.items() if old[name] != value}
     return [Change(kind, pk, {name: old[name] for name in after}, after)] if after else []
+
+
+def combined(earlier: Change | None, later: Change) -> Change:
+    """Two changes to one thing as one: each field keeps its first before and its last after."""
+    if earlier is None:
+        return later
+    before = None if earlier.before is None else {**(later.before or {}), **earlier.before}
+    after = None if later.after is None else {**(earlier.after or {}), **later.after}
+    return Change(later.kind, later.id, before, after)

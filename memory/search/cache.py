@@ -60,6 +60,12 @@ def index_of(dataset: Dataset) -> Iterator[Index]:
         yield entry.index
 
 
+def drop_index(dataset: Dataset) -> None:
+    with _entries_lock:
+        for key in [key for key in _entries if key[0] == dataset.pk]:
+            del _entries[key]
+
+
 def _evict() -> None:
     with _entries_lock:
         total = sum(entry.index.size_in_bytes for entry in _entries.values())

@@ -36,8 +36,8 @@ class Index:
             self._texts.append("")
         if text != self._texts[row]:
             for term in terms(self._texts[row]):
-                self._postings[term].discard(row)
-            self._wordings[wording(self._texts[row])].discard(pk)
+                _discard(self._postings, term, row)
+            _discard(self._wordings, wording(self._texts[row]), pk)
             for term in terms(text):
                 self._postings[term].add(row)
             self._wordings[wording(text)].add(pk)
@@ -102,3 +102,10 @@ class Index:
             if size:
                 vectors[:size], states[:size] = self._vectors, self._states
             self._vectors, self._states = vectors, states
+
+
+def _discard(sets: dict[str, set[int]], key: str, member: int) -> None:
+    """The key goes with its last member, or the index would keep erased words."""
+    sets[key].discard(member)
+    if not sets[key]:
+        del sets[key]

@@ -1,0 +1,55 @@
+"""Fixing a fact by hand. The new wording is a document like any other, so it can be cited, judged and withdrawn."""
+
+import uuid
+
+from memory.actions.decide import retire
+from memory.actions.draft import Draft, Revised, revision
+from memory.actions.entities import link_entities
+from memory.actions.settle import settle
+from memory.engine.current import engine
+from memory.engine.protocols import Statement
+from memory.errors import RefusalError, StateError
+from memory.jobs.wake import wake_runners
+from memory.models import Belief, Dataset, Document, Edge, Job, Kind, Passage, State
+from memory.search.cache import index_of, pack
+from memory.search.words import wording
+
+SOURCE = "Correction by hand"
+
+
+def correct_fact(
+    dataset: Dataset, fact: Belief, text: str, actor: str, *, reason: str = "", preview: bool = False
+) -> Revised:
+    """The old fact is refuted by the new one, which is then judged against the rest."""
+    if fact.kind != Kind.FACT:
+        raise RefusalError("belief", f"Belief {fact.pk} is a {fact.kind}. Refute it, and state a new one.")
+    if wording(text) == wording(fact.text):
+        raise RefusalError("text", "That is what the fact already says.")
+    # The analyst's words are the statement. The extractor only supplies its index.
+    parts = engine().extractor.extract(text) or [Statement(text)]
+    triple = {name: getattr(parts[0], name) for name in ("subject", "relation", "object")}
+    names = list(dict.fromkeys(name for part in parts for name in part.entities))
+    vector = pack(engine().embedder.embed([text])[0])
+    with index_of(dataset) as index:
+        twins = index.worded_as(text)
+    with revision(dataset, "correct_fact", actor, reason=reason, preview=preview) as draft:
+        if not dataset.beliefs.filter(pk=fact.pk, state=State.ALIVE).exists():
+            raise StateError("belief", f"Fact {fact.pk} has been retired, so there is nothing to fix.")
+        right = dataset.beliefs.filter(pk__in=twins, kind=Kind.FACT).first()
+        right = right or draft.add(Belief(dataset=dataset, text=text, vector=vector, **triple))
+        link_entities(draft, right, names)
+        _state(draft, right, text, names=names, **triple)
+        retire(draft, Edge.Kind.REFUTES, [fact.pk], right.pk, reason)
+        settle(draft, [fact.pk, right.pk])
+    return draft.revised
+
+
+def _state(draft: Draft, fact: Belief, text: str, **index: object) -> None:
+    draft.job = Job.objects.create(dataset=draft.dataset, actor=draft.actor)
+    wake_runners()
+    # Two corrections in the same words are two documents, so the digest is not the text's.
+    document = Document(dataset=draft.dataset, job=draft.job, text=text, source=SOURCE, digest=uuid.uuid4().hex)
+    document.read = True
+    draft.add(document)
+    place = {"position": 0, "start": 0, "end": len(text), "said_at": document.recorded_at, "arrival": document.pk}
+    draft.add(Passage(document=document, fact=fact, quote=text, text=text, awaits=draft.job, **place, **index))

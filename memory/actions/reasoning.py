@@ -1,0 +1,130 @@
+"""Drawing conclusions and weighing hypotheses."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Max
+
+from memory.actions.draft import Draft, Revised, revision
+from memory.actions.settle import settle
+from memory.engine.current import engine
+from memory.errors import RefusalError, StateError
+from memory.models import ERASED, Belief, Dataset, Edge, Investigation, Kind, State
+from memory.models.walks import where_in
+from memory.search.cache import pack, require_current_vectors
+
+
+@dataclass(frozen=True)
+class Justification:
+    premises: Sequence[int]
+    noncritical: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    text: str
+    supports: Mapping[int, float] = field(default_factory=dict)  # Weights, by belief.
+
+
+def conclude(dataset: Dataset, text: str, justifications: Sequence[Justification], actor: str) -> Belief:
+    (conclusion,) = _embedded(dataset, [text], Kind.CONCLUSION, State.INVALIDATED)
+    with revision(dataset, "conclude", actor) as draft:
+        draft.add(conclusion)
+        for number, justification in enumerate(justifications):
+            _add_justification(draft, conclusion, number, justification, f"justifications.{number}.")
+        settle(draft, [conclusion.pk])
+    return conclusion
+
+
+def justify(dataset: Dataset, conclusion: Belief, justification: Justification, actor: str) -> Revised:
+    """Give a conclusion one more way to hold."""
+    with revision(dataset, "justify", actor) as draft:
+        _require_unerased(conclusion)
+        last = conclusion.edges_out.filter(kind=Edge.Kind.DEPENDS_ON).aggregate(last=Max("justification"))["last"]
+        _add_justification(draft, conclusion, last + 1, justification, "")
+        settle(draft, [conclusion.pk])
+    return draft.revised
+
+
+def investigate(dataset: Dataset, question: str, hypotheses: Sequence[Hypothesis], actor: str) -> Investigation:
+    rivals = _embedded(dataset, [each.text for each in hypotheses], Kind.HYPOTHESIS, State.CANDIDATE)
+    with revision(dataset, "investigate", actor) as draft:
+        investigation = draft.add(Investigation(dataset=dataset, question=question))
+        for number, (rival, given) in enumerate(zip(rivals, hypotheses, strict=True)):
+            rival.investigation = investigation
+            _add_supports(draft, draft.add(rival), given.supports, f"hypotheses.{number}.supports")
+        settle(draft, [rival.pk for rival in rivals])
+    return investigation
+
+
+def hypothesize(dataset: Dataset, investigation: Investigation, hypothesis: Hypothesis, actor: str) -> Belief:
+    """Add a rival to an investigation."""
+    (rival,) = _embedded(dataset, [hypothesis.text], Kind.HYPOTHESIS, State.CANDIDATE)
+    with revision(dataset, "hypothesize", actor) as draft:
+        rival.investigation = investigation
+        _add_supports(draft, draft.add(rival), hypothesis.supports, "supports")
+        settle(draft, [rival.pk])
+    return rival
+
+
+def weigh(dataset: Dataset, hypothesis: Belief, supports: Mapping[int, float], actor: str) -> Revised:
+    """Replace a hypothesis's supports."""
+    with revision(dataset, "weigh", actor) as draft:
+        _require_unerased(hypothesis)
+        new, touched = dict(supports), {hypothesis.pk}
+        for edge in hypothesis.edges_in.filter(kind=Edge.Kind.SUPPORTS, status=Edge.Status.ACTIVE):
+            evidence = edge.source_id or 0
+            if new.get(evidence) == edge.weight:
+                del new[evidence]
+            else:
+                draft.update(edge, status=Edge.Status.VOID)
+                touched.add(evidence)
+        _add_supports(draft, hypothesis, new, "supports")
+        settle(draft, touched)
+    return draft.revised
+
+
+def _embedded(dataset: Dataset, texts: list[str], kind: str, state: str) -> list[Belief]:
+    require_current_vectors(dataset)
+    return [
+        Belief(dataset=dataset, kind=kind, state=state, text=text, vector=pack(vector), confidence=0)
+        for text, vector in zip(texts, engine().embedder.embed(texts), strict=True)
+    ]
+
+
+def _add_justification(draft: Draft, conclusion: Belief, number: int, given: Justification, path: str) -> None:
+    # One that is listed on both sides is taken as not critical: `noncritical` may mark some of `premises`.
+    premises = dict.fromkeys(given.premises, True) | dict.fromkeys(given.noncritical, False)
+    if not any(premises.values()):
+        raise RefusalError(f"{path}premises", "A justification needs at least one critical premise.")
+    if conclusion.pk in premises:
+        raise RefusalError(f"{path}premises", "A conclusion cannot be its own premise.")
+    _require_evidence(draft, given.premises, f"{path}premises")
+    _require_evidence(draft, given.noncritical, f"{path}noncritical")
+    for premise, critical in premises.items():
+        _add_edge(draft, Edge.Kind.DEPENDS_ON, conclusion.pk, premise, justification=number, critical=critical)
+
+
+def _add_supports(draft: Draft, hypothesis: Belief, supports: Mapping[int, float], path: str) -> None:
+    _require_evidence(draft, supports, path)
+    for evidence, weight in supports.items():
+        _add_edge(draft, Edge.Kind.SUPPORTS, evidence, hypothesis.pk, weight=weight)
+
+
+def _add_edge(draft: Draft, kind: str, source: int, target: int, **fields: object) -> None:
+    ends = {"source_id": source, "target_id": target}
+    draft.add(Edge(dataset=draft.dataset, kind=kind, judged_by=draft.actor, **ends, **fields))
+
+
+def _require_evidence(draft: Draft, ids: Iterable[int], path: str) -> None:
+    kinds = dict(where_in(draft.dataset.beliefs.exclude(text=ERASED).values_list("pk", "kind"), "pk", ids))
+    for pk in ids:
+        if pk not in kinds:
+            raise RefusalError(path, f"There is no fact or conclusion {pk} in this dataset.")
+        if kinds[pk] == Kind.HYPOTHESIS:
+            raise RefusalError(path, f"Belief {pk} is a hypothesis. Only facts and conclusions are evidence.")
+
+
+def _require_unerased(belief: Belief) -> None:
+    if Belief.objects.filter(pk=belief.pk, text=ERASED).exists():
+        raise StateError("belief", f"Belief {belief.pk} has been erased.")

@@ -1,0 +1,173 @@
+"""Conclusions, investigations and hypotheses."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema, Status
+
+from memory.actions import reasoning as actions
+from memory.api.common import DATASET, Body, FilledText, Fraction, caller, dataset_for, one
+from memory.api.paging import Page, Paging
+from memory.api.revised import Id, RevisedOut, revised_out
+from memory.auditing.why import BeliefSummary
+from memory.errors import RefusalError
+from memory.models import Belief, Edge, Investigation, Kind, Role, State
+from memory.models.walks import where_in
+from memory.shapes import shape
+
+router = Router(tags=["reasoning"])
+
+Statement = Annotated[FilledText, Field(max_length=2_000)]
+Ids = Annotated[list[Id], Field(max_length=1_000)]
+ACTIVE = Edge.objects.filter(status=Edge.Status.ACTIVE).order_by("pk")
+
+
+class JustificationIn(Body):
+    premises: Ids = Field(description="Facts or conclusions. It holds while all of them are alive.")
+    noncritical: Ids = Field([], description="Losing one of these only lowers the confidence.")
+
+    def given(self) -> actions.Justification:
+        return actions.Justification(self.premises, self.noncritical)
+
+
+class ConclusionIn(Body):
+    text: Statement
+    justifications: list[JustificationIn] = Field(min_length=1, max_length=100)
+
+
+class SupportIn(Body):
+    id: Id
+    weight: Fraction
+
+
+class SupportsIn(Body):
+    supports: list[SupportIn] = Field([], max_length=1_000)
+
+    def weights(self) -> dict[int, float]:
+        weights = {support.id: support.weight for support in self.supports}
+        if len(weights) < len(self.supports):
+            raise RefusalError("supports", "A belief can support a hypothesis only once.")
+        return weights
+
+
+class HypothesisIn(SupportsIn):
+    text: Statement
+
+    def given(self) -> actions.Hypothesis:
+        return actions.Hypothesis(self.text.strip(), self.weights())
+
+
+class InvestigationIn(Body):
+    question: Statement
+    hypotheses: list[HypothesisIn] = Field(min_length=1, max_length=100)
+
+
+class PremiseOut(BeliefSummary):
+    critical: bool
+
+
+class ConclusionOut(BeliefSummary):
+    confidence: float
+    justifications: list[list[PremiseOut]]
+
+
+class SupportOut(BeliefSummary):
+    weight: float
+
+
+class HypothesisOut(BeliefSummary):
+    score: float
+    supports: list[SupportOut]
+
+
+class InvestigationOut(Schema):
+    id: int
+    question: str
+    hypotheses: list[HypothesisOut]
+    leader_id: int | None
+    created_at: datetime
+
+
+@router.post(f"{DATASET}/conclusions", response={201: ConclusionOut})
+def conclude(request: HttpRequest, name: str, body: ConclusionIn) -> Any:
+    dataset = dataset_for(request, name, Role.ANALYST)
+    justifications = [each.given() for each in body.justifications]
+    conclusion = actions.conclude(dataset, body.text.strip(), justifications, caller(request).username)
+    return Status(201, _conclusions_out([one(dataset.beliefs.all(), conclusion.pk)])[0])
+
+
+@router.get(f"{DATASET}/conclusions", response=Page[ConclusionOut])
+def list_conclusions(request: HttpRequest, name: str, paging: Query[Paging], state: State | None = None) -> Any:
+    """Newest first."""
+    conclusions = dataset_for(request, name, Role.READER).beliefs.filter(kind=Kind.CONCLUSION).order_by("-pk")
+    return paging.of(conclusions.filter(state=state) if state else conclusions, _conclusions_out)
+
+
+@router.post(f"{DATASET}/conclusions/{{conclusion_id}}/justifications", response=RevisedOut)
+def justify(request: HttpRequest, name: str, conclusion_id: int, body: JustificationIn) -> RevisedOut:
+    dataset = dataset_for(request, name, Role.ANALYST)
+    conclusion = one(dataset.beliefs.filter(kind=Kind.CONCLUSION), conclusion_id)
+    return revised_out(dataset, actions.justify(dataset, conclusion, body.given(), caller(request).username))
+
+
+@router.post(f"{DATASET}/investigations", response={201: InvestigationOut})
+def investigate(request: HttpRequest, name: str, body: InvestigationIn) -> Any:
+    dataset = dataset_for(request, name, Role.ANALYST)
+    hypotheses = [each.given() for each in body.hypotheses]
+    investigation = actions.investigate(dataset, body.question.strip(), hypotheses, caller(request).username)
+    return Status(201, _investigations_out([investigation])[0])
+
+
+@router.get(f"{DATASET}/investigations", response=Page[InvestigationOut])
+def list_investigations(request: HttpRequest, name: str, paging: Query[Paging]) -> Any:
+    """Newest first."""
+    investigations = dataset_for(request, name, Role.READER).investigations.filter(withdrawn=False)
+    return paging.of(investigations.order_by("-pk"), _investigations_out)
+
+
+@router.get(f"{DATASET}/investigations/{{investigation_id}}", response=InvestigationOut)
+def get_investigation(request: HttpRequest, name: str, investigation_id: int) -> InvestigationOut:
+    investigations = dataset_for(request, name, Role.READER).investigations.filter(withdrawn=False)
+    return _investigations_out([one(investigations, investigation_id)])[0]
+
+
+@router.post(f"{DATASET}/investigations/{{investigation_id}}/hypotheses", response={201: InvestigationOut})
+def hypothesize(request: HttpRequest, name: str, investigation_id: int, body: HypothesisIn) -> Any:
+    dataset = dataset_for(request, name, Role.ANALYST)
+    investigation = one(dataset.investigations.filter(withdrawn=False), investigation_id)
+    actions.hypothesize(dataset, investigation, body.given(), caller(request).username)
+    return Status(201, _investigations_out([investigation])[0])
+
+
+@router.put(f"{DATASET}/hypotheses/{{hypothesis_id}}/supports", response=RevisedOut)
+def weigh(request: HttpRequest, name: str, hypothesis_id: int, body: SupportsIn) -> RevisedOut:
+    """Replaces all its supports."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    hypothesis = one(dataset.beliefs.filter(investigation__withdrawn=False), hypothesis_id)
+    return revised_out(dataset, actions.weigh(dataset, hypothesis, body.weights(), caller(request).username))
+
+
+def _conclusions_out(conclusions: Sequence[Belief]) -> list[ConclusionOut]:
+    premises: dict[int, dict[int, list[PremiseOut]]] = defaultdict(lambda: defaultdict(list))
+    edges = ACTIVE.filter(kind=Edge.Kind.DEPENDS_ON).select_related("target")
+    for edge in where_in(edges, "source", (each.pk for each in conclusions)):
+        premises[edge.source_id][edge.justification].append(shape(PremiseOut, edge.target, critical=edge.critical))
+    return [shape(ConclusionOut, each, justifications=list(premises[each.pk].values())) for each in conclusions]
+
+
+def _investigations_out(investigations: Sequence[Investigation]) -> list[InvestigationOut]:
+    rows = list(Belief.objects.filter(investigation__in=investigations).defer("vector").order_by("pk"))
+    supports, rivals = defaultdict(list), defaultdict(list)
+    edges = ACTIVE.filter(kind=Edge.Kind.SUPPORTS).select_related("source")
+    for edge in where_in(edges, "target", (row.pk for row in rows)):
+        supports[edge.target_id].append(shape(SupportOut, edge.source, weight=edge.weight))
+    for row in rows:
+        rivals[row.investigation_id].append(shape(HypothesisOut, row, score=row.confidence, supports=supports[row.pk]))
+    leaders = {row.investigation_id: row.pk for row in rows if row.state == State.ALIVE}
+    return [
+        shape(InvestigationOut, each, hypotheses=rivals[each.pk], leader_id=leaders.get(each.pk))
+        for each in investigations
+    ]

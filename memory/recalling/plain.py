@@ -1,0 +1,30 @@
+"""Plain retrieval, for the scoreboard: the same store, search and reader, with no notion of state."""
+
+from collections.abc import Collection
+
+from memory.engine.current import engine
+from memory.models import Dataset, Kind, State
+from memory.recalling.question import Question
+from memory.recalling.retrieve import retrieve
+from memory.recalling.view import View
+from memory.shapes import FactOut
+
+FACTS_RETRIEVED = 5
+ANSWERS = 0.4
+
+
+class _EverythingSaid(View):
+    believed = tuple(State.values)
+
+    def _load(self, ids: Collection[int]) -> list[FactOut]:
+        return [belief for belief in super()._load(ids) if belief.kind == Kind.FACT]
+
+
+def retrieve_plainly(dataset: Dataset, query: str) -> tuple[FactOut | None, list[FactOut]]:
+    """The fact that it would answer with, and the nearest facts that it would hand to a model."""
+    question = Question(query, engine().embedder.embed([query])[0])
+    hits = retrieve(_EverythingSaid(dataset), engine(), question, FACTS_RETRIEVED, 0)
+    facts = [hit.fact for hit in hits[:FACTS_RETRIEVED]]
+    readings = engine().reader.read(query, [fact.text for fact in facts])
+    answering = [fact for fact, reading in zip(facts, readings, strict=True) if reading.answers >= ANSWERS]
+    return next(iter(answering or facts), None), facts

@@ -1,0 +1,74 @@
+// A belief, why it stands, and what an analyst can do about it.
+
+import { get, pageUrl } from "../shared/api.js";
+import { el, fill } from "../shared/dom.js";
+import { moment } from "../shared/format.js";
+import { passageView } from "../shared/passage.js";
+import { beliefBadge, failure, loading, openDialog } from "../shared/widgets.js";
+import { button, confirmChange, field } from "./confirm.js";
+
+const DEEPEST_INDENT = 5;
+
+export const beliefLink = (belief) =>
+  el("button.link.belief", { type: "button", title: "Why?", onclick: () => openWhy(belief.id) }, belief.text);
+
+export const beliefLine = (belief, note) =>
+  el("li.belief-line", beliefBadge(belief), el("span.grow", beliefLink(belief), note && el("span.muted.small", ` ${note}`)));
+
+export function beliefActions(belief) {
+  const path = `/beliefs/${belief.id}`;
+  const about = belief.text;
+  const refute = () => confirmChange({ title: "Refute", about, verb: "Refute", path: `${path}/refute`, needsReason: true });
+  const reinstate = () => confirmChange({ title: "Reinstate", about, verb: "Reinstate", path: `${path}/reinstate` });
+  const isRetired = ["superseded", "refuted"].includes(belief.state);
+  const mayReturn = belief.kind === "fact" ? isRetired : belief.state === "refuted";
+  return [
+    belief.kind === "fact" && belief.state === "alive" && button("Fix", () => fix(belief)),
+    ["alive", "candidate"].includes(belief.state) && button("Refute", refute),
+    mayReturn && button("Reinstate", reinstate),
+  ];
+}
+
+export async function openWhy(id) {
+  document.querySelector("dialog.why-dialog")?.close();
+  const body = el(".stack", loading());
+  const dialog = openDialog("Why?", body);
+  dialog.classList.add("why-dialog");
+  try {
+    const belief = await get(`/beliefs/${id}`);
+    const inGraph = belief.state !== "forgotten" && el("a.small", { href: `${pageUrl("graph")}?belief=${id}` }, "Show in the graph");
+    fill(
+      body,
+      el(".stack.tight", el("p.row", el("span.eyebrow", belief.kind), beliefBadge(belief)), el("h3", belief.text)),
+      el("p.notice", belief.why.summary),
+      el("ol.plain.stack", belief.why.steps.map(stepView)),
+      belief.why.truncated && el("p.muted.small", "The chain goes on. Open its last belief to follow it."),
+      el(".row", el("span.row", { onclick: () => dialog.close() }, beliefActions(belief)), inGraph),
+    );
+  } catch (error) {
+    fill(body, failure(error, () => openWhy(id)));
+  }
+}
+
+function stepView({ depth, link, belief, passage, note, judged_by: judge, at }) {
+  const notes = [note, judge && `${judge}, ${moment(at)}`].filter(Boolean).join(" · ");
+  return el(
+    "li.step.stack.tight",
+    { style: `--depth: ${Math.min(depth, DEEPEST_INDENT)}` },
+    el("p.row", el("span.eyebrow", link.replace("_", " ")), belief && beliefBadge(belief)),
+    belief && beliefLink(belief),
+    passage && passageView(passage),
+    notes && el("p.muted.small", notes),
+  );
+}
+
+function fix(fact) {
+  const text = el("textarea", { rows: 2, required: true, maxlength: 2000 }, fact.text);
+  confirmChange({
+    title: "Fix a fact",
+    verb: "Fix",
+    path: `/beliefs/${fact.id}/correct`,
+    fields: [field("As it should read", text, "The old wording is refuted, and stays in the audit.")],
+    body: () => text.value.trim() && text.value !== fact.text && { text: text.value },
+  });
+}

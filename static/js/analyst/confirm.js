@@ -1,0 +1,54 @@
+// Every correction goes the same way: see what it would do, give a reason, confirm.
+
+import { post } from "../shared/api.js";
+import { el, fill } from "../shared/dom.js";
+import { coalesced } from "../shared/socket.js";
+import { action, failure, loading, openDialog, toast } from "../shared/widgets.js";
+import { effectsView } from "./effects.js";
+
+export const field = (label, input, hint) => el("label.field", label, input, hint && el("small", hint));
+
+export const button = (words, onclick, style = "") => el(`button.button.small${style}`, { type: "button", onclick }, words);
+
+/**
+ * `fields` are extra inputs, and `body` reads them. While it returns nothing, the form is not ready.
+ * `final` marks something that cannot be undone.
+ */
+export function confirmChange({ title, about, verb, path, fields = [], body = () => ({}), needsReason = false, final = false }) {
+  const reason = el("input", { maxlength: 2000, required: needsReason });
+  const effects = el("div", { "aria-live": "polite" }, loading());
+  const submit = el(`button.button${final ? ".danger" : ".primary"}`, { disabled: true }, verb);
+  const preview = coalesced(async () => {
+    const given = body();
+    submit.disabled = true;
+    if (!given) return fill(effects, el("p.muted.small", "Fill in the form to see it."));
+    try {
+      fill(effects, effectsView((await post(path, { ...given, reason: "Preview", preview: true })).changes));
+      submit.disabled = false;
+    } catch (error) {
+      fill(effects, failure(error));
+    }
+  });
+  const onsubmit = action(async () => {
+    try {
+      const { revision } = await post(path, { ...body(), reason: reason.value });
+      toast(revision ? `Done, as revision ${revision}.${final ? "" : " The audit can undo it."}` : "Nothing changed.");
+      dialog.close();
+    } catch (error) {
+      fill(effects, failure(error));
+    }
+  });
+  const form = el(
+    "form.stack",
+    { onsubmit },
+    about && el("p", about),
+    fields.length > 0 && el(".stack", { oninput: preview }, fields),
+    el("section.card.sunken.stack.tight", el("h3.eyebrow", "What it would do"), effects),
+    field(needsReason ? "Reason" : "Reason (optional)", reason),
+    final && el("label.row", el("input", { type: "checkbox", required: true }), "I understand that this cannot be undone"),
+    el(".row", submit, el("button.button.quiet", { type: "button", onclick: () => dialog.close() }, "Cancel")),
+  );
+  const dialog = openDialog(title, form);
+  form.querySelector("input, textarea, select").focus();
+  preview();
+}

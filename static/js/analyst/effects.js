@@ -1,0 +1,50 @@
+// A list of changes, in words. A preview and a past revision are shown alike.
+
+import { el } from "../shared/dom.js";
+import { count, number } from "../shared/format.js";
+import { badge } from "../shared/widgets.js";
+
+const SHOWN = 8;
+const DOCUMENT_FATES = ["erased", "withdrawn", "replaced", "discredited"];
+
+/** `more` is how many further changes the server left out. */
+export function effectsView(changes, more = 0) {
+  const effects = changes.map(effectOf).filter(Boolean).sort((a, b) => a.rank - b.rank);
+  if (!effects.length) return el("p.muted.small", "No belief changes state.");
+  const list = (some) => el("ul.plain.effects", some.map(effectView));
+  const rest = effects.slice(SHOWN);
+  return el(
+    ".stack.tight",
+    list(effects.slice(0, SHOWN)),
+    rest.length > 0 && el("details", el("summary.link.small", `${number(rest.length)} more`), list(rest.slice(0, 500))),
+    more > 0 && el("p.muted.small", `And ${count(more, "further change")}.`),
+  );
+}
+
+export const transition = (before, after) =>
+  el("span.transition", before && [badge(before), el("span", { "aria-label": "becomes" }, "→")], badge(after));
+
+const effectView = ({ kind, text, before, after }) =>
+  el("li", transition(before, after), el("span.grow", kind && el("span.muted", `${kind}: `), text));
+
+function effectOf({ kind, id, text, belief_kind: beliefKind, before, after }) {
+  if (!after) return null;
+  if (kind === "belief") {
+    const about = { kind: beliefKind !== "fact" && beliefKind, text: text || "The new wording" };
+    if (after.state) return { ...about, rank: after.state === "alive" ? 2 : 1, before: before?.state, after: after.state };
+    if (after.erased) return { ...about, rank: 1, after: "erased" };
+    if (after.reworded) return { ...about, rank: 2, after: "reworded" };
+    if (!("disputed" in after)) return null;
+    const [from, to] = after.disputed ? ["alive", "disputed"] : ["disputed", "alive"];
+    return { ...about, rank: 3, before: from, after: to };
+  }
+  if (kind === "document" && before) {
+    const fate = (flags) => DOCUMENT_FATES.find((each) => flags[each]) ?? "standing";
+    return { rank: 0, kind, text, before: fate(before), after: fate(after) };
+  }
+  if (kind === "conflict" && after.status) return { rank: 4, text: `Conflict ${id}`, before: before?.status, after: after.status };
+  if (kind === "entity" && before) return { rank: 0, kind, text, after: after.merged_into_id ? "merged" : "parted" };
+  if (kind === "source") return { rank: 0, kind, text, before: before && `trust ${before.trust}`, after: `trust ${after.trust}` };
+  if (kind === "investigation") return { rank: 0, kind, text, after: after.withdrawn ? "withdrawn" : "opened" };
+  return null;
+}

@@ -1,0 +1,32 @@
+// Answers that people rated wrong or outdated. A rating changes no belief, so an analyst looks at the facts.
+
+import { get, remove } from "../shared/api.js";
+import { el, fill } from "../shared/dom.js";
+import { moment } from "../shared/format.js";
+import { action, beliefBadge, failure } from "../shared/widgets.js";
+import { beliefActions, beliefLink } from "./belief.js";
+import { button } from "./confirm.js";
+
+const SHOWN = 10;
+
+export async function showFlagged(node) {
+  try {
+    const { items, count } = await get("/flagged-answers", { limit: SHOWN });
+    const title = el("h2", "Answers rated wrong or outdated ", el("span.muted.number", count));
+    fill(node, count > 0 && [title, items.map((each) => flaggedView(each, node))]);
+  } catch (error) {
+    fill(node, failure(error, () => showFlagged(node)));
+  }
+}
+
+function flaggedView(answer, node) {
+  const clear = action(() => remove(`/flagged-answers/${answer.qa_id}`).then(() => showFlagged(node)));
+  const factView = (fact) => el("li.belief-line", beliefBadge(fact), el("span.grow", beliefLink(fact)), beliefActions(fact));
+  return el(
+    "article.card.stack.tight",
+    el("header.row", el("h3.grow", answer.question), button("Mark as seen", clear)),
+    el("p.muted.small", `Rated ${answer.reason} by ${answer.rated_by} · ${moment(answer.rated_at)}`),
+    answer.text && el("blockquote.small", answer.text),
+    el("ul.plain.stack.tight", answer.facts.map(factView)),
+  );
+}

@@ -1,0 +1,73 @@
+// The dialogs in which an analyst states conclusions and hypotheses.
+
+import { post, put } from "../shared/api.js";
+import { el, fill } from "../shared/dom.js";
+import { action, failure, openDialog } from "../shared/widgets.js";
+import { button, field } from "./confirm.js";
+import { CRITICAL, WEIGHT, evidencePicker } from "./picker.js";
+
+const PREMISES = "Premises";
+const SUPPORTS = "Supported by";
+
+export function newInvestigation() {
+  const [question, list, rivals] = [statement(), el(".stack"), []];
+  const another = () => {
+    rivals.push(hypothesisFields(`Hypothesis ${rivals.length + 1}`, rivals.length === 0));
+    list.append(el("fieldset.side.stack", rivals.at(-1).elements));
+  };
+  another();
+  another();
+  const hypotheses = () => rivals.map((each) => each.read()).filter((each) => each.text.trim() || each.supports.length);
+  openForm("New investigation", "Open it", [field("Question", question), list, el("div", button("Another hypothesis", another))], () =>
+    post("/investigations", { question: question.value, hypotheses: hypotheses() }),
+  );
+}
+
+export function newHypothesis(investigation) {
+  const { elements, read } = hypothesisFields("Hypothesis", true);
+  openForm("New hypothesis", "Add it", [el("p", investigation.question), elements], () =>
+    post(`/investigations/${investigation.id}/hypotheses`, read()),
+  );
+}
+
+export function weigh(hypothesis) {
+  const picker = evidencePicker(SUPPORTS, WEIGHT, { already: hypothesis.supports });
+  openForm("Weigh the evidence", "Save", [el("p", hypothesis.text), picker.element], () =>
+    put(`/hypotheses/${hypothesis.id}/supports`, { supports: picker.picked() }),
+  );
+}
+
+export function newConclusion() {
+  const [text, picker] = [statement(), evidencePicker(PREMISES, CRITICAL)];
+  const hint = el("p.muted.small", "It holds while every critical premise is alive. Losing another only lowers its confidence.");
+  openForm("New conclusion", "Conclude", [field("Conclusion", text), picker.element, hint], () =>
+    post("/conclusions", { text: text.value, justifications: [justificationIn(picker)] }),
+  );
+}
+
+export function newJustification(conclusion) {
+  const picker = evidencePicker(PREMISES, CRITICAL, { except: conclusion.id });
+  openForm("Another justification", "Add it", [el("p", conclusion.text), picker.element], () =>
+    post(`/conclusions/${conclusion.id}/justifications`, justificationIn(picker)),
+  );
+}
+
+const statement = (required = true) => el("input", { required, maxlength: 2000 });
+
+function hypothesisFields(label, required) {
+  const [text, picker] = [statement(required), evidencePicker(SUPPORTS, WEIGHT)];
+  return { elements: [field(label, text), picker.element], read: () => ({ text: text.value, supports: picker.picked() }) };
+}
+
+function justificationIn(picker) {
+  const ids = (critical) => picker.picked().filter((each) => each.critical === critical).map((each) => each.id);
+  return { premises: ids(true), noncritical: ids(false) };
+}
+
+function openForm(title, verb, fields, send) {
+  const problem = el("div");
+  const onsubmit = action(() => send().then(() => dialog.close(), (error) => fill(problem, failure(error))));
+  const cancel = el("button.button.quiet", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const dialog = openDialog(title, el("form.stack", { onsubmit }, fields, problem, el(".row", el("button.button.primary", verb), cancel)));
+  dialog.querySelector("input").focus();
+}

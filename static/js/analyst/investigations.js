@@ -1,0 +1,65 @@
+// Investigations with their rival hypotheses, and conclusions with their justifications.
+
+import { pageUrl } from "../shared/api.js";
+import { byId, el } from "../shared/dom.js";
+import { percent } from "../shared/format.js";
+import { follow } from "../shared/socket.js";
+import { beliefBadge, empty } from "../shared/widgets.js";
+import { beliefActions, beliefLine, beliefLink } from "./belief.js";
+import { button } from "./confirm.js";
+import { newConclusion, newHypothesis, newInvestigation, newJustification, weigh } from "./forms.js";
+import { pagedList, queryOf } from "./lists.js";
+
+const lists = [
+  pagedList(byId("investigations"), "/investigations", {
+    view: (items) => items.map(investigationView),
+    none: () => el(".card", empty("No investigations yet", "Ask a question, list its rival answers, and pick the facts that support each. The lead changes by itself when evidence falls.")),
+  }),
+  pagedList(byId("conclusions"), "/conclusions", {
+    view: (items) => items.map(conclusionView),
+    none: () => el(".card", empty("No conclusions yet", "State what follows from some facts. It is believed for as long as they are.")),
+  }),
+];
+const reload = () => lists.forEach((each) => each());
+follow({ ready: reload, revision: reload });
+byId("new-investigation").addEventListener("click", newInvestigation);
+byId("new-conclusion").addEventListener("click", newConclusion);
+
+function investigationView(investigation) {
+  const rivals = investigation.hypotheses.toSorted((a, b) => (b.state === "alive") - (a.state === "alive") || b.score - a.score);
+  const scoreboard = `${pageUrl("scoreboard")}?${queryOf({ query: investigation.question })}`;
+  return el(
+    "article.card.stack",
+    el("h3.question", investigation.question),
+    !investigation.leader_id && el("p.notice", "No hypothesis leads: the best are tied, or none has support."),
+    el("ol.plain.stack", rivals.map(hypothesisView)),
+    el(".row", button("Add a hypothesis", () => newHypothesis(investigation)), el("a.button.small", { href: scoreboard }, "Compare on the scoreboard")),
+  );
+}
+
+function hypothesisView(hypothesis) {
+  const score = el("span.score.number", el("meter", { value: hypothesis.score, "aria-label": "Score" }), hypothesis.score.toFixed(2));
+  return el(
+    `li.side.stack.tight${hypothesis.state === "alive" ? ".leads" : ""}`,
+    { "data-belief-id": hypothesis.id, "data-state": hypothesis.state },
+    el(".row", beliefBadge(hypothesis), hypothesis.state === "alive" && el("strong.small", "Leads"), el("span.grow"), score),
+    el("h4", beliefLink(hypothesis)),
+    el("ul.plain.stack.tight.small", hypothesis.supports.map((each) => beliefLine(each, `weight ${each.weight}`))),
+    el(".row", !hypothesis.supports.length && el("span.muted.small", "No support."), button("Weigh the evidence", () => weigh(hypothesis), ".quiet")),
+  );
+}
+
+function conclusionView(conclusion) {
+  const justificationView = (premises, index) => [
+    el("p.eyebrow", index ? "Or on" : "Rests on"),
+    el("ul.plain.stack.tight.small", premises.map((each) => beliefLine(each, !each.critical && "not critical"))),
+  ];
+  return el(
+    "article.card.stack.tight",
+    { "data-belief-id": conclusion.id, "data-state": conclusion.state },
+    el(".row", beliefBadge(conclusion), conclusion.state === "alive" && el("span.muted.small", `Confidence ${percent(conclusion.confidence)}`)),
+    el("h3", beliefLink(conclusion)),
+    conclusion.justifications.map(justificationView),
+    el(".row.foot", button("Add a justification", () => newJustification(conclusion)), beliefActions(conclusion)),
+  );
+}

@@ -1,0 +1,63 @@
+// Picking facts and conclusions by search.
+
+import { get } from "../shared/api.js";
+import { el, fill } from "../shared/dom.js";
+import { coalesced } from "../shared/socket.js";
+import { failure, iconButton } from "../shared/widgets.js";
+
+const RESULTS = 6;
+
+/** A support's weight. Each picked belief gets one control, and `read` turns it into fields. */
+export const WEIGHT = {
+  control: ({ weight = 0.7 }) => el("label.row.small", "Weight", el("input.weight", { type: "number", min: 0, max: 1, step: "any", required: true, value: weight })),
+  read: (input) => ({ weight: Number(input.value) }),
+};
+
+export const CRITICAL = {
+  control: () => el("label.row.small", el("input", { type: "checkbox", checked: true }), "Critical"),
+  read: (input) => ({ critical: input.checked }),
+};
+
+/** Returns its `element`, and `picked`, which gives each belief's id with its control's fields. */
+export function evidencePicker(label, { control, read }, { already = [], except } = {}) {
+  const rows = new Map();
+  const [chosen, results] = [el("ul.plain.stack.tight"), el("ul.plain.results", { "aria-label": "Matches" })];
+  const find = coalesced(async () => {
+    if (!search.value.trim()) return fill(results);
+    try {
+      const { items } = await get("/beliefs", { q: search.value, state: "alive", limit: 50 });
+      const offered = items.filter((each) => each.kind !== "hypothesis" && each.id !== except && !rows.has(each.id));
+      fill(results, offered.length ? offered.slice(0, RESULTS).map(resultView) : el("li.muted.small", "No alive fact or conclusion holds those words."));
+    } catch (error) {
+      fill(results, el("li", failure(error, find)));
+    }
+  });
+  const onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    results.querySelector("button")?.click();
+  };
+  const search = el("input", { type: "search", placeholder: "Search facts and conclusions", oninput: find, onkeydown });
+
+  function resultView(belief) {
+    const onclick = () => {
+      add(belief);
+      search.value = "";
+      fill(results);
+      search.focus();
+    };
+    return el("li", el("button", { type: "button", onclick }, belief.text, el("span.muted.small", ` ${belief.sources.join("; ") || belief.kind}`)));
+  }
+
+  function add(belief) {
+    const drop = iconButton("close", "Remove", () => rows.delete(belief.id) && row.remove());
+    const row = chosen.appendChild(el("li.row.picked", el("span.grow", belief.text), control(belief), drop));
+    rows.set(belief.id, row);
+  }
+
+  already.forEach(add);
+  return {
+    element: el(".stack.tight", el("label.field", label, search), results, chosen),
+    picked: () => [...rows].map(([id, row]) => ({ id, ...read(row.querySelector("input")) })),
+  };
+}

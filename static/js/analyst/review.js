@@ -1,0 +1,142 @@
+// The review queue. The selection is held by id, because the queue changes under it.
+
+import { get, pageUrl } from "../shared/api.js";
+import { byId, el, fill } from "../shared/dom.js";
+import { count, moment, shorten } from "../shared/format.js";
+import { coalesced, follow } from "../shared/socket.js";
+import { badge, empty, failure, loading } from "../shared/widgets.js";
+import { Card } from "./card.js";
+import { button } from "./confirm.js";
+import { showFlagged } from "./flagged.js";
+import { confirmUndo } from "./revision.js";
+
+const QUEUE_LENGTH = 100;
+const DECISIONS_SHOWN = 5;
+const OUTCOMES = { keep: "Kept one", changed: "Changed over time", both: "Both are true", neither: "Neither is true" };
+
+let queue = [];
+let decisions = [];
+let card = null;
+
+const reload = coalesced(async () => {
+  try {
+    const [waiting, decided] = await Promise.all([
+      get("/review", { limit: QUEUE_LENGTH }),
+      get("/revisions", { cause: "decide_conflict", limit: DECISIONS_SHOWN }),
+    ]);
+    decisions = decided.items;
+    fill(byId("decisions"), decisions.length ? decisions.map(decisionView) : el("li.muted.small", "None yet."));
+    byId("count").textContent = waiting.count > QUEUE_LENGTH ? `${QUEUE_LENGTH} of ${waiting.count}` : waiting.count;
+    update(waiting.items);
+    showFlagged(byId("flagged"));
+  } catch (error) {
+    card = null;
+    fill(byId("card"), failure(error, reload));
+  }
+});
+
+function update(items) {
+  const shown = card?.conflict;
+  const place = Math.max(0, queue.findIndex((each) => each.id === shown?.id));
+  const same = items.find((each) => each.id === shown?.id);
+  queue = items;
+  if (same && sidesOf(same) === sidesOf(shown)) {
+    drawQueue();
+    return card.preview();
+  }
+  if (same) tell("The sides of this conflict have just changed. Look again before you decide.");
+  else if (shown) tellWhoSettled(shown.id);
+  select(same ?? queue[Math.min(place, queue.length - 1)]);
+}
+
+const sidesOf = (conflict) => JSON.stringify([conflict.status, conflict.facts.map(({ id, text, sources }) => [id, text, sources])]);
+
+const decidedConflict = (revision) => revision.changes.find((change) => change.kind === "conflict" && change.after?.decided_in);
+
+function tellWhoSettled(id) {
+  const decision = decisions.find((each) => !each.undone_by && decidedConflict(each)?.id === id);
+  if (decision?.actor === document.body.dataset.user) return;
+  tell(decision ? `${decision.actor} has just decided the conflict that you had open.` : "The conflict that you had open has just been settled.");
+}
+
+function tell(words) {
+  fill(byId("notice"), words && el("p.notice.warning", words));
+}
+
+function select(conflict) {
+  card = conflict ? new Card(conflict, { decided, skip: () => move(1) }) : null;
+  const advice = "When two sources disagree, the conflict appears here at once.";
+  fill(byId("card"), card?.element ?? el(".card", empty("Nothing waits for review", advice, el("a.button", { href: pageUrl("chat") }, "Add a document"))));
+  drawQueue();
+}
+
+function move(step) {
+  const place = queue.findIndex((each) => each.id === card?.conflict.id);
+  pick(queue.at((place + step) % queue.length));
+}
+
+function pick(conflict) {
+  tell("");
+  select(conflict);
+  byId("queue").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+}
+
+function decided(reply) {
+  tell(reply instanceof Error && reply.message);
+  reload();
+}
+
+function drawQueue() {
+  const item = (conflict) =>
+    el(
+      "button.queued",
+      { type: "button", "aria-current": conflict.id === card?.conflict.id ? "true" : null, onclick: () => pick(conflict) },
+      el("span.row", badge(conflict.status), el("span.muted.small", count(conflict.facts.length, "side"), conflict.dependants > 0 && ` · ${count(conflict.dependants, "dependant")}`)),
+      el("span", shorten(conflict.facts[0].text, 90)),
+    );
+  fill(byId("queue"), queue.map((conflict) => el("li", item(conflict))));
+}
+
+function decisionView(revision) {
+  const about = revision.changes.find((change) => change.belief_kind === "fact");
+  return el(
+    "li.row.decision",
+    el(
+      ".grow",
+      el("p", el("strong", OUTCOMES[decidedConflict(revision)?.after.outcome] ?? "Decided"), about && ` · ${shorten(about.text, 90)}`),
+      el("p.muted.small", [revision.actor, moment(revision.created_at), revision.reason].filter(Boolean).join(" · ")),
+    ),
+    revision.undone_by ? badge("withdrawn", "undone") : button("Undo", () => confirmUndo(revision)),
+  );
+}
+
+function undoOwnLast() {
+  const last = decisions.find((each) => !each.undone_by && each.actor === document.body.dataset.user);
+  if (last) confirmUndo(last);
+}
+
+const KEYS = {
+  b: () => card?.choose("both"),
+  n: () => card?.choose("neither"),
+  s: () => move(1),
+  j: () => move(1),
+  k: () => move(-1),
+  r: () => card?.reason.focus(),
+  u: undoOwnLast,
+  escape: () => card?.choose(null),
+};
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input, textarea, select") && event.key !== "Escape";
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  // By position, since Shift turns a digit into a different sign on every layout.
+  const digit = event.code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1];
+  const handler = digit ? () => card?.choose(event.shiftKey ? "changed" : "keep", digit - 1) : KEYS[event.key.toLowerCase()];
+  if (!handler) return;
+  event.preventDefault();
+  handler();
+});
+
+fill(byId("card"), loading());
+reload();
+follow({ ready: reload, revision: reload, weights: reload });

@@ -1,0 +1,53 @@
+// One revision: its cause, with everything that followed grouped under it.
+
+import { el } from "../shared/dom.js";
+import { moment } from "../shared/format.js";
+import { badge } from "../shared/widgets.js";
+import { button, confirmChange } from "./confirm.js";
+import { effectsView } from "./effects.js";
+
+export const CAUSES = {
+  remember: "Remembered a document",
+  replace_document: "Replaced a document",
+  judge_again: "Judged again",
+  suspect_conflict: "Suspected a conflict",
+  decide_conflict: "Decided a conflict",
+  refute: "Refuted a belief",
+  reinstate: "Reinstated a belief",
+  correct_fact: "Fixed a fact",
+  withdraw_document: "Withdrew a document",
+  restore_document: "Restored a document",
+  merge_entities: "Merged entities",
+  set_trust: "Set a source's trust",
+  conclude: "Drew a conclusion",
+  justify: "Added a justification",
+  investigate: "Opened an investigation",
+  hypothesize: "Added a hypothesis",
+  weigh: "Weighed a hypothesis",
+  undo: "Undid a revision",
+  erase: "Erased",
+};
+
+export const causeOf = ({ cause }) => CAUSES[cause] ?? cause;
+
+export function confirmUndo(revision) {
+  const about = `${causeOf(revision)}, by ${revision.actor}.${revision.cause === "remember" ? " Undoing it withdraws the document." : ""}`;
+  confirmChange({ title: `Undo revision ${revision.number}`, about, verb: "Undo", path: `/revisions/${revision.number}/undo` });
+}
+
+export function revisionView(revision) {
+  const title = revision.undoes ? `Undid revision ${revision.undoes}` : causeOf(revision);
+  const undo = revision.cause !== "erase" && button("Undo", () => confirmUndo(revision));
+  return el(
+    "li.card.stack.tight",
+    { "data-revision": revision.number },
+    el(
+      "header.row",
+      el("h3.grow", el("span.muted.number", `${revision.number} `), title, revision.source && `: ${revision.source}`),
+      revision.undone_by ? badge("withdrawn", `undone by ${revision.undone_by}`) : undo,
+    ),
+    el("p.muted.small", `${revision.actor} · ${moment(revision.created_at)}`),
+    revision.reason && el("blockquote.small", revision.reason),
+    effectsView(revision.changes, revision.change_count - revision.changes.length),
+  );
+}

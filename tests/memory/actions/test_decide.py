@@ -1,0 +1,120 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+
+from tests.memory.actions.cases import BUDGET, HIGH, conclude, latest, refused, state, states, two_budgets, undo
+
+
+def decision(conflict):
+    return f"/conflicts/{conflict['id']}/decision"
+
+
+@pytest.mark.parametrize(
+    ("outcome", "low_becomes", "high_becomes", "status"),
+    [
+        ("keep", "refuted", "alive", "resolved"),
+        ("changed", "superseded", "alive", "resolved"),
+        ("neither", "refuted", "refuted", "resolved"),
+        ("both", "alive", "alive", "dismissed"),
+    ],
+)
+def test_each_outcome_is_previewed_recorded_and_undone(owner, outcome, low_becomes, high_becomes, status):
+    conflict, low, high = two_budgets(owner)
+    conclude(owner, "Project Heron needs no board approval.", low)
+    before, choice = states(owner), {"outcome": outcome, "fact_id": high, "reason": "I rang finance."}
+
+    preview = owner.post(decision(conflict), **choice, preview=True)
+    assert (preview["revision"], states(owner)) == (None, before)
+    decided = owner.post(decision(conflict), **choice)
+    assert decided["changes"] == preview["changes"] == latest(owner)["changes"]
+    assert (state(owner, low), state(owner, high)) == (low_becomes, high_becomes)
+    assert owner.get(f"/conflicts/{conflict['id']}")["status"] == status
+    assert latest(owner)["reason"] == "I rang finance."
+
+    undo(owner, decided["revision"])
+    assert states(owner) == before
+    assert owner.conflicts() == [conflict]
+
+
+def test_of_two_analysts_deciding_at_once_one_wins_and_the_other_is_told_who(owner):
+    conflict, low, high = two_budgets(owner)
+
+    def decide(analyst, fact):
+        try:
+            return analyst.request("POST", decision(conflict), {"outcome": "keep", "fact_id": fact})
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        replies = pool.map(decide, [owner, owner.teammate("analyst")], [low, high])
+    won, lost = sorted(replies, key=lambda reply: reply.status_code)
+    assert (won.status_code, lost.status_code) == (200, 409)
+    assert latest(owner)["actor"] in lost.json()["cause"]
+    assert len(owner.facts("alive")) == 1
+
+
+def test_a_decision_on_a_card_that_has_changed_is_refused(owner):
+    conflict, low, high = two_budgets(owner)
+    owner.remember("Project Heron has a budget of 9 million euros.", source="Memo")
+    assert "changed" in refused(owner, decision(conflict), 409, outcome="keep", fact_id=low, seen_fact_ids=[low, high])
+    refused(owner, decision(conflict), 422, outcome="keep")
+    owner.post(f"/beliefs/{low}/refute", reason="A draft.")
+    refused(owner, decision(conflict), 409, outcome="keep", fact_id=low)
+
+
+def test_a_decision_holds_until_new_evidence_arrives(owner):
+    conflict, low, _ = two_budgets(owner)
+    owner.post(decision(conflict), outcome="keep", fact_id=low)
+    owner.remember(HIGH, source="Review")
+    assert "2 million" in owner.ask(BUDGET)["value"]
+    owner.remember(HIGH, source="Auditor")
+    assert [each["id"] for each in owner.conflicts()] == [conflict["id"]]
+
+
+def test_after_both_the_same_alarm_does_not_return(owner):
+    conflict, *_ = two_budgets(owner)
+    owner.post(decision(conflict), outcome="both")
+    owner.remember(HIGH, source="Minutes")
+    owner.remember("Project Heron has a budget of 7 million euros.", source="Memo")
+    assert owner.ask(BUDGET)["status"] == "answered"
+    assert owner.get("/review")["count"] == 0
+
+
+def test_the_queue_puts_first_what_most_depends_on(owner):
+    first, *_ = two_budgets(owner)
+    owner.remember("The Aldern bridge is 420 metres long.", source="Survey")
+    owner.remember("The Aldern bridge is 380 metres long.", source="Atlas")
+    assert owner.get("/review")["items"][0]["id"] == first["id"]
+    conclude(owner, "It needs a second pier.", conclude(owner, "It is a long span.", owner.fact("420")["id"]))
+    cards = owner.get("/review")["items"]
+    assert [card["dependants"] for card in cards] == [2, 0]
+    assert cards[1]["id"] == first["id"]
+
+
+def test_when_the_kept_fact_is_refuted_the_one_that_lost_returns(owner):
+    conflict, low, high = two_budgets(owner)
+    owner.post(decision(conflict), outcome="keep", fact_id=low)
+    owner.post(f"/beliefs/{low}/refute", reason="Wrong after all.")
+    assert state(owner, high) == "alive"
+
+
+def test_an_overruled_update_does_not_fire_again(owner):
+    owner.remember("The Aldern depot is managed by Rui Costa.", source="Roster")
+    owner.remember("Mei Tanaka has taken over as manager of the Aldern depot.", source="Notice")
+    old = owner.fact("Rui")
+    assert old["state"] == "superseded"
+    owner.post(f"/beliefs/{old['id']}/reinstate", reason="She manages another depot.")
+    assert state(owner, old["id"]) == "alive"
+    assert len(owner.conflicts()) == 1
+    refused(owner, f"/beliefs/{old['id']}/reinstate", 409)
+
+
+def test_an_undo_that_later_revisions_make_unsafe_is_refused(owner):
+    conflict, low, high = two_budgets(owner)
+    first = owner.post(decision(conflict), outcome="keep", fact_id=low)["revision"]
+    undoing = undo(owner, first)["revision"]
+    assert "already been undone" in refused(owner, f"/revisions/{first}/undo", 409)
+    second = owner.post(decision(conflict), outcome="keep", fact_id=high)["revision"]
+    assert f"revision {second}" in refused(owner, f"/revisions/{undoing}/undo", 409)
+    refused(owner, "/revisions/999/undo", 404)
