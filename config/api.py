@@ -12,9 +12,22 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer, SessionAuth
 
 import feedback.api
+import feedback.erasing_api
 import sessions_app.api
 from memory.access.credentials import user_of_key
-from memory.api import audit, beliefs, corrections, datasets, documents, facts, graph, review
+from memory.api import (
+    audit,
+    beliefs,
+    corrections,
+    datasets,
+    documents,
+    facts,
+    graph,
+    proposals,
+    reasoning,
+    review,
+    scoreboard,
+)
 from memory.api.common import cause_in
 from memory.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError
@@ -43,7 +56,22 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
     urls_namespace="api",
 )
-for module in (datasets, documents, facts, beliefs, graph, review, corrections, audit, sessions_app.api, feedback.api):
+for module in (
+    datasets,
+    documents,
+    facts,
+    beliefs,
+    graph,
+    review,
+    corrections,
+    reasoning,
+    proposals,
+    scoreboard,
+    audit,
+    sessions_app.api,
+    feedback.api,
+    feedback.erasing_api,
+):
     api.add_router("", module.router)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol, TypeVar
 from django.db.models import Count, Model, Q
 from pydantic import BaseModel, Field
 
+from memory.engine.llm.usage import Usage
 from memory.models import Belief, Conflict, Document, Edge, Job, Passage, Policy, Role, State
 from memory.models.walks import where_in
 
@@ -110,6 +111,7 @@ class Receipt(BaseModel):
     conflicts: list[ConflictOut]
     retired: list[FactOut]
     unread: list[Unread]
+    usage: Usage = Usage()
 
 
 class JobOut(BaseModel):
@@ -120,6 +122,7 @@ class JobOut(BaseModel):
     stage: Literal["reading", "checking"]
     done: int
     total: int
+    usage: Usage = Usage()
     receipt: Receipt | None
 
 
@@ -224,6 +227,7 @@ def job_out(job: Job, *, with_receipt: bool = True) -> JobOut:
         sources=list(dict.fromkeys(document.label for document in named)),
         stage="reading" if is_reading else "checking",
         **(read if is_reading else checked),
+        usage=job.usage,
         receipt=_receipt(job) if with_receipt and job.state == Job.State.DONE else None,
     )
 
@@ -245,4 +249,5 @@ def _receipt(job: Job) -> Receipt:
         conflicts=conflicts_out(conflicts[:RECEIPT_LENGTH]),
         retired=facts_out(retired[:RECEIPT_LENGTH]),
         unread=job.unread,
+        usage=job.usage,
     )

@@ -6,6 +6,8 @@ from ninja import Field, Query, Router, Schema, Status
 
 from memory.api.common import DATASET, Body, FilledText, Fraction, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
+from memory.engine.current import is_local
+from memory.engine.llm.endpoint import Task
 from memory.errors import ForbiddenError, NotFoundError
 from memory.extracting.sentences import LONGEST_SENTENCE
 from memory.limits import MAX_QUERY_CHARACTERS, SPEAKER_CHARACTERS
@@ -19,6 +21,7 @@ from sessions_app.second_thoughts import Choice, clarify, undo_statement
 from sessions_app.sessions import delete_session
 from sessions_app.shapes import AnswerOut, GuidanceOut, RecallOut, SessionOut, SessionSummary
 from sessions_app.showing import answer_out, answers_out
+from sessions_app.streaming import EVENT_STREAM, streamed
 from sessions_app.turns import GuidanceMode, Turn, take_turn
 
 router = Router(tags=["sessions"])
@@ -60,8 +63,12 @@ class ClarificationOut(Schema):
 
 
 @router.post(f"{DATASET}/recall", response=RecallOut)
-def recall(request: HttpRequest, name: str, body: RecallIn) -> RecallOut:
-    return take_turn(dataset_for(request, name, Role.READER), caller(request), Turn(**dict(body)))
+def recall(request: HttpRequest, name: str, body: RecallIn) -> Any:
+    """With `Accept: text/event-stream`, a language model's answer is streamed: `draft`s, then `answer` or `error`."""
+    dataset, user = dataset_for(request, name, Role.READER), caller(request)
+    if EVENT_STREAM in request.headers.get("Accept", "") and not is_local(Task.ANSWER):
+        return streamed(lambda on_draft: take_turn(dataset, user, Turn(**dict(body), on_draft=on_draft)))
+    return take_turn(dataset, user, Turn(**dict(body)))
 
 
 @router.get(f"{DATASET}/sessions", response=Page[SessionSummary])

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from memory.engine.current import is_local
+from memory.engine.llm.endpoint import Task
 from memory.models import Passage
 from memory.recalling.recall import recall
 from memory.recalling.reply import Reply, Status
 from memory.recalling.view import View
+from memory.recalling.worded import Occasion
 from sessions_app.guidance.formats import Layout, Length, split_request
 from sessions_app.names import known_names, names_in
 from sessions_app.thread import Thread, about_speaker, standing_alone
@@ -28,10 +31,11 @@ class Asker:
     top_k: int
     influence: float | None
     only_context: bool
+    occasion: Occasion
 
     def ask(self, questions: Sequence[str], thread: Thread) -> Asked:
         """Each question may lean on the one before it."""
-        if len(questions) > QUESTIONS_PER_TURN:
+        if len(questions) > QUESTIONS_PER_TURN or not is_local(Task.ANSWER):
             questions = [" ".join(questions)]
         asked, replies, formats = [], [], []
         for each in questions:
@@ -56,7 +60,7 @@ class Asker:
         if own == question or not personal.exists():
             return question, self._reply(question)
         reply = self._reply(own) if personal.filter(document__speaker=self.speaker).exists() else None
-        if reply and reply.status != "unknown":
+        if reply and (reply.status != "unknown" or not is_local(Task.ANSWER)):  # A language model needs no second try.
             return own, reply
         # "Where can I park?" is not about the speaker. But what others said of themselves never answers it.
         plain = self._reply(question)
@@ -67,7 +71,14 @@ class Asker:
         ) if is_misread else plain
 
     def _reply(self, question: str) -> Reply:
-        return recall(self.view, question, top_k=self.top_k, influence=self.influence, only_context=self.only_context)
+        return recall(
+            self.view,
+            question,
+            top_k=self.top_k,
+            influence=self.influence,
+            only_context=self.only_context,
+            occasion=self.occasion,
+        )
 
 
 def _joined(replies: Sequence[Reply]) -> Reply:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
+from memory.engine.llm.usage import Usage, spent_so_far
 from memory.models import State
 from memory.recalling.reply import Reply, Status
 from memory.shapes import ConflictOut, FactOut, JobOut, PassageOut
@@ -35,7 +36,7 @@ class GuidanceOut(BaseModel):
     content: str
     helpful: int
     harmful: int
-    actionable: bool = Field(description="The local engine can act on it.")
+    actionable: bool = Field(description="The engine can act on it.")
     note: str | None = Field(description="Why it is not applied.")
 
 
@@ -87,6 +88,7 @@ class Details(BaseModel):
     pending_checks: int
     failed_checks: int
     remembered: JobOut | None = None
+    usage: Usage = Usage()
     as_of: int | None = Field(None, description="The revision that it was answered from, if not the latest.")
 
 
@@ -135,6 +137,7 @@ def details_of(reply: Reply) -> Details:
         used_belief_ids=[fact.id for fact in reply.used],
         pending_checks=reply.pending_checks,
         failed_checks=reply.failed_checks,
+        usage=spent_so_far(),
     )
 
 

@@ -3,7 +3,9 @@
 import re
 
 from memory.actions.remember import NewDocument, remember
-from memory.engine.current import engine
+from memory.engine.current import engine, is_local
+from memory.engine.llm.endpoint import Task
+from memory.engine.protocols import Statement
 from memory.extracting.names import CONNECTORS, name_key
 from memory.extracting.values import values_in
 from memory.jobs.run import wait_for
@@ -40,7 +42,8 @@ def document_for(session: Session, statement: str, thread: Thread) -> NewDocumen
     speaker = speaker_of(session)
     if spelled_out := _with_value_in_place(statement, thread):
         return NewDocument(spelled_out, source=CHAT_SOURCE, speaker=speaker)
-    found = engine().extractor.extract(statement, speaker=speaker)
+    # A language model reads it once, in the job, where a failure cannot lose it.
+    found = engine().extractor.extract(statement, speaker=speaker) if is_local(Task.EXTRACT) else [Statement(statement)]
     if not found:
         return None
     topic = _topic(session.dataset, statement, found[0].subject, thread)

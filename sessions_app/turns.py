@@ -1,6 +1,7 @@
 """One turn of a session: learn what it instructs, remember what it states, answer what it asks, record the answer."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,12 +10,16 @@ from django.db import transaction
 
 from memory.access.roles import has_role
 from memory.auditing.past import When
+from memory.engine.current import is_local
+from memory.engine.llm.endpoint import Task
+from memory.engine.llm.usage import metered
 from memory.errors import NotFoundError, RefusalError
 from memory.models import Conflict, Dataset, Document, Entity, Role
 from memory.recalling.past import view_at
 from memory.recalling.recall import TOP_K
 from memory.recalling.reply import Reply
 from memory.recalling.view import View
+from memory.recalling.worded import Occasion
 from memory.shapes import JobOut, job_out
 from sessions_app import acknowledging
 from sessions_app.asking import Asked, Asker
@@ -47,6 +52,7 @@ class Turn:
     as_of: When | None = None
     guidance_mode: GuidanceMode = "sequential"
     remember: bool = False
+    on_draft: Callable[[str], None] | None = None
 
 
 @dataclass
@@ -61,6 +67,7 @@ class _Kept:
     refused: bool = False
 
 
+@metered()
 def take_turn(dataset: Dataset, user: User, turn: Turn) -> RecallOut:
     if turn.token_budget is not None and not turn.only_context:
         raise RefusalError("token_budget", "A token budget needs `only_context`.")
@@ -72,6 +79,7 @@ def take_turn(dataset: Dataset, user: User, turn: Turn) -> RecallOut:
     return _converse(view, session, turn, message, thread_of(session))
 
 
+@metered()
 def correct(answer: Answer, correction: str) -> RecallOut:
     """A turn that is known to state a fact, and to be about this answer."""
     text = correction if correction.lower().startswith("correction") else f"Correction: {correction}"
@@ -84,7 +92,7 @@ def correct(answer: Answer, correction: str) -> RecallOut:
 def _read_context(view: View, user: User, turn: Turn, message: Message) -> RecallOut:
     owner = {"dataset": view.dataset, "user": user, "end_user": turn.end_user or ""}
     session = Session.objects.filter(**owner, key=turn.session_id).first()
-    asker = _asker(view, session or Session(**owner), turn)
+    asker = _asker(view, session or Session(**owner), turn, Occasion())
     asked = asker.ask(message.questions or [turn.query], thread_of(session))
     entries = list(in_force(view.dataset, user, turn.end_user or "", session))
     # Guidance may take half of a budget, so that a long brief cannot crowd out every fact.
@@ -107,7 +115,10 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
     standing = list(of_session(session)) if kept.learned else entries
     served = serve(standing if turn.guidance_mode == "sequential" else entries, turn.query)
     brief = Brief(session.dataset, served, message.passing)
-    asked = _ask(_asker(view, session, turn), session, message, thread, kept, reshapes=bool(brief.passing))
+    instructions = (*(entry.content for entry in served), *message.passing)
+    occasion = Occasion(instructions, (thread.question,) if thread.question else (), speaker_of(session), turn.on_draft)
+    reshapes = bool(brief.passing if is_local(Task.ANSWER) else message.passing)
+    asked = _ask(_asker(view, session, turn, occasion), session, message, thread, kept, reshapes=reshapes)
     if asked:
         reply, text, guidance = brief.apply(asked.reply, asked.formats)
     else:
@@ -175,8 +186,8 @@ def _ask(
     return None
 
 
-def _asker(view: View, session: Session, turn: Turn) -> Asker:
-    return Asker(view, speaker_of(session), turn.top_k, turn.feedback_influence, turn.only_context)
+def _asker(view: View, session: Session, turn: Turn, occasion: Occasion) -> Asker:
+    return Asker(view, speaker_of(session), turn.top_k, turn.feedback_influence, turn.only_context, occasion)
 
 
 def _reply_to_no_question(kept: _Kept) -> Reply:

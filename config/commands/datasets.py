@@ -145,6 +145,8 @@ def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
         yield from (f"  {side.text} ({'; '.join(side.sources)})" for side in conflict.facts)
     yield from (f"Now {fact.state}: {fact.text}" for fact in receipt.retired)
     yield from (f"Not read in {each.source}: {each.cause}" for each in receipt.unread)
+    if (usage := receipt.usage).calls:
+        yield f"Language model: {usage.calls} calls, {usage.input_tokens} tokens in, {usage.output_tokens} out."
 
 
 def _printable(text: str) -> str:

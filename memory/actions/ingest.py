@@ -1,14 +1,13 @@
 """The two stages of a job, one batch at a time. Either can be repeated after a crash without doubling anything."""
 
-from dataclasses import replace
 from itertools import groupby
 
 from memory.actions.draft import Draft, locked, revision
 from memory.actions.entities import link_entities
+from memory.actions.parts import Part, next_parts
 from memory.actions.settle import settle
 from memory.actions.verdicts import record_verdicts
 from memory.engine.current import engine
-from memory.engine.protocols import Statement
 from memory.judging.compare import Comparison
 from memory.judging.discredit import shared_words
 from memory.judging.findings import Findings
@@ -20,7 +19,6 @@ from memory.search.words import wording
 DOCUMENTS_PER_BATCH = 20
 PASSAGES_PER_BATCH = 16
 DOUBTS_TRIED_AGAIN = 3
-NEVER_EVIDENCE = "assistant"
 
 
 def advance(job: Job) -> bool:
@@ -28,40 +26,32 @@ def advance(job: Job) -> bool:
     return _read_next(job) or _check_next(job)
 
 
-def statements_in(document: Document) -> list[Statement]:
-    """Offsets are into the document's own text."""
-    if document.speaker.casefold() == NEVER_EVIDENCE:
-        return []
-    # A chat message is said when it is sent. An undated file could have been written at any time.
-    said_at = document.observed_at or (document.recorded_at if document.speaker else None)
-    heading = f"# {' '.join(document.topic.split())}\n\n" if document.topic else ""
-    found = engine().extractor.extract(
-        heading + document.text, speaker=document.speaker, said_on=said_at.date() if said_at else None
-    )
-    shift = len(heading)
-    return [replace(each, start=each.start - shift, end=each.end - shift) for each in found if each.start >= shift]
-
-
 def _read_next(job: Job) -> bool:
     documents = list(job.documents.filter(read=False).order_by("pk")[:DOCUMENTS_PER_BATCH])
-    for document in documents:
-        passages = _passages_of(document, job)
+    for part in next_parts(documents):
+        document, passages = part.document, _passages_of(part, job)
         with locked(job.dataset):
-            if Document.objects.filter(pk=document.pk, read=False).update(read=True):
+            waiting = Document.objects.filter(pk=document.pk, read=False, read_to=part.start)
+            if waiting.update(read=part.is_last, read_to=part.end):
                 Passage.objects.bulk_create(passages)
-                if not passages:
+                if part.unread:
+                    job.refresh_from_db(fields=["unread"])
+                    job.unread.append({"source": document.label, "cause": part.unread})
+                    job.save(update_fields=["unread"])
+                if part.is_last and not document.passages.exists():
                     with revision(job.dataset, "remember", job.actor, document=document) as draft:
                         settle(draft, _finish(draft, document, job))
     return bool(documents)
 
 
-def _passages_of(document: Document, job: Job) -> list[Passage]:
+def _passages_of(part: Part, job: Job) -> list[Passage]:
+    document = part.document
     unchanged = {}
     if document.external_id:
         old = Passage.objects.filter(document__in=_older_versions(document), document__observed_at=document.observed_at)
         unchanged = {wording(passage.text): passage for passage in old}
     passages = []
-    for position, statement in enumerate(statements_in(document)):
+    for position, statement in enumerate(part.statements, document.passages.count()):
         before = unchanged.get(wording(statement.text))
         passages.append(
             Passage(

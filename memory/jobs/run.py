@@ -14,6 +14,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from memory.actions.ingest import advance
+from memory.engine.llm.usage import Usage, metered
 from memory.errors import NotFoundError, StateError
 from memory.jobs.wake import wake_runners
 from memory.live.notify import notify
@@ -70,17 +71,18 @@ def retry(job: Job) -> None:
 
 def _run_batch(job: Job) -> None:
     outcome: dict[str, Any]
+    usage = Usage(**job.usage)
     if job.attempts > MAX_ATTEMPTS:
         outcome = {"state": Job.State.FAILED, "error": f"Its runner stopped {MAX_ATTEMPTS} times on the same batch."}
     else:
         try:
-            with _lease_kept(job):
+            with _lease_kept(job), metered(usage):
                 outcome = {"attempts": 0} if advance(job) else {"state": Job.State.DONE}
         except Exception as error:
             if Job.objects.filter(pk=job.pk).exists():  # Otherwise its dataset was deleted under it.
                 logger.exception("Job %s failed", job.pk)
             outcome = {"state": Job.State.FAILED, "error": str(error) or type(error).__name__}
-    Job.objects.filter(pk=job.pk).update(leased_until=None, updated_at=timezone.now(), **outcome)
+    Job.objects.filter(pk=job.pk).update(leased_until=None, updated_at=timezone.now(), usage=dict(usage), **outcome)
     notify(job.dataset_id)
 
 

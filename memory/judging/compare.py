@@ -7,9 +7,11 @@ from dataclasses import replace
 from django.db.models import Q
 
 from memory.engine.current import Engine
-from memory.engine.protocols import Judgement, Statement, Verdict
-from memory.judging.discredit import find_discredited
+from memory.engine.protocols import Case, CaseJudge, Judgement, Statement, Verdict
+from memory.judging.ahead import CANDIDATES_FORESEEN, JudgeAhead
+from memory.judging.discredit import evidence_in_doubt, find_discredited
 from memory.judging.findings import Clash, Findings
+from memory.judging.merged import MergedNames
 from memory.models import Dataset, Edge, Kind, Passage, State
 from memory.search.cache import index_of
 from memory.search.index import Index
@@ -30,7 +32,9 @@ class Comparison:
     """Keeps its judgements, so that a second run, after the dataset moved on, pays only for the new pairs."""
 
     def __init__(self, dataset: Dataset, engine: Engine) -> None:
-        self.dataset, self.engine = dataset, engine
+        self._ahead = JudgeAhead(engine.judge) if isinstance(engine.judge, CaseJudge) else None
+        self.dataset, self.engine = dataset, replace(engine, judge=self._ahead or engine.judge)
+        self._unify = MergedNames(dataset).unify
         self._judgements: dict[tuple[Statement, Statement], Judgement] = {}
         self._passages_of: dict[int, list[Passage]] = {}
         self._superseded: set[int] = set()
@@ -41,6 +45,8 @@ class Comparison:
         vectors = self.engine.embedder.embed([passage.text for passage in batch])
         results = [Findings(passage, vector) for passage, vector in zip(batch, vectors, strict=True)]
         pending, compared = self._neighbours(results), set()
+        if self._ahead:
+            self._ahead.hear([self._case(found, pending, batch) for found in results])
         while pending := [(found, other) for found, other in pending if (found.passage.pk, other.pk) not in compared]:
             pending = list({(found.passage.pk, other.pk): (found, other) for found, other in pending}.values())
             compared |= {(found.passage.pk, other.pk) for found, other in pending}
@@ -80,6 +86,9 @@ class Comparison:
             near = sorted((pair for pair in near if _are_comparable(found, pair[0])), key=lambda pair: -pair[1])
             floor = max(CLOSENESS_FLOOR, near[0][1] - CLOSENESS_SPREAD) if near else 1
             pairs += [(found, other) for other, closeness in near[:NEIGHBOURS] if closeness >= floor]
+            if self._ahead:  # The judge reads any language, but the embedder may not, so its floor means little.
+                foreign = [other for other, _ in near if not (passage.english and other.english)]
+                pairs += [(found, other) for other in foreign[: 2 * NEIGHBOURS]]
             # A superseded fact can be repeated in other words, and can itself replace something older still.
             for pk, closeness in retired:
                 pairs += [(found, other) for other in self._latest(pk, passage) if closeness >= RETIRED_FLOOR]
@@ -101,9 +110,26 @@ class Comparison:
                 more += list({wording(each.text): each for each in later}.values())[:A_FEW]
         return more
 
+    def _case(self, found: Findings, neighbours: list[tuple[Findings, Passage]], batch: Sequence[Passage]) -> Case:
+        """The passage with its neighbours, and with whatever `_follow_up` could come to ask for."""
+        passage = found.passage
+        near = [other for each, other in neighbours if each is found]
+        others = [*near, *self._close_in_batch[passage.pk]]
+        for fact in dict.fromkeys(each.fact_id for each in (found.twin, *near) if each and each.fact_id):
+            others += self._sides(fact, passage)[::-1]
+        for fact in dict.fromkeys(each.fact_id for each in others if each.fact_id):
+            others += [each for each in self._standing(fact, passage) if each.order > passage.order]
+        others = [other for other in dict.fromkeys(others) if _are_comparable(found, other)][:CANDIDATES_FORESEEN]
+        return Case(
+            self._unify(_claim(passage)),
+            earlier=tuple(self._unify(_claim(other)) for other in others if other.order <= passage.order),
+            later=tuple(self._unify(_claim(other)) for other in others if other.order > passage.order),
+            documents=evidence_in_doubt(self.dataset, found, batch),
+        )
+
     def _judge(self, pairs: list[tuple[Findings, Passage]]) -> None:
         ordered = [sorted((other, found.passage), key=lambda passage: passage.order) for found, other in pairs]
-        keys = [(_claim(earlier), _claim(later)) for earlier, later in ordered]
+        keys = [(self._unify(_claim(earlier)), self._unify(_claim(later))) for earlier, later in ordered]
         new = [key for key in dict.fromkeys(keys) if key not in self._judgements]
         self._judgements.update(zip(new, self.engine.judge.compare(new), strict=True))
         for (found, other), (earlier, later), key in zip(pairs, ordered, keys, strict=True):
@@ -153,7 +179,7 @@ def _are_comparable(found: Findings, other: Passage) -> bool:
 
 
 def _claim(passage: Passage) -> Statement:
-    return replace(passage.statement, start=0, end=0)
+    return passage.statement.unplaced
 
 
 def _scale_odds(chance: float, factor: float) -> float:

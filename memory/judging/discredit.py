@@ -20,10 +20,9 @@ def find_discredited(
 ) -> list[tuple[Document, Judgement]]:
     """More than one result means that the target is unclear."""
     passage = found.passage
-    if not passage.doubts or passage.document.removed:
+    if not (openings := _likely_targets(dataset, found, batch)):
         return []
-    openings = _likely_targets(dataset, found, batch)
-    evidence = [Evidence(each.document.source, each.document.speaker, each.text) for each in openings]
+    evidence = list(map(_evidence, openings))
     judged = [
         (opening.document, judgement)
         for opening, judgement in zip(openings, engine.judge.discredits(passage.statement, evidence), strict=True)
@@ -31,6 +30,15 @@ def find_discredited(
     ]
     best = max((judgement.confidence for _, judgement in judged), default=0)
     return [(document, judgement) for document, judgement in judged if judgement.confidence > best - CLEAR_LEAD]
+
+
+def evidence_in_doubt(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> tuple[Evidence, ...]:
+    """The documents that `find_discredited` will ask the judge about."""
+    return tuple(map(_evidence, _likely_targets(dataset, found, batch)))
+
+
+def _evidence(opening: Passage) -> Evidence:
+    return Evidence(opening.document.source, opening.document.speaker, opening.text)
 
 
 def shared_words(text: str, opening: Passage) -> float:
@@ -43,6 +51,8 @@ def shared_words(text: str, opening: Passage) -> float:
 def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> list[Passage]:
     """The opening passages of the documents that the statement names, or whose facts are near it."""
     passage = found.passage
+    if not passage.doubts or passage.document.removed:
+        return []
     with index_of(dataset) as index:
         near = dict(index.nearest(passage.text, found.vector, [State.ALIVE, State.SUPERSEDED], NEAR_FACTS))
     closeness: dict[int, float] = {}

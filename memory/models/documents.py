@@ -24,6 +24,7 @@ class Document(models.Model):
     repeat = models.PositiveIntegerField(default=0)
     job = models.ForeignKey(Job, models.CASCADE, related_name="documents")
     read = models.BooleanField(default=False, help_text="Its passages are stored.")
+    read_to = models.PositiveIntegerField(default=0, help_text="Those that start before this offset are.")
     withdrawn = models.BooleanField(default=False)
     replaced = models.BooleanField(default=False)
     discredited = models.BooleanField(default=False)

@@ -27,6 +27,8 @@ class Job(models.Model):
     leased_until = models.DateTimeField(null=True)
     # Leases taken since the last finished batch. More than one means that a runner died holding it.
     attempts = models.PositiveIntegerField(default=0)
+    # Spent on the language model: {"calls", "input_tokens", "output_tokens"}.
+    usage = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)
 

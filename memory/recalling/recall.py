@@ -13,6 +13,7 @@ from memory.recalling.question import Question
 from memory.recalling.reply import RankedFact, Reply, points_of
 from memory.recalling.retrieve import Hit, retrieve
 from memory.recalling.view import View
+from memory.recalling.worded import Occasion, worded_reply
 from memory.shapes import ConflictOut
 
 TOP_K = 10
@@ -22,12 +23,20 @@ ALSO_ANSWERS = 0.7
 
 
 def recall(
-    view: View, query: str, *, top_k: int = TOP_K, influence: float | None = None, only_context: bool = False
+    view: View,
+    query: str,
+    *,
+    top_k: int = TOP_K,
+    influence: float | None = None,
+    only_context: bool = False,
+    occasion: Occasion | None = None,
 ) -> Reply:
     influence = view.dataset.feedback_influence if influence is None else influence
     question = Question(query, engine().embedder.embed([query])[0])
     hits = retrieve(view, engine(), question, 2 * top_k, influence)
-    reply = Reply("unknown") if only_context else _answer(view, question, hits, top_k, influence)
+    reply = (
+        Reply("unknown") if only_context else _answer(view, question, hits, top_k, influence, occasion or Occasion())
+    )
     reply.context = _context(view, reply, hits, top_k, influence)
     if only_context and reply.context:
         reply.conflicts = view.conflicts([each.fact.id for each in reply.context if each.fact.disputed])
@@ -38,9 +47,12 @@ def recall(
     return reply
 
 
-def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influence: float) -> Reply:
+def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influence: float, occasion: Occasion) -> Reply:
     if settled := answer_from_investigation(view, engine(), question):
         return settled
+    if answerer := engine().answerer:
+        ranked = [hit.fact for hit in sorted(hits, key=lambda hit: -hit.rank(influence))]
+        return worded_reply(view, answerer, question, ranked, occasion)
     answers = _choose(view, question, read_chains(view, engine(), question, hits), influence)
     if not answers:
         return Reply("unknown")
@@ -112,7 +124,7 @@ def _context(view: View, reply: Reply, hits: list[Hit], top_k: int, influence: f
 
     best = sorted(hits, key=order, reverse=True)[:top_k]
     disputes = view.conflicts([hit.fact.id for hit in best if hit.fact.disputed])
-    hops = [fact for point in reply.points if len(point.facts) > 1 for fact in point.facts]
+    hops = [fact for point in reply.points if len(point.facts) > 1 or reply.layout for fact in point.facts]
     relevance = {hit.fact.id: hit.relevance for hit in hits}
     extra = [*hops, *(side for conflict in (*disputes, *reply.conflicts) for side in conflict.facts)]
     chosen = {hit.fact.id: hit for hit in (*best, *(Hit(fact, relevance.get(fact.id, 0)) for fact in extra))}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from memory.engine.protocols import Style
 from memory.recalling.chains import Chain
 from memory.search.words import terms
 from memory.shapes import ConflictOut, FactOut
@@ -23,6 +24,12 @@ class Point:
 
     text: str
     facts: tuple[FactOut, ...]
+    value: str = ""
+    in_full: str = ""  # Its wording before a long answer was cut down to values.
+
+    @property
+    def in_brief(self) -> str:
+        return _sentence(self.value) if self.value else self.text
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Reply:
     history: list[FactOut] = field(default_factory=list)
     pending_checks: int = 0
     failed_checks: int = 0
+    layout: Style | None = None  # Set when a language model has worded the points, and so has seen the guidance.
 
     @property
     def used(self) -> list[FactOut]:
@@ -53,8 +61,7 @@ class Reply:
     def text(self, body: str | None = None) -> str:
         """`body` stands in for the points, where the caller has laid them out itself."""
         if body is None:
-            bullet = "- " if len(self.points) > 1 else ""
-            body = "\n".join(bullet + point.text for point in self.points)
+            body = _laid_out([point.text for point in self.points], self.layout)
         parts = [*map(_disagreement, self.conflicts), body] if self.status != "unknown" else [UNKNOWN]
         if self.pending_checks:
             parts.append("Some documents are still being checked, so this may change.")
@@ -70,15 +77,15 @@ def points_of(answers: list[Chain], history: list[FactOut]) -> list[Point]:
     for chain in answers:
         value = chain.reading.value
         text = " ".join(_plain(fact.text) for fact in chain.facts)
-        if value and (is_long or any(_repeats_history(fact, history) for fact in chain.facts)):
+        if value and any(repeats_history(fact, history) for fact in chain.facts):
             text = _sentence(value)
         elif value in ("yes", "no") or len(chain.facts) > 1:
             text = f"{_sentence(value)} {text}"
-        points.append(Point(text, chain.facts))
+        points.append(Point(_sentence(value) if value and is_long else text, chain.facts, value, text))
     return points
 
 
-def _repeats_history(fact: FactOut, history: list[FactOut]) -> bool:
+def repeats_history(fact: FactOut, history: list[FactOut]) -> bool:
     """Whether a fact names the value that it replaced, as in "raised from 4 to 6" or "took over from Ines"."""
     said = set(terms(fact.text))
     for old in history:
@@ -88,6 +95,12 @@ def _repeats_history(fact: FactOut, history: list[FactOut]) -> bool:
         if particulars and all(each & said for each in particulars):
             return True
     return False
+
+
+def _laid_out(texts: list[str], layout: Style | None) -> str:
+    if layout == "prose" or (layout is None and len(texts) == 1):
+        return " ".join(texts)
+    return "\n".join(f"{at}. {text}" if layout == "numbered" else f"- {text}" for at, text in enumerate(texts, 1))
 
 
 def _disagreement(conflict: ConflictOut) -> str:

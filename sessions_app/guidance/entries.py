@@ -104,11 +104,16 @@ def _contradicted_by(entry: Guidance, others: Sequence[Guidance]) -> list[Guidan
     if not rivals:
         return []
     vocabulary = vocabulary_of(entry.dataset, [each.content for each in (entry, *rivals)])
-    if directives := directives_of(entry, vocabulary):
-        return [each for each in rivals if any_clash(directives, directives_of(each, vocabulary))]
-    rivals = [each for each in rivals if not directives_of(each, vocabulary)]
-    verdicts = local.turn_reader().contradicted(entry.content, [each.content for each in rivals])
-    return [each for each, is_beaten in zip(rivals, verdicts, strict=True) if is_beaten]
+    directives, reader = directives_of(entry, vocabulary), local.turn_reader()
+    beaten = [each for each in rivals if any_clash(directives, directives_of(each, vocabulary))]
+    # Code decides between two entries that it can act on. Only a language model can weigh one against free text.
+    if directives and not reader.reads_freely:
+        return beaten
+    rivals = [
+        each for each in rivals if not directives_of(each, vocabulary) or (reader.reads_freely and not directives)
+    ]
+    verdicts = reader.contradicted(entry.content, [each.content for each in rivals])
+    return beaten + [each for each, is_beaten in zip(rivals, verdicts, strict=True) if is_beaten]
 
 
 def _require_in_force(entry: Guidance) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from memory.engine.current import is_local
+from memory.engine.llm.endpoint import Task
 from memory.models import Dataset
 from memory.recalling.reply import Reply
 from memory.search.words import terms
@@ -64,6 +66,7 @@ class Brief:
         for entry in self.entries:
             shown = self._shown(entry, shaped.looped)
             applied = bool(shaped.applied.intersection(self._directives[entry.pk]))
+            applied |= bool(reply.layout and reply.points) and shown.note is None  # A language model was given it.
             note = shown.note or (None if applied else NOT_AT_ISSUE)
             served.append(ServedGuidance(**dict(shown) | {"note": note}, applied=applied))
         report = self._loop_report(shaped.looped) if len(shaped.reply.points) > 1 else ""
@@ -72,7 +75,8 @@ class Brief:
     def _shown(self, entry: Guidance, on_a_loop: Collection[Order]) -> GuidanceOut:
         directives = self._directives[entry.pk]
         note = ON_A_LOOP if any(each in on_a_loop for each in directives) else None
-        return shape(GuidanceOut, entry, actionable=bool(directives), note=note if directives else LEFT_TO_THE_CALLER)
+        actionable = bool(directives) or not is_local(Task.ANSWER)
+        return shape(GuidanceOut, entry, actionable=actionable, note=note if actionable else LEFT_TO_THE_CALLER)
 
     def _loop_report(self, on_a_loop: Collection[Order]) -> str:
         entries = [entry for entry in self.entries if any(each in on_a_loop for each in self._directives[entry.pk])]

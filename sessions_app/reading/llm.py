@@ -62,7 +62,7 @@ replaced: their numbers, or [].""",
 
 
 class LanguageModelTurnReader:
-    cuts_sentences = True
+    reads_freely = True
 
     def __init__(self, model: LanguageModel) -> None:
         self._model = model

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from memory.engine.current import engine
+from memory.engine.current import engine, language_model
 from memory.engine.lazy import adapted_model
+from memory.engine.llm.endpoint import Task
 from memory.extracting.language import is_english
 from memory.extracting.speech import has_question_mark
 from sessions_app.reading.contradiction import contradicted
@@ -11,6 +12,8 @@ from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader
 
 
 class LocalTurnReader:
+    reads_freely = False
+
     def read(self, sentences: Sequence[str]) -> list[Part]:
         engine()  # It imports transformers, which two threads cannot do at once.
         model = adapted_model("turns")
@@ -27,6 +30,10 @@ class LocalTurnReader:
 
 
 def turn_reader() -> TurnReader:
+    if model := language_model(Task.TURNS):
+        from sessions_app.reading.llm import LanguageModelTurnReader  # Importing the openai package takes a second.
+
+        return LanguageModelTurnReader(model)
     return LocalTurnReader()
 
 

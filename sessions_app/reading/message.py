@@ -66,6 +66,8 @@ def read_message(text: str) -> Message:
     try:
         reader = local.turn_reader()
         sentences = reader.read([line[a:b] for line in text.splitlines() for a, b in sentence_spans(line)])
+        if reader.reads_freely:
+            return Message(text, tuple(sentences))
         parts = [part for each in sentences[:SENTENCES_CUT] for part in _clauses(reader, each, CUTS_PER_SENTENCE)]
         return Message(text, (*parts, *sentences[SENTENCES_CUT:]))
     except Exception:

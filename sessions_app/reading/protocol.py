@@ -32,6 +32,9 @@ class Part:
 
 
 class TurnReader(Protocol):
+    reads_freely: bool
+    """It knows any language, and itself cuts a sentence that does two things into a part for each."""
+
     def read(self, sentences: Sequence[str]) -> list[Part]: ...
 
     def contradicted(self, entry: str, earlier: Sequence[str]) -> list[bool]:

@@ -15,6 +15,7 @@ from memory.engine.llm.replies import Lowered, Words
 from memory.engine.protocols import Excerpt, Extraction, Statement
 from memory.extracting.excerpts import excerpts_of, halves_of
 from memory.extracting.sentences import sentence_spans
+from memory.extracting.speech import is_bare_correction
 from memory.judging.reasons import CHANGE_CUES
 from memory.search.words import terms
 
@@ -53,7 +54,8 @@ quote: the sentence or table row that states it, copied exactly from "text".
 statement: the fact as one sentence that stands alone, in the text's own language and, as far as you can, its own \
 words. One point for each statement. Put names in place of pronouns, and the speaker's name in place of "I". Copy \
 numbers, units and names exactly. Keep negations, hedges, who claims it, and all words that mark a change or a \
-correction. Add nothing. After a relative date, put the date that it means as (YYYY-MM-DD), if "said_on" is given.
+correction, even from the sentence before. Add nothing else. After a relative date, put the date that it means \
+as (YYYY-MM-DD), if "said_on" is given.
 subject, relation, object: short parts of the statement, or "".
 names: the people, organisations, places and named things in the statement, the subject first.
 about_speaker: true if the speaker says it of themselves.
@@ -106,7 +108,7 @@ def _statement(fact: Fact, excerpt: Excerpt, *, english: bool) -> Statement | No
     if place is None:
         return None
     start, end = _whole_sentences(excerpt.text, *place)
-    quote, source = excerpt.text[start:end], f"{excerpt.speaker}\n{excerpt.before}\n{excerpt.text}"
+    quote, source = excerpt.text[start:end], f"{excerpt.text}\n{excerpt.before}\n{excerpt.speaker}"
     claim = _RESOLVED_DATE.sub("", fact.statement) if excerpt.said_on else fact.statement
     said = set(terms(claim))
     if not said & set(terms(quote)) or len(said & set(terms(source))) < LEAST_SHARED_WORDING * len(said):
@@ -139,6 +141,8 @@ def _distorts(claim: str, quote: str, source: str) -> bool:
         return True
     # A word of change can retire another fact, so it must be the document's.
     added = set(re.findall(r"\w+", claim.lower())) & CHANGE_CUES
+    if any(is_bare_correction(source[start:end]) for start, end in sentence_spans(source)):
+        added.discard("correction")
     if not set(terms(" ".join(added))) <= set(terms(source)):
         return True
     if grounding.is_negated(claim):

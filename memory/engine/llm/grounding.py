@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from memory.engine.llm.errors import BadReplyError
 from memory.extracting.language import ENGLISH_WORDS
-from memory.extracting.values import compare_values, values_in
+from memory.extracting.values import Kind, Value, compare_values, values_in
 from memory.search.words import terms
 
 SHORTEST_SENTENCE = 4
@@ -32,13 +32,17 @@ def numbers_in(text: str) -> set[str]:
 
 def adds_a_value(text: str, source: str) -> bool:
     """Whether `text` has a number that `source` has in no form. Going from 2M to two million adds none."""
-    known = numbers_in(source)
+    theirs = values_in(source)
     for value in reversed(values_in(text)):
-        if not compare_values(value.text, source).only_a and values_in(source):
+        if theirs and not compare_values(value.text, source).only_a:
             text = f"{text[: value.start]} {text[value.end :]}"
-        elif not numbers_in(value.text) and is_english(text) and not set(terms(value.text)) <= {*terms(source), "one"}:
+        elif any(_is_rescaled(value, other) for other in theirs):
             return True
-    return not numbers_in(text) <= known
+        else:
+            is_spelled = not numbers_in(value.text) and value.kind != Kind.ORDINAL and is_english(text)
+            if is_spelled and not set(terms(value.text)) <= {*terms(source), "one"}:
+                return True
+    return not numbers_in(text) <= numbers_in(source)
 
 
 def adds_a_name(text: str, source: str) -> bool:
@@ -65,6 +69,12 @@ def places_of(numbers: Collection[int], supplied: Sequence[object]) -> tuple[int
     if strays := [number for number in numbers if not 1 <= number <= len(supplied)]:
         raise BadReplyError(f"cited number {strays[0]}, which was not supplied")
     return tuple(dict.fromkeys(number - 1 for number in numbers))
+
+
+def _is_rescaled(a: Value, b: Value) -> bool:
+    """Of two values that disagree: the same digits with another unit or scale, as in 20 mg and 20 g."""
+    are_worded = all(any(map(str.isalpha, value.text)) for value in (a, b))
+    return are_worded and a.kind == b.kind and bool(numbers_in(a.text)) and numbers_in(a.text) == numbers_in(b.text)
 
 
 def _folded(character: str) -> str:

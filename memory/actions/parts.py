@@ -1,0 +1,74 @@
+"""Reading documents: whole with the local extractor, and a few excerpts at a time with a language model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import islice
+
+from memory.engine.current import engine
+from memory.engine.protocols import Excerpt, ExcerptExtractor, Extraction, Statement
+from memory.extracting.excerpts import excerpts_of
+from memory.models import Document
+
+NEVER_EVIDENCE = "assistant"
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a document states between two offsets."""
+
+    document: Document
+    start: int
+    end: int
+    statements: list[Statement]
+    unread: str = ""  # Why some of it may be missing.
+
+    @property
+    def is_last(self) -> bool:
+        return self.end >= len(self.document.text)
+
+
+def next_parts(documents: Sequence[Document]) -> Iterator[Part]:
+    """In order, from where each document was left. A failure is raised only after the parts that came before it."""
+    extractor = engine().extractor
+    if not isinstance(extractor, ExcerptExtractor):
+        for document in documents:
+            statements = [each for each in statements_in(document) if each.start >= document.read_to]
+            yield Part(document, document.read_to, len(document.text), statements)
+        return
+    waiting = ((document, excerpt) for document in documents for excerpt in _excerpts_left(document))
+    batch = list(islice(waiting, extractor.excerpts_at_once))
+    for (document, excerpt), found in zip(batch, extractor.extract_each([each for _, each in batch]), strict=True):
+        end = excerpt.start + len(excerpt.text) if excerpt.text else len(document.text)
+        yield Part(document, excerpt.start, end, found.statements, _unread(excerpt, found))
+
+
+def statements_in(document: Document) -> list[Statement]:
+    """Offsets are into the document's own text."""
+    if document.speaker.casefold() == NEVER_EVIDENCE:
+        return []
+    heading = f"# {' '.join(document.topic.split())}\n\n" if document.topic else ""
+    found = engine().extractor.extract(heading + document.text, speaker=document.speaker, said_on=_said_on(document))
+    shift = len(heading)
+    return [replace(each, start=each.start - shift, end=each.end - shift) for each in found if each.start >= shift]
+
+
+def _excerpts_left(document: Document) -> Iterator[Excerpt]:
+    """An empty one, which costs no call, stands for a document with nothing to read."""
+    start, speaker = document.read_to, document.speaker
+    if speaker.casefold() == NEVER_EVIDENCE or start >= len(document.text):
+        return iter([Excerpt("", start)])
+    return excerpts_of(document.text, start, speaker=speaker, said_on=_said_on(document), topic=document.topic)
+
+
+def _said_on(document: Document) -> date | None:
+    """A chat message is said when it is sent. An undated file could have been written at any time."""
+    said_at = document.observed_at or (document.recorded_at if document.speaker else None)
+    return said_at.date() if said_at else None
+
+
+def _unread(excerpt: Excerpt, found: Extraction) -> str:
+    place = f"characters {excerpt.start + 1} to {excerpt.start + len(excerpt.text)}"
+    if found.dropped:
+        return f"The text does not bear out {found.dropped} of the language model's facts from {place}."
+    return f"The language model found no facts in {place}." if excerpt.text.strip() and not found.statements else ""

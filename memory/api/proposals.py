@@ -1,0 +1,69 @@
+"""Hypotheses and conclusions that a language model proposes. Nothing is written until an analyst accepts one."""
+
+from django.http import HttpRequest
+from ninja import Field, Router, Schema
+
+from memory.api.common import DATASET, Body, FilledText, dataset_for
+from memory.auditing.why import BeliefSummary
+from memory.engine.current import engine
+from memory.engine.llm.usage import Usage, metered
+from memory.errors import StateError
+from memory.models import Kind, Role
+from memory.recalling.question import Question
+from memory.recalling.retrieve import retrieve
+from memory.recalling.supply import RANKED_FIRST, facts_to_supply
+from memory.recalling.view import View
+from memory.shapes import shape
+
+router = Router(tags=["reasoning"])
+
+
+class ProposalsIn(Body):
+    question: FilledText = Field(max_length=2_000, examples=["Why did the pump fail?"])
+
+
+class ProposedSupport(BeliefSummary):
+    weight: float
+
+
+class ProposedHypothesis(Schema):
+    text: str
+    supports: list[ProposedSupport]
+
+
+class ProposedConclusion(Schema):
+    text: str
+    premises: list[BeliefSummary]
+
+
+class ProposalsOut(Schema):
+    hypotheses: list[ProposedHypothesis]
+    conclusions: list[ProposedConclusion]
+    usage: Usage
+
+
+@router.post(f"{DATASET}/proposals", response=ProposalsOut)
+def propose(request: HttpRequest, name: str, body: ProposalsIn) -> ProposalsOut:
+    """Writes nothing. To accept a proposal, send it to `investigations` or `conclusions`."""
+    view = View(dataset_for(request, name, Role.ANALYST))
+    if not (proposer := engine().proposer):
+        raise StateError("engine", "Proposals need a language model: set REVISOR_LLM_MODEL, with the task `propose`.")
+    question = Question(body.question, engine().embedder.embed([body.question])[0])
+    ranked = [hit.fact for hit in retrieve(view, engine(), question, RANKED_FIRST, 0)]
+    beliefs = [belief for belief in facts_to_supply(view, question, ranked) if belief.kind != Kind.HYPOTHESIS]
+    if not beliefs:
+        return ProposalsOut(hypotheses=[], conclusions=[], usage=Usage())
+    with metered() as usage:
+        found = proposer.propose(body.question, [belief.text for belief in beliefs])
+    hypotheses = [
+        ProposedHypothesis(
+            text=each.text,
+            supports=[shape(ProposedSupport, beliefs[place], weight=weight) for place, weight in each.supports.items()],
+        )
+        for each in found.hypotheses
+    ]
+    conclusions = [
+        ProposedConclusion(text=each.text, premises=[shape(BeliefSummary, beliefs[place]) for place in each.cites])
+        for each in found.conclusions
+    ]
+    return ProposalsOut(hypotheses=hypotheses, conclusions=conclusions, usage=usage)
