@@ -6,7 +6,7 @@ from ninja import Query, Router, Schema
 
 from memory.api.common import DATASET, dataset_for
 from memory.api.facts import EntityOut
-from memory.models import Edge, Entity, Mention, Role, State
+from memory.models import ERASED, Edge, Entity, Mention, Role, State
 from memory.shapes import FactOut, facts_out
 
 router = Router(tags=["graph"])
@@ -50,7 +50,7 @@ def get_graph(
 ) -> GraphOut:
     """The beliefs named, those that changed last, and what they clash with. Follow the socket from `revision`."""
     dataset = dataset_for(request, name, Role.READER)
-    drawn = dataset.beliefs.exclude(state=State.FORGOTTEN).defer("vector")
+    drawn = dataset.beliefs.exclude(state=State.FORGOTTEN).exclude(text=ERASED).defer("vector")
     edges = dataset.edges.exclude(status=Edge.Status.VOID).exclude(source=None)
     named = [pk for pk in belief if 0 < pk < 2**63]
     chosen = [*named, *drawn.order_by("-revision", "-pk").values_list("pk", flat=True)[:limit]]

@@ -22,7 +22,7 @@ STORIES = {
     },
     "a music festival": {
         "first": "Tidewater Festival takes place in Porthaven. A ticket to Tidewater Festival costs 85 pounds.",
-        "second": "Tidewater Festival is held in Marlow. Tickets for Tidewater Festival cost 110 pounds.",
+        "second": "Tidewater Festival is held in Marlow. The price of a ticket is 110 pounds.",
         "question": "How much does a ticket to Tidewater Festival cost?",
         "correction": "Update: a ticket to Tidewater Festival now costs 110 pounds.",
         "values": ("85", "110"),
@@ -103,3 +103,16 @@ def test_a_newcomer_creates_a_dataset_and_is_led_through_the_example(page):
         page.get_by_role("button", name="Remember", exact=True).click()
     page.get_by_role("button", name="Now ask about it").click()
     expect(page.locator(".answer")).to_have_attribute("data-status", "conflict")
+
+
+def test_a_failed_check_is_shown_as_failed_and_can_be_retried(page, remote):
+    job = remote.post("/remember", text="Kestrel Mill employs 48 people.", source="Census", wait=True)
+    # The real engine cannot be made to fail from outside, so the page is told that it did.
+    failed = {**job, "id": 0, "state": "failed", "error": "The model ran out of memory.", "receipt": None}
+    page.route("**/jobs?state=failed*", lambda route: route.fulfill(json={"items": [failed], "count": 1}))
+    page.route("**/jobs/0", lambda route: route.fulfill(json=failed))
+    page.route("**/jobs/0/retry", lambda route: route.fulfill(json={**job, "id": 0}))
+    open_page(page, remote)
+    expect(page.locator("[data-job=failed]")).to_contain_text("The model ran out of memory.")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("[data-job=done]")).to_contain_text("1 fact")

@@ -51,3 +51,21 @@ def test_a_dropped_socket_is_shown_and_nothing_is_missed(page, remote):
     sockets[-1].close()
     expect(node(page, "1931")).to_have_attribute("data-state", "alive")
     expect(page.get_by_text("Live updates are down")).to_be_hidden()
+
+
+def test_a_forgotten_conclusion_flashes_and_leaves_and_why_names_the_cause(page, remote):
+    remote.remember("Alder Bridge was inspected in May.", source="Inspection log")
+    fact = remote.fact("inspected")["id"]
+    remote.post("/conclusions", text="The permit can be renewed.", justifications=[{"premises": [fact]}])
+    open_page(page, remote, "graph")
+    expect(page.locator("[data-edge=depends_on]")).to_have_count(1)
+    node(page, "inspected").click()
+    page.get_by_text("Why?").click()
+    expect(page.locator(".why")).to_contain_text("Stated in Inspection log")
+
+    page.evaluate("document.addEventListener('animationstart', (event) => (window[event.animationName] = true))")
+    remote.post(f"/beliefs/{fact}/refute", reason="The inspector never came.")
+    expect(node(page, "permit")).to_have_count(0)
+    assert page.evaluate("window.forget")
+    expect(node(page, "inspected")).to_have_attribute("data-state", "refuted")
+    expect(page.locator(".why")).to_contain_text("The inspector never came.")

@@ -1,38 +1,70 @@
-// One answer: its text, its conflicts as cards, its citations and its history.
+// One answer: its text, conflicts, citations and history, and what has become of it since.
 
-import { el } from "../shared/dom.js";
+import { el, fill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { openPassage } from "../shared/passage.js";
 import { badge } from "../shared/widgets.js";
 import { conflictCard } from "./conflict.js";
+import { guidanceUsed } from "./guidance.js";
 import { ratingView } from "./rating.js";
 import { factList, receiptView } from "./receipt.js";
+import { clarificationCard, rememberedChip } from "./statement.js";
 
-// An answer's text spells out each conflict, for callers that have only the text. Here a card takes its place.
+// An answer's text spells these out for callers that have only the text. Here a card or a chip takes their place.
 const DISAGREEMENT = /^Sources disagree:/;
+const REMEMBERED = "Remembered.";
 const BULLET = /^- /;
 
-export function answerView(answer, { graph }) {
-  const cards = answer.conflicts.map(conflictCard);
-  const blocks = answer.answer.split(/\n{2,}/).map((block) => (DISAGREEMENT.test(block) && cards.shift()) || textView(block));
-  return el(
-    "article.answer.stack",
-    { "data-status": answer.status, "data-qa-id": answer.qa_id },
-    answer.status === "unknown" && el(".row", badge("unknown")),
-    blocks,
-    cards,
-    citationsView(answer),
-    answer.remembered?.receipt && receiptView(answer.remembered.receipt, graph),
-    historyView(answer.history, graph),
-    answer.used.length > 0 && ratingView(answer, graph),
-  );
+export class AnswerView {
+  #outdated = el("div", { hidden: true });
+  #statement = el(".stack.tight", { hidden: true });
+  #clarifications = el(".stack", { hidden: true });
+  #shown = "";
+
+  constructor(answer, conversation) {
+    const { graph } = conversation;
+    const receipt = answer.remembered?.receipt;
+    const cards = answer.conflicts.map(conflictCard);
+    const texts = answer.answer.split(/\n{2,}/).filter((text) => text && !(receipt && text === REMEMBERED));
+    const blocks = texts.map((text) => (DISAGREEMENT.test(text) && cards.shift()) || textView(text));
+    const folds = [receipt && receiptView(receipt, graph), historyView(answer.history, graph), answer.question && guidanceUsed(answer.guidance)];
+    this.conversation = conversation;
+    this.element = el(
+      "article.answer.stack",
+      { "data-status": answer.status, "data-qa-id": answer.qa_id },
+      this.#statement,
+      answer.status === "unknown" && answer.question && el(".row", badge("unknown")),
+      blocks,
+      cards,
+      this.#clarifications,
+      citationsView(answer),
+      this.#outdated,
+      el(".folds", folds),
+      answer.question && ratingView(answer, conversation),
+    );
+    this.update(answer);
+  }
+
+  /** The text stays as it was given. Only what says how things stand now is drawn again. */
+  update(answer) {
+    const present = JSON.stringify([answer.outdated, answer.undoable, answer.undone, answer.clarifications]);
+    if (present === this.#shown) return;
+    this.#shown = present;
+    const show = (slot, ...contents) => (slot.hidden = !fill(slot, contents).hasChildNodes());
+    const update = (changed) => this.update(changed);
+    show(this.#outdated, answer.outdated.length > 0 && outdatedView(answer, this.conversation));
+    show(this.#statement, answer.remembered?.receipt && rememberedChip(answer, update));
+    show(this.#clarifications, answer.clarifications.map((conflict) => clarificationCard(answer, conflict, update)));
+  }
 }
 
 function textView(block) {
   const lines = block.split("\n");
-  if (!lines.every((line) => BULLET.test(line))) return el("p.answer-text", block);
-  return el("ul.answer-text", lines.map((line) => el("li", line.replace(BULLET, ""))));
+  const first = lines.findIndex((line) => BULLET.test(line));
+  if (first < 0 || !lines.slice(first).every((line) => BULLET.test(line))) return el("p.answer-text", block);
+  const items = lines.slice(first).map((line) => el("li", line.replace(BULLET, "")));
+  return [first > 0 && el("p.answer-text", lines.slice(0, first).join("\n")), el("ul.answer-text", items)];
 }
 
 /** The sides of a conflict carry their own passages. */
@@ -46,5 +78,14 @@ function citationsView({ citations, conflicts }) {
 }
 
 function historyView(history, graph) {
-  return history.length > 0 && el("details.fold", el("summary", `History: ${count(history.length, "earlier fact")}`), factList(history, graph));
+  const summary = el("summary", `History: ${count(history.length, "earlier fact")}`);
+  return history.length > 0 && el("details.fold", summary, factList(history, graph));
+}
+
+function outdatedView({ outdated, question }, conversation) {
+  const line = ({ text, state, replaced_by: replacement }) =>
+    el("li", el("q", text), ` is now ${state}.`, replacement && [" In its place: ", el("q", replacement.text)]);
+  const again = el("button.link", { type: "button", onclick: () => conversation.ask(question) }, "Ask again");
+  const summary = el("summary", badge("outdated"), ` ${count(outdated.length, "belief")} that it used ${outdated.length > 1 ? "have" : "has"} been retired`);
+  return el("details.fold.outdated", summary, el("ul.plain.small", outdated.map(line), question && el("li", again)));
 }

@@ -1,35 +1,33 @@
-// The chat page: ties the conversation, the documents and the graph together.
+// The chat page: ties the conversation, the documents and the graph together. `?session=` resumes a session.
 
 import { Graph } from "../graph/graph.js";
-import { hasRole, post } from "../shared/api.js";
-import { byId, el } from "../shared/dom.js";
+import { hasRole } from "../shared/api.js";
+import { byId } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
-import { action, failure, loading } from "../shared/widgets.js";
-import { answerView } from "./answer.js";
+import { action } from "../shared/widgets.js";
 import { wireDocumentForm, wireFiles, wireMessageBox } from "./composer.js";
+import { Conversation } from "./conversation.js";
 import { Jobs } from "./jobs.js";
 import { append } from "./thread.js";
-import { nextExampleStep, showWelcome } from "./welcome.js";
+import { nextExampleStep } from "./welcome.js";
 
 for (const button of document.querySelectorAll("[data-icon]")) button.prepend(icon(button.dataset.icon));
 
 const graph = new Graph(byId("graph"));
-let sessionId = null;
-async function ask(query) {
-  const waiting = append(el("p.message", query), loading("Thinking…"));
-  try {
-    const answer = await post("/recall", { query, session_id: sessionId, remember: true });
-    sessionId = answer.session_id;
-    waiting.replaceWith(answerView(answer, { graph }));
-    graph.highlight(answer.used_belief_ids);
-  } catch (error) {
-    waiting.replaceWith(failure(error));
-  }
-}
-const jobs = new Jobs(graph, action(async () => {
+const jobs = new Jobs(graph, action(offerNextStep));
+const conversation = new Conversation(graph, jobs);
+const ask = (query) => conversation.ask(query);
+const openFromUrl = () => conversation.open(new URLSearchParams(location.search).get("session") || null);
+
+async function offerNextStep() {
   const step = await nextExampleStep(ask);
   if (step) append(step).addEventListener("click", () => step.remove());
-}));
+}
+
+function catchUp() {
+  jobs.catchUp();
+  conversation.refresh();
+}
 
 wireMessageBox(ask);
 if (hasRole("member")) {
@@ -39,6 +37,8 @@ if (hasRole("member")) {
 byId("toggle-graph").onclick = ({ currentTarget }) => {
   currentTarget.setAttribute("aria-pressed", byId("main").classList.toggle("with-graph"));
 };
-graph.start({ job: (job) => jobs.update(job), ready: () => jobs.catchUp() });
-showWelcome(ask);
+addEventListener("popstate", openFromUrl);
+
+graph.start({ ready: catchUp, job: (job) => jobs.update(job), revision: () => conversation.id && conversation.refresh() });
+openFromUrl();
 action(() => jobs.resume())();

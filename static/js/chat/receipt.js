@@ -8,7 +8,7 @@ import { conflictCard } from "./conflict.js";
 const CONFLICTS_SHOWN = 10;
 
 export function receiptView(receipt, graph) {
-  const { documents, facts, conflicts, retired, unread } = receipt;
+  const { documents, facts, conflicts, retired, unread, usage } = receipt;
   const problems = unread.map(({ source, cause }) => el("p.notice.warning", el("strong", `Not read: ${source}. `), cause));
   if (!documents.length) return problems;
   if (documents.every((each) => each.duplicate)) return [el("p.muted.small", "Already remembered, so nothing changed."), problems];
@@ -31,6 +31,7 @@ export function receiptView(receipt, graph) {
     section("Facts", facts.length, receipt.fact_count, factList(facts, graph)),
     section("Retired", retired.length, retired.length, factList(retired, graph)),
     section("Conflicts", cards.length, conflicts.length, cards),
+    usage.calls > 0 && el("p.muted.small", `Language model: ${count(usage.calls, "call")}, ${count(usage.input_tokens + usage.output_tokens, "token")}.`),
   );
   return [details, problems];
 }

@@ -29,4 +29,5 @@ export function append(...nodes) {
   return nodes.at(-1);
 }
 
-export const clear = () => fill(thread);
+/** A document that is still being read, or whose check failed, belongs to the dataset and outlasts a session. */
+export const clear = () => fill(thread, [...thread.querySelectorAll(':scope > .job[data-job]:not([data-job="done"])')]);

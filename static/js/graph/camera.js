@@ -10,7 +10,8 @@ export class Camera {
   width = 640;
   height = 640;
 
-  constructor(svg, onMove) {
+  /** `onReveal` is called when a pane that started hidden is first shown. */
+  constructor(svg, { onMove, onReveal }) {
     this.svg = svg;
     this.zoom = d3.zoom().scaleExtent([0.1, 4]).extent(() => [[0, 0], [this.width, this.height]]);
     this.zoom.on("zoom", ({ transform }) => {
@@ -18,8 +19,12 @@ export class Camera {
       onMove();
     });
     svg.call(this.zoom).on("dblclick.zoom", null);
-    this.#measure();
-    new ResizeObserver(() => this.#measure()).observe(svg.node().parentElement);
+    let hasSize = this.#measure();
+    new ResizeObserver(() => {
+      if (!this.#measure() || hasSize) return;
+      hasSize = true;
+      onReveal();
+    }).observe(svg.node().parentElement);
   }
 
   project = (node) => ({ x: this.transform.applyX(node.x), y: this.transform.applyY(node.y) });
@@ -49,12 +54,13 @@ export class Camera {
     (glide ? this.svg.transition().duration(GLIDE_MS) : this.svg).call(this.zoom.transform, goal);
   }
 
-  /** What was in the middle stays in the middle. */
+  /** Returns whether it has a size. What was in the middle stays in the middle. */
   #measure() {
     const { width, height } = this.svg.node().getBoundingClientRect();
-    if (!width || !height) return;
+    if (!width || !height) return false;
     const shift = [(width - this.width) / 2, (height - this.height) / 2].map((pixels) => pixels / this.transform.k);
     Object.assign(this, { width, height });
     this.svg.call(this.zoom.transform, this.transform.translate(...shift));
+    return true;
   }
 }

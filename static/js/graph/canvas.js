@@ -17,13 +17,13 @@ export class Canvas {
   used = new Set();
   #frame = 0;
 
-  constructor(element, model, { onSelect, onDraw }) {
+  constructor(element, model, { onSelect, onDraw, onReveal }) {
     Object.assign(this, { model, onSelect, onDraw, svg: d3.select(element) });
     const layer = (name) => this.svg.append("g").attr("class", name);
     this.layers = { links: layer("links"), relations: layer("relations"), nodes: layer("nodes"), labels: layer("labels") };
     this.layers.labels.attr("aria-hidden", true);
     this.svg.on("click", (event) => event.target === element && onSelect(null));
-    this.camera = new Camera(this.svg, () => this.redraw());
+    this.camera = new Camera(this.svg, { onMove: () => this.redraw(), onReveal });
     this.sync();
   }
 
@@ -97,8 +97,9 @@ export class Canvas {
     const size = Math.min(Math.max(transform.k ** 0.6, 0.4), 1.2);
     const focus = [this.hovered, this.selected].find((node) => node && this.model.byKey.has(node.key));
     const near = new Set(focus ? [focus, ...neighbours(focus)] : []);
-    const isFaded = (node) => near.size > 0 && !near.has(node);
-    const isAside = (link) => near.size > 0 && link.source !== focus && link.target !== focus;
+    const isPointing = focus !== undefined && focus === this.hovered;
+    const isFaded = (node) => isPointing && !near.has(node);
+    const isAside = (link) => isPointing && link.source !== focus && link.target !== focus;
     for (const node of this.model.nodes) Object.assign(node, { screen: project(node), reach: reachOf(node) * size });
     for (const link of this.model.links) {
       link.curve = curve(link.source.screen, link.target.screen, link.bend ?? 0, link.source.reach, link.target.reach + 1);
@@ -122,8 +123,8 @@ export class Canvas {
     const segments = links.map((link) => ({ from: link.source.screen, to: link.target.screen, cost: link.kind === "mention" ? 1 : 3 }));
     const space = new Space(this.camera.width, this.camera.height, [...marks, ...this.#covered()], segments);
     const boxes = new Map();
-    for (const link of links.filter((each) => each.label)) {
-      boxes.set(link, space.upon([0.5, 0.38, 0.62].map(link.curve.at), link.label));
+    for (const link of d3.sort(links.filter((each) => each.label), isSettled)) {
+      boxes.set(link, space.upon([0.5, 0.38, 0.62, 0.27, 0.73].map(link.curve.at), link.label));
     }
     const urgency = (node) => 100 * near.has(node) + 50 * this.used.has(node.key) + standing(node);
     for (const node of d3.sort(seen, (each) => -urgency(each))) {
@@ -170,7 +171,9 @@ function position(texts, boxes, baseline) {
 
 const isRetired = (node) => node.kind !== "entity" && node.state !== "alive" && node.state !== "candidate";
 
-const isSettled = (link) => link.kind === "contradicts" && (isRetired(link.source) || isRetired(link.target));
+/** An edge that is kept for the record, and no longer bears on anything. */
+const isSettled = ({ kind, source, target }) =>
+  (kind === "contradicts" && (isRetired(source) || isRetired(target))) || (kind === "supports" && isRetired(source));
 
 const describe = (node) => `${node.text} (${[node.kind, node.state, node.disputed && "disputed"].filter(Boolean).join(", ")})`;
 

@@ -4,24 +4,27 @@ import { get } from "../shared/api.js";
 import { fill } from "../shared/dom.js";
 import { count, number } from "../shared/format.js";
 import { coalesced, follow } from "../shared/socket.js";
-import { failure, iconButton } from "../shared/widgets.js";
+import { failure, iconButton, toast } from "../shared/widgets.js";
 import { Canvas } from "./canvas.js";
 import { place } from "./layout.js";
 import { showLegend } from "./legend.js";
 import { Model, beliefKey, neighbours } from "./model.js";
 import { showPanel } from "./panel.js";
 import { showTable } from "./table.js";
+import { Why } from "./why.js";
 
 const LIMITS = [120, 250, 500];
 const MOST_NAMED = 150;
 // A large graph opens on a neighbourhood that can be read, rather than on all of itself.
 const NODES_AT_FIRST_SIGHT = 30;
+const PIXELS_PER_NODE = 30_000;
 // A graph this small is about to grow, and is left room for it.
 const FEW_NODES = 10;
 const SOCKET_WORDS = { live: "Live", down: "Reconnecting", ended: "Disconnected" };
 
 export class Graph {
   #model = new Model();
+  #why = new Why((id) => this.open(id));
   #limit = LIMITS[0];
   /** Beliefs that are fetched however old they are, because the user is looking at them. */
   #named = [];
@@ -31,8 +34,11 @@ export class Graph {
 
   constructor(root) {
     this.part = (name) => root.querySelector(`[data-part="${name}"]`);
-    const hooks = { onSelect: (node) => this.#select(node), onDraw: () => this.#offerUnseen() };
-    this.canvas = new Canvas(this.part("drawing"), this.#model, hooks);
+    this.canvas = new Canvas(this.part("drawing"), this.#model, {
+      onSelect: (node) => this.#select(node),
+      onDraw: () => this.#offerUnseen(),
+      onReveal: () => this.#firstSight(),
+    });
     this.refresh = coalesced(() => this.#load());
     showLegend(this.part("legend"));
     this.#wireControls();
@@ -70,6 +76,7 @@ export class Graph {
   async open(beliefId) {
     const [node] = await this.#fetchNamed([beliefId]);
     if (node) this.#jumpTo(node);
+    else toast("That belief is not in the graph: it has been forgotten or erased.");
   }
 
   async #fetchNamed(ids) {
@@ -124,13 +131,13 @@ export class Graph {
     const hub = d3.greatest(nodes, (node) => node.links.length + 3 * d3.sum(neighbours(node), (other) => other.disputed));
     const nearest = d3.sort(nodes, (node) => Math.hypot(node.x - hub.x, node.y - hub.y));
     const { camera } = this.canvas;
-    const room = Math.max(NODES_AT_FIRST_SIGHT, (camera.width * camera.height) / 16_000);
+    const room = Math.max(NODES_AT_FIRST_SIGHT, (camera.width * camera.height) / PIXELS_PER_NODE);
     camera.fit(nearest.slice(0, room), { glide: false, closest: nodes.length > FEW_NODES ? 1.35 : 1 });
   }
 
   #select(node) {
     this.canvas.selected = node;
-    showPanel(this.part("panel"), node, (other) => (other ? this.#jumpTo(other) : this.#select(null)));
+    showPanel(this.part("panel"), node, this.#why, (other) => (other ? this.#jumpTo(other) : this.#select(null)));
     this.canvas.redraw();
   }
 

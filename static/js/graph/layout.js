@@ -2,54 +2,70 @@
 
 import { neighbours } from "./model.js";
 
-const TICKS = 200;
+const TICKS = 150;
 const MENTION_LENGTH = 105;
 const EDGE_LENGTH = 160;
+// Otherwise a large graph that is pinned in place would throw each newcomer out to its rim.
+const REPULSION_RANGE = 500;
 const ROOM = { belief: 60, entity: 42 };
 // A view is filled up to one node in this many square units. Past that, new nodes may land outside it.
 const AREA_PER_NODE = 13_000;
 // Forces stop at the nearest rest, tangled or not. A small graph can afford several starts, and keeps the best.
-const NODES_PER_UPDATE = 300;
-const MOST_STARTS = 20;
+const NODES_PER_UPDATE = 200;
+const MOST_STARTS = 14;
 const GRAZE = 26;
 
 /** `view` is the visible [[left, top], [right, bottom]], in the layout's units. */
 export function place(model, loose, view) {
   if (!loose.length) return;
-  const moving = new Set(loose);
-  for (const node of model.nodes) [node.fx, node.fy] = moving.has(node) ? [null, null] : [node.x, node.y];
-  const starts = Math.min(Math.ceil(NODES_PER_UPDATE / model.nodes.length), MOST_STARTS);
+  const starts = Math.min(Math.max(Math.floor(NODES_PER_UPDATE / model.nodes.length), 1), MOST_STARTS);
   const random = d3.randomLcg(0.5); // Seeded, so that a reload draws the same picture.
-  const outcomes = d3.range(starts).map(() => {
-    settle(model, loose, view, random);
-    return { cost: starts > 1 ? tangle(model) : 0, places: loose.map(({ x, y }) => ({ x, y })) };
-  });
-  d3.least(outcomes, (outcome) => outcome.cost).places.forEach((at, index) => Object.assign(loose[index], at));
+  const outcomes = d3.range(starts).map(() => settle(standIns(model, new Set(loose)), view, random));
+  const best = starts > 1 ? d3.least(outcomes, tangle) : outcomes[0];
+  best.nodes.forEach(({ x, y }, index) => Object.assign(model.nodes[index], { x, y }));
 }
 
-function settle(model, loose, [[left, top], [right, bottom]], random) {
+/** Each start works on its own bare copies, which the forces also read much faster than the model's nodes. */
+function standIns(model, moving) {
+  const copy = (node) => {
+    const [x, y] = moving.has(node) ? [0, 0] : [node.x, node.y];
+    const [fx, fy] = moving.has(node) ? [null, null] : [x, y];
+    return { index: 0, x, y, vx: 0, vy: 0, fx, fy, room: ROOM[node.kind === "entity" ? "entity" : "belief"], links: [] };
+  };
+  const copies = new Map(model.nodes.map((node) => [node, copy(node)]));
+  const links = model.links.map(({ kind, source, target }) => ({ kind, source: copies.get(source), target: copies.get(target) }));
+  for (const link of links) for (const end of [link.source, link.target]) end.links.push(link);
+  return { nodes: [...copies.values()], links };
+}
+
+function settle(graph, [[left, top], [right, bottom]], random) {
+  const { nodes, links } = graph;
+  const loose = nodes.filter((node) => node.fx === null);
   const [width, height] = [Math.max(right - left, 1), Math.max(bottom - top, 1)];
   const centre = { x: left + width / 2, y: top + height / 2 };
   seed(loose, centre, random);
   // The pull is stronger along the view's short side, so that the graph takes the view's shape.
   const stretch = Math.min(Math.max(width / height, 0.5), 2);
+  const isWhole = loose.length === nodes.length;
   const simulation = d3
-    .forceSimulation(model.nodes)
-    .alphaDecay(1 - 0.002 ** (1 / TICKS))
-    .force("links", d3.forceLink(model.links).distance((link) => (link.kind === "mention" ? MENTION_LENGTH : EDGE_LENGTH)))
-    .force("apart", d3.forceManyBody().strength(-520).distanceMax(600))
-    .force("room", d3.forceCollide((node) => ROOM[node.kind === "entity" ? "entity" : "belief"]))
+    .forceSimulation(nodes)
+    .alphaDecay(1 - 0.01 ** (1 / TICKS))
+    .force("links", d3.forceLink(links).distance((link) => (link.kind === "mention" ? MENTION_LENGTH : EDGE_LENGTH)))
+    .force("apart", d3.forceManyBody().theta(1.2).strength(-560).distanceMax(isWhole ? Infinity : REPULSION_RANGE))
     .force("x", d3.forceX(centre.x).strength(0.05 / stretch))
     .force("y", d3.forceY(centre.y).strength(0.05 * stretch))
     .stop();
-  const staysInView = loose.length < model.nodes.length && (width * height) / model.nodes.length > AREA_PER_NODE;
+  const staysInView = !isWhole && (width * height) / nodes.length > AREA_PER_NODE;
   for (let tick = 0; tick < TICKS; tick++) {
+    // Nodes may pass through each other at first, or they would jam before their links are untangled.
+    if (tick === TICKS / 3) simulation.force("room", d3.forceCollide((node) => node.room));
     simulation.tick();
     for (const node of staysInView ? loose : []) {
       node.x = Math.min(Math.max(node.x, left), right);
       node.y = Math.min(Math.max(node.y, top), bottom);
     }
   }
+  return graph;
 }
 
 /** Each node starts beside a neighbour that already has a place, so that few links have to untangle. */

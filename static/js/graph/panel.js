@@ -13,9 +13,14 @@ const FROM_THE_TARGET = {
   supports: "supported by",
   depends_on: "premise of",
 };
+const MEASURES = {
+  fact: { word: "importance", field: "importance" },
+  conclusion: { word: "confidence", field: "confidence" },
+  hypothesis: { word: "score", field: "confidence" },
+};
 
 /** `select` is called with another node, or with null to close the panel. */
-export function showPanel(panel, node, select) {
+export function showPanel(panel, node, why, select) {
   panel.hidden = !node;
   if (!node) return fill(panel);
   const jump = (other) => el("button.link", { type: "button", onclick: () => select(other) }, other.text);
@@ -27,9 +32,10 @@ export function showPanel(panel, node, select) {
     el("span.grow"),
     iconButton("close", "Close the panel", () => select(null)),
   );
-  const figures = `Weight ${node.weight.toFixed(2)}${isEntity ? "" : ` · importance ${node.importance.toFixed(2)}`}`;
+  const measure = MEASURES[node.kind];
+  const figures = [`Weight ${node.weight.toFixed(2)}`, measure && ` · ${measure.word} ${node[measure.field].toFixed(2)}`];
   const title = el(".stack.tight", el("h2", node.text), el("p.muted.small", figures));
-  return fill(panel, head, title, isEntity ? aboutEntity(node, jump) : aboutBelief(node, jump));
+  return fill(panel, head, title, isEntity ? aboutEntity(node, jump) : [why.about(node), aboutBelief(node, jump)]);
 }
 
 function aboutEntity(entity, jump) {
@@ -62,4 +68,4 @@ function edgeView(edge, belief, jump) {
   );
 }
 
-const section = (title, items) => items.length > 0 && el("section.stack", el("h3.eyebrow", title), items);
+const section = (title, items) => items.length > 0 && el("section.stack", { "aria-label": title }, el("h3.eyebrow", title), items);

@@ -1,0 +1,116 @@
+// The open session: sends its messages in order, and keeps its answers true to the dataset as it changes.
+
+import { get, post } from "../shared/api.js";
+import { byId, el, fill } from "../shared/dom.js";
+import { coalesced } from "../shared/socket.js";
+import { failure, loading, toast } from "../shared/widgets.js";
+import { AnswerView } from "./answer.js";
+import { draftsInto } from "./drafts.js";
+import { GuidancePanel } from "./guidance.js";
+import { SessionList, sessionPath, sessionUrl } from "./sessions.js";
+import { append, clear } from "./thread.js";
+import { showWelcome } from "./welcome.js";
+
+const NEW_TITLE = "New session";
+
+export class Conversation {
+  /** Replaced when another session opens, so that a late reply can tell that its session has been left. */
+  #session = blank(null);
+  refresh = coalesced(() => this.#reload(), 500);
+
+  /** `jobs` takes over a statement whose check failed. */
+  constructor(graph, jobs) {
+    Object.assign(this, { graph, jobs });
+    this.list = new SessionList(this);
+    this.guidance = new GuidancePanel(this.refresh);
+  }
+
+  get id() {
+    return this.#session.id;
+  }
+
+  /** With null, a new session, which the server starts with its first message. */
+  open(id) {
+    const session = (this.#session = blank(id));
+    clear();
+    this.graph.highlight([]);
+    this.list.show();
+    if (id) {
+      session.queue = this.#resume(session);
+    } else {
+      fill(byId("session-title"), NEW_TITLE);
+      showWelcome((query) => this.ask(query));
+      this.refresh();
+    }
+  }
+
+  ask(query) {
+    this.#send(this.#session, query, append(el("p.message", query), el("div")));
+  }
+
+  /** Shows a turn that was made some other way than by `ask`. */
+  add(answer) {
+    if (answer.session_id === this.id) this.#receive(answer, append(el("p.message", answer.query), el("div")));
+  }
+
+  #send(session, query, slot) {
+    fill(slot, loading("Thinking…"));
+    session.queue = session.queue.then(async () => {
+      try {
+        const answer = await post("/recall", { query, session_id: session.id, remember: true }, draftsInto(slot));
+        session.id = answer.session_id;
+        if (session === this.#session) this.#receive(answer, slot);
+        else this.list.show();
+      } catch (error) {
+        fill(slot, failure(error, () => this.#send(session, query, slot)));
+      }
+    });
+  }
+
+  #receive(answer, slot) {
+    slot.replaceWith(this.#view(answer));
+    history.replaceState(null, "", sessionUrl(this.id));
+    if (answer.remembered?.state === "failed") this.jobs.track(answer.remembered);
+    this.graph.highlight(answer.used_belief_ids);
+    this.list.show();
+    this.refresh();
+  }
+
+  #view(answer) {
+    const view = new AnswerView(answer, this);
+    this.#session.views.set(answer.qa_id, view);
+    return view.element;
+  }
+
+  async #resume(session) {
+    const slot = append(loading());
+    try {
+      const { answers } = await get(sessionPath(session.id));
+      if (session !== this.#session) return;
+      slot.replaceWith(...answers.flatMap((answer) => [el("p.message", answer.query), this.#view(answer)]));
+      this.graph.highlight(answers.at(-1)?.used_belief_ids ?? []);
+      this.refresh();
+    } catch (error) {
+      if (error.status !== 404) return slot.replaceWith(failure(error, () => this.open(session.id)));
+      toast("That session has been deleted, or is somebody else's.");
+      history.replaceState(null, "", sessionUrl(null));
+      this.open(null);
+    }
+  }
+
+  async #reload() {
+    const [session, id] = [this.#session, this.id];
+    try {
+      const found = id && (await get(sessionPath(id)));
+      if (session !== this.#session) return;
+      if (found) fill(byId("session-title"), found.title);
+      for (const answer of found?.answers ?? []) session.views.get(answer.qa_id)?.update(answer);
+      await this.guidance.show(id && sessionPath(id), found?.guidance);
+    } catch (error) {
+      // An outage has its own sign, and ends with another refresh.
+      if (error.status && session === this.#session) toast(error.message, { error: true });
+    }
+  }
+}
+
+const blank = (id) => ({ id, views: new Map(), queue: Promise.resolve() });

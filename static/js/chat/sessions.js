@@ -1,0 +1,98 @@
+// The list of the user's sessions: resume, rename, delete.
+
+import { get, patch, remove } from "../shared/api.js";
+import { byId, el, fill } from "../shared/dom.js";
+import { action, failure, iconButton, openDialog } from "../shared/widgets.js";
+import { editInPlace, isBeingEdited } from "./editing.js";
+
+const PAGE = 50;
+const MOST = 1000;
+// As in chat.css: below this width the list covers the chat instead of standing beside it.
+const hasRoom = matchMedia("(min-width: 1360px)");
+
+export const sessionPath = (id) => `/sessions/${encodeURIComponent(id)}`;
+export const sessionUrl = (id) => (id ? `?${new URLSearchParams({ session: id })}` : location.pathname);
+
+export class SessionList {
+  #pane = byId("sessions");
+  #list = byId("session-list");
+  #limit = PAGE;
+
+  constructor(conversation) {
+    this.conversation = conversation;
+    byId("new-session").onclick = () => this.#resume(null);
+    byId("toggle-sessions").onclick = () => this.#unfold(this.#pane.hidden);
+    byId("chat").addEventListener("click", ({ target }) => hasRoom.matches || target.closest("#toggle-sessions") || this.#unfold(false));
+    this.#pane.onkeydown = (event) => event.key === "Escape" && !hasRoom.matches && this.#unfold(false);
+    hasRoom.onchange = () => this.#unfold(hasRoom.matches);
+    this.#unfold(hasRoom.matches);
+  }
+
+  async show() {
+    try {
+      const { items, count } = await get("/sessions", { limit: this.#limit });
+      if (isBeingEdited(this.#list)) return;
+      const more = () => {
+        this.#limit += PAGE;
+        this.show();
+      };
+      fill(
+        this.#list,
+        items.map((session) => this.#item(session)),
+        !count && el("li.muted.small", "Your sessions will be listed here."),
+        items.length < Math.min(count, MOST) && el("li", el("button.button.quiet.small", { type: "button", onclick: more }, "Show older")),
+      );
+    } catch (error) {
+      fill(this.#list, el("li", failure(error, () => this.show())));
+    }
+  }
+
+  #unfold(open) {
+    this.#pane.hidden = !open;
+    byId("toggle-sessions").setAttribute("aria-expanded", open);
+  }
+
+  #resume(id) {
+    if (id !== this.conversation.id) history.pushState(null, "", sessionUrl(id));
+    this.conversation.open(id);
+    if (!hasRoom.matches) this.#unfold(false);
+  }
+
+  #item({ id, title }) {
+    const onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      this.#resume(id);
+    };
+    const save = async (renamed) => {
+      await patch(sessionPath(id), { title: renamed });
+      await Promise.all([this.show(), this.conversation.refresh()]);
+    };
+    const item = el(
+      "li.session",
+      el("a", { href: sessionUrl(id), title, "aria-current": id === this.conversation.id ? "true" : null, onclick }, title),
+      iconButton("edit", "Rename", () => editInPlace(item, { label: "Title", value: title, maxlength: 200, save })),
+      iconButton("trash", "Delete", () => this.#confirmDelete(id, title)),
+    );
+    return item;
+  }
+
+  #confirmDelete(id, title) {
+    const confirm = action(async () => {
+      dialog.close();
+      await remove(sessionPath(id));
+      if (id === this.conversation.id) this.#resume(null);
+      else await this.show();
+    });
+    const dialog = openDialog(
+      "Delete this session?",
+      el("p", el("strong", title)),
+      el("p.muted", "Its answers, ratings and guidance go with it. The facts that it remembered stay, and so does guidance that you kept for new sessions."),
+      el(
+        ".row",
+        el("button.button.danger", { type: "button", onclick: confirm }, "Delete the session"),
+        el("button.button.quiet", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+      ),
+    );
+  }
+}
