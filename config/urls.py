@@ -24,4 +24,5 @@ urlpatterns = [
     path("sign-out", LogoutView.as_view(), name="sign-out"),
     path("", include("memory.pages.urls")),
     path("", include("sessions_app.urls")),
+    path("", include("feedback.urls")),
 ]

@@ -1,0 +1,3 @@
+from memory.pages.views import page_route
+
+urlpatterns = [page_route("dial")]
