@@ -26,7 +26,7 @@ def start_from_base(head: SpanHead) -> None:
 
 
 def main() -> None:
-    options = command_line(__doc__, hub.WEIGHTS / "reader.safetensors", passes=1.6)
+    options = command_line(__doc__, hub.WEIGHTS / "reader.safetensors", passes=1.8)
     examples = [*reader_examples.labelled(), *reader_examples.mined(options.public)]
     trainer = Trainer(RECIPE, SpanHead, options)
     start_from_base(trainer.head)

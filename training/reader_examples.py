@@ -21,8 +21,10 @@ def labelled() -> Iterator[Example]:
     singles = read_rows(DATA / "questions" / "single.jsonl")
     for at, row in enumerate(singles):
         yield from _single(row, singles[:at])
-    for row in read_rows(DATA / "questions" / "chains.jsonl"):
-        yield from _chain(row["steps"])
+    chains = [row["steps"] for row in read_rows(DATA / "questions" / "chains.jsonl")]
+    for at, steps in enumerate(chains):
+        yield from _chain(steps)
+        yield from _broken_chain(steps, [other[0]["value"] for other in chains[:at]])
 
 
 def mined(folder: Path) -> Iterator[Example]:
@@ -79,6 +81,19 @@ def _chain(steps: Sequence[Row]) -> Iterator[Example]:
                     kept.append(("unanchored", [facts[at]]))
             for kind, path in kept:
                 yield Example(question, " ".join(path), "miss", group, kind)
+
+
+def _broken_chain(steps: Sequence[Row], strangers: Sequence[str]) -> Iterator[Example]:
+    """The right kind of last fact, but about something else than the step before it led to."""
+    facts = [step["fact"] for step in steps]
+    chance = dice(*facts)
+    last = chance.randrange(len(steps))
+    link = steps[last - 1]["value"]
+    if last and link in facts[last]:
+        for stranger in some([name for name in strangers if name.istitle() and name != link], 1, chance):
+            text = " ".join([*facts[:last], facts[last].replace(link, stranger)])
+            for question in some(steps[last]["ask"], 1, chance):
+                yield Example(question, text, "miss", facts[0], "broken")
 
 
 def _article(article: Row) -> Iterator[Example]:
