@@ -13,7 +13,7 @@ import { clarificationCard, rememberedChip } from "./statement.js";
 
 // An answer's text spells these out for callers that have only the text. Here a card or a chip takes their place.
 const DISAGREEMENT = /^Sources disagree:/;
-const REMEMBERED = "Remembered.";
+const REMEMBERED = /^Remembered\.\s*/;
 const BULLET = /^- /;
 
 export class AnswerView {
@@ -26,7 +26,7 @@ export class AnswerView {
     const { graph } = conversation;
     const receipt = answer.remembered?.receipt;
     const cards = answer.conflicts.map(conflictCard);
-    const texts = answer.answer.split(/\n{2,}/).filter((text) => text && !(receipt && text === REMEMBERED));
+    const texts = answer.answer.split(/\n{2,}/).map((text) => (receipt ? text.replace(REMEMBERED, "") : text)).filter(Boolean);
     const blocks = texts.map((text) => (DISAGREEMENT.test(text) && cards.shift()) || textView(text));
     const folds = [receipt && receiptView(receipt, graph), historyView(answer.history, graph), answer.question && guidanceUsed(answer.guidance)];
     this.conversation = conversation;

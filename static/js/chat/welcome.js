@@ -25,7 +25,7 @@ export async function showWelcome(ask) {
   try {
     const [documents, conflicts, entities] = await Promise.all([
       get("/documents", { limit: 1 }),
-      get("/conflicts", { status: "open", limit: SUGGESTIONS - 1 }),
+      get("/conflicts", { status: "open", limit: 1 }),
       get("/entities", { limit: SUGGESTIONS }),
     ]);
     fill(welcome, documents.count ? invitation(documents, conflicts, entities, ask) : firstSteps());
@@ -55,10 +55,7 @@ function firstSteps() {
 }
 
 function invitation(documents, conflicts, entities, ask) {
-  const questions = [
-    ...conflicts.items.map(({ facts: [side] }) => `Is it true that ${asClause(side.text)}?`),
-    ...entities.items.map(({ name }) => `What do we know about ${name}?`),
-  ].slice(0, SUGGESTIONS);
+  const questions = entities.items.map(({ name }) => `Tell me about ${name}.`);
   const disputes = conflicts.count ? `, with ${count(conflicts.count, "open conflict")}` : "";
   return [
     el("h2", "What would you like to know?"),
@@ -66,7 +63,5 @@ function invitation(documents, conflicts, entities, ask) {
     el(".suggestions", questions.map((question) => el("button.suggestion", { type: "button", onclick: () => ask(question) }, question))),
   ];
 }
-
-const asClause = (sentence) => sentence.replace(/^(The|An?) /, (article) => article.toLowerCase()).replace(/[.!]$/, "");
 
 const suggestion = (title, text, onclick) => el("button.suggestion", { type: "button", onclick }, el("strong", title), el("span", text));

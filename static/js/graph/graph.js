@@ -35,7 +35,7 @@ export class Graph {
   constructor(root) {
     this.part = (name) => root.querySelector(`[data-part="${name}"]`);
     this.canvas = new Canvas(this.part("drawing"), this.#model, {
-      onSelect: (node) => this.#select(node),
+      onSelect: (node) => this.#pick(node),
       onDraw: () => this.#offerUnseen(),
       onReveal: () => this.#firstSight(),
     });
@@ -139,6 +139,15 @@ export class Graph {
     this.canvas.selected = node;
     showPanel(this.part("panel"), node, this.#why, (other) => (other ? this.#jumpTo(other) : this.#select(null)));
     this.canvas.redraw();
+  }
+
+  /** The panel opens on whichever side leaves the node in sight. */
+  #pick(node) {
+    const panel = this.part("panel");
+    panel.classList.remove("flipped");
+    this.#select(node);
+    const isCovered = node && node.screen.x > panel.offsetLeft - node.reach && node.screen.y > panel.offsetTop - node.reach;
+    panel.classList.toggle("flipped", Boolean(isCovered));
   }
 
   #jumpTo(node) {

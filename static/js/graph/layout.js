@@ -46,14 +46,15 @@ function settle(graph, [[left, top], [right, bottom]], random) {
   seed(loose, centre, random);
   // The pull is stronger along the view's short side, so that the graph takes the view's shape.
   const stretch = Math.min(Math.max(width / height, 0.5), 2);
+  const pull = (node) => (node.links.length ? 0.05 : 0.14); // Nothing else holds a node that has no links.
   const isWhole = loose.length === nodes.length;
   const simulation = d3
     .forceSimulation(nodes)
     .alphaDecay(1 - 0.01 ** (1 / TICKS))
     .force("links", d3.forceLink(links).distance((link) => (link.kind === "mention" ? MENTION_LENGTH : EDGE_LENGTH)))
     .force("apart", d3.forceManyBody().theta(1.2).strength(-560).distanceMax(isWhole ? Infinity : REPULSION_RANGE))
-    .force("x", d3.forceX(centre.x).strength(0.05 / stretch))
-    .force("y", d3.forceY(centre.y).strength(0.05 * stretch))
+    .force("x", d3.forceX(centre.x).strength((node) => pull(node) / stretch))
+    .force("y", d3.forceY(centre.y).strength((node) => pull(node) * stretch))
     .stop();
   const staysInView = !isWhole && (width * height) / nodes.length > AREA_PER_NODE;
   for (let tick = 0; tick < TICKS; tick++) {

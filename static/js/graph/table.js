@@ -15,8 +15,8 @@ export function showTable(container, model, select) {
 function row(belief, select) {
   const entities = neighbours(belief).filter((node) => node.kind === "entity").map((node) => node.text);
   const edges = belief.links.filter((link) => link.kind !== "mention" && (link.source === belief || link.kind === "contradicts"));
-  const edgeLine = ({ kind, source, target }) =>
-    el("p.muted.small", el("strong", { "data-relation": kind }, relationName(kind)), " ", (source === belief ? target : source).text);
+  const edgeLine = ({ kind, status, source, target }) =>
+    el("p.muted.small", el("strong", { "data-relation": kind }, relationName(kind), status === "proposed" && "?"), " ", (source === belief ? target : source).text);
   return el(
     "tr",
     el(
