@@ -80,11 +80,11 @@ def _add_uses(graph: nx.MultiDiGraph, of: set[int], kinds: Iterable[str]) -> Non
 
 def _add_edges(graph: nx.MultiDiGraph, which: Q) -> None:
     edges = Edge.objects.filter(which, status=Edge.Status.ACTIVE)
-    for pk, kind, source, target, *use in edges.values_list(
+    for pk, kind, source, target, justification, critical, weight in edges.values_list(
         "pk", "kind", "source", "target", "justification", "critical", "weight"
     ):
         evidence, user = (source, target) if kind == Edge.Kind.SUPPORTS else (target, source)
-        graph.add_edge(evidence, user, pk, use=Use(*use))
+        graph.add_edge(evidence, user, pk, use=Use(justification, critical, weight))
 
 
 def _add_states(graph: nx.MultiDiGraph) -> None:

@@ -22,7 +22,7 @@ class Reasoned(Body):
     preview: bool = Field(False, description="Return the changes, and make none.")
 
 
-NO_OPTIONS = Reasoned()
+NO_OPTIONS = Reasoned(reason=None, preview=False)
 
 
 class RevisedOut(Schema):
@@ -39,4 +39,5 @@ def revised_out(dataset: Dataset, revised: Revised) -> RevisedOut:
     job = revised.job
     if job and job.unchecked.count() <= PASSAGES_AWAITED:
         wait_for(job)
-    return RevisedOut(revision=revised.revision, changes=changes_out(dataset, revised.changes), job_id=job and job.pk)
+    changes = changes_out(dataset, revised.changes)
+    return RevisedOut(revision=revised.revision, changes=changes, job_id=job.pk if job else None)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from django.db.models import Model
+
 from memory.errors import RefusalError
 from memory.models import Dataset, Passage
 from memory.revising.changes import Fields
@@ -37,7 +39,8 @@ class Past:
         rows = list(rows)
         self._catch_up()  # After the rows are read, so that no write can slip in between.
         kept = [row for row in rows if (row._meta.model_name, row.pk) not in self._made_since]
-        for row in [*kept, *(row.document for row in kept if isinstance(row, Passage))]:
+        documents: list[Model] = [row.document for row in kept if isinstance(row, Passage)]
+        for row in [*kept, *documents]:
             for name, value in self._fields.get((str(row._meta.model_name), row.pk), {}).items():
                 setattr(row, name, value)
         return kept

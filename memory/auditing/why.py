@@ -51,7 +51,7 @@ def explain(belief: Belief) -> Why:
             pending.pop()
             continue
         step, other = found
-        step.depth, step.belief = len(pending) - 1, other and shape(BeliefSummary, other)
+        step.depth, step.belief = len(pending) - 1, shape(BeliefSummary, other) if other else None
         steps.append(step)
         if other and other.pk not in seen:
             seen.add(other.pk)

@@ -38,7 +38,7 @@ def plan_erasure(dataset: Dataset, chosen: QuerySet[Document]) -> Plan:
         if row["pk"] not in stated and redaction.touches(row["text"]):
             wordings[row["pk"]] = {part: row[part] for part in PARTS}
     rewordings = redaction.apply(wordings)
-    vectors = engine().embedder.embed([each["text"] for each in rewordings.values()]) if rewordings else []
-    for wording, vector in zip(rewordings.values(), vectors, strict=True):
-        wording["vector"] = pack(vector)
+    if texts := [each["text"] for each in rewordings.values()]:
+        for wording, vector in zip(rewordings.values(), engine().embedder.embed(texts), strict=True):
+            wording["vector"] = pack(vector)
     return Plan(list(erased.order_by("pk")), stated, stated - rewordings.keys(), rewordings, redaction)

@@ -7,12 +7,17 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from memory.extracting.wordlist import wordlist
 from memory.models import ERASED, Document, Passage
 from memory.search.words import STOP_WORDS
 
 SHORTEST_WORD = 3
 # Text with this many of the erased words repeats the document, even if each of them is an everyday word.
 WORDS_THAT_QUOTE = 3
+# In JSON only these hold people's words. A date or a state must stay readable even if it matches an erased word.
+WORDED_KEYS = wordlist(
+    "text quote subject relation object source sources speaker external_id reason cause error content"
+)
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 
 
@@ -37,13 +42,13 @@ class Redaction:
         found = _words([text]) & self.words
         return len(found) >= WORDS_THAT_QUOTE or not found.isdisjoint(self.telling)
 
-    def apply(self, value: Any) -> Any:
+    def apply(self, value: Any, key: object = "text") -> Any:
         """Text, or JSON that holds text."""
         if isinstance(value, list):
-            return [self.apply(each) for each in value]
+            return [self.apply(each, key) for each in value]
         if isinstance(value, dict):
-            return {key: self.apply(each) for key, each in value.items()}
-        if isinstance(value, str) and self.touches(value):
+            return {key: self.apply(each, key) for key, each in value.items()}
+        if isinstance(value, str) and key in WORDED_KEYS and self.touches(value):
             return _WORD.sub(lambda word: ERASED if word[0].casefold() in self.words else word[0], value)
         return value
 

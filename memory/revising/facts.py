@@ -87,11 +87,15 @@ class _Evidence:
             for ground in self.grounds
             if ground.kind == "supersedes" and ("fact", ground.target) not in fallen and self._holds(ground, fallen)
         ]
-        decided = {(ground.source, ground.target) for ground in holding if ground.horizon is not None}
+        decisions = sorted((ground for ground in holding if ground.horizon is not None), key=lambda g: g.horizon or 0)
+        decided: dict[tuple[int | None, int | None], int] = {
+            (ground.source, ground.target): ground.horizon or 0 for ground in decisions
+        }
         successors: dict[int, int] = {}
-        # A decision outranks the judge. After that, the successor is whatever replaced the fact first.
+        # A decision outranks the judge, and any earlier decision the other way: two facts cannot retire each other.
+        # After that, the successor is whatever replaced the fact first.
         for ground in sorted(holding, key=lambda g: (0, -g.horizon) if g.horizon is not None else (1, g.passage)):
-            overruled = ground.horizon is None and (ground.target, ground.source) in decided
+            overruled = decided.get((ground.target, ground.source), -1) >= (ground.horizon or 0)
             if ground.source is not None and not overruled:
                 successors.setdefault(ground.target, ground.source)
         return successors

@@ -31,8 +31,8 @@ function effectOf({ kind, id, text, belief_kind: beliefKind, before, after }) {
   if (!after) return null;
   if (kind === "belief") {
     const about = { kind: beliefKind !== "fact" && beliefKind, text: text || "The new wording" };
+    if (after.erased) return { ...about, rank: 1, before: before.state, after: "erased" };
     if (after.state) return { ...about, rank: after.state === "alive" ? 2 : 1, before: before?.state, after: after.state };
-    if (after.erased) return { ...about, rank: 1, after: "erased" };
     if (after.reworded) return { ...about, rank: 2, after: "reworded" };
     if (!("disputed" in after)) return null;
     const [from, to] = after.disputed ? ["alive", "disputed"] : ["disputed", "alive"];

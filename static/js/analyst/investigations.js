@@ -9,6 +9,7 @@ import { beliefActions, beliefLine, beliefLink } from "./belief.js";
 import { button } from "./confirm.js";
 import { newConclusion, newHypothesis, newInvestigation, newJustification, weigh } from "./forms.js";
 import { pagedList, queryOf } from "./lists.js";
+import { propose } from "./proposals.js";
 
 const lists = [
   pagedList(byId("investigations"), "/investigations", {
@@ -24,6 +25,7 @@ const reload = () => lists.forEach((each) => each());
 follow({ ready: reload, revision: reload });
 byId("new-investigation").addEventListener("click", newInvestigation);
 byId("new-conclusion").addEventListener("click", newConclusion);
+byId("propose").addEventListener("click", propose);
 
 function investigationView(investigation) {
   const rivals = investigation.hypotheses.toSorted((a, b) => (b.state === "alive") - (a.state === "alive") || b.score - a.score);
@@ -45,7 +47,7 @@ function hypothesisView(hypothesis) {
     el(".row", beliefBadge(hypothesis), hypothesis.state === "alive" && el("strong.small", "Leads"), el("span.grow"), score),
     el("h4", beliefLink(hypothesis)),
     el("ul.plain.stack.tight.small", hypothesis.supports.map((each) => beliefLine(each, `weight ${each.weight}`))),
-    el(".row", !hypothesis.supports.length && el("span.muted.small", "No support."), button("Weigh the evidence", () => weigh(hypothesis), ".quiet")),
+    el(".row", !hypothesis.supports.length && el("span.muted.small", "No support."), button("Weigh the evidence", () => weigh(hypothesis))),
   );
 }
 

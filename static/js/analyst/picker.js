@@ -41,7 +41,7 @@ export function evidencePicker(label, { control, read }, { already = [], except 
 
   function resultView(belief) {
     const onclick = () => {
-      add(belief);
+      add({ id: belief.id, text: belief.text }); // Its own `weight` comes from ratings, and is not a support's.
       search.value = "";
       fill(results);
       search.focus();

@@ -85,3 +85,12 @@ def test_a_deleted_dataset_leaves_nothing_behind(owner):
     owner.call("DELETE", "")
     assert not Dataset.objects.exists()
     assert traces("quennevill", "yttrium", "ostravik") == []
+
+
+def test_an_unrelated_answer_keeps_its_dates_and_states_though_the_erased_text_had_the_same_words(owner):
+    owner.remember("The canteen serves lunch at noon.", source="Notice", observed_at="1987-05-05")
+    document = owner.remember("Orlo Finch was born in 1987. Orlo Finch is alive.")["documents"][0]["id"]
+    owner.ask("When does the canteen serve lunch?", session_id="lunch")
+    before = owner.get("/sessions/lunch")
+    owner.post(f"/documents/{document}/erase")
+    assert owner.get("/sessions/lunch") == before

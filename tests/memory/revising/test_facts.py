@@ -50,8 +50,12 @@ def naive(facts, grounds, removed):
         refuted, discredited = fallen, documents
     holding = [ground for ground in grounds if ground.kind == "supersedes" and holds(ground)]
     holding = [ground for ground in holding if ground.target not in refuted]
-    decided = {(ground.source, ground.target) for ground in holding if ground.horizon is not None}
-    old = {each.target for each in holding if each.horizon is not None or (each.target, each.source) not in decided}
+
+    def overruled(ground):
+        against = [each for each in holding if (each.source, each.target) == (ground.target, ground.source)]
+        return any(each.horizon and each.horizon >= (ground.horizon or 0) for each in against)
+
+    old = {ground.target for ground in holding if not overruled(ground)}
     return {pk: "refuted" if pk in refuted else "superseded" if pk in old else "alive" for pk in facts}, discredited
 
 
@@ -94,3 +98,8 @@ def test_documents_that_discredit_each_other_in_a_loop_all_stand():
     facts = {pk: [place(pk)] for pk in (1, 2, 3)}
     grounds = [Ground("refutes", pk, pk % 3 + 1, place(pk), document=pk % 3 + 1) for pk in facts]
     assert revise(facts, grounds) == (dict.fromkeys(facts, "alive"), set())
+
+
+def test_of_two_opposite_decisions_the_later_holds():
+    grounds = [Ground("supersedes", 2, 1, horizon=2), Ground("supersedes", 1, 2, horizon=3)]
+    assert revise({1: [place(1)], 2: [place(2)]}, grounds)[0] == {1: "alive", 2: "superseded"}
