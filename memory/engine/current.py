@@ -27,7 +27,7 @@ class Engine:
 
 
 # The pretrained model that each task needs while it is local.
-LOCAL_MODELS = {Task.EXTRACT: hub.MINILM, Task.JUDGE: hub.NLI, Task.ANSWER: hub.READER}
+LOCAL_MODELS = {Task.EXTRACT: hub.MINILM, Task.JUDGE: hub.NLI, Task.ANSWER: hub.READER, Task.TURNS: hub.NLI}
 
 _engines: dict[tuple[str, Endpoint | None], Engine] = {}
 _lock = threading.Lock()

@@ -13,13 +13,14 @@ from typing import Any, Generic, TypeVar
 from memory.engine.llm.dialect import Dialect, is_filtered, is_overflow
 from memory.engine.llm.endpoint import Endpoint
 from memory.engine.llm.errors import BadReplyError, EndpointError, LanguageModelError, TooLongError
-from memory.engine.llm.replies import Shape, parse, schema_of
+from memory.engine.llm.replies import Shape, after_thinking, parse, schema_of
 from memory.engine.llm.transport import Transport
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 TRIES = 3
+BYTES_PER_TOKEN = 2  # At least, in JSON.
 NAME_CHARACTERS = 150
 FIRST_PAUSE_SECONDS = 1
 LONGEST_PAUSE_SECONDS = 60
@@ -87,7 +88,9 @@ class LanguageModel:
                 raise self._failure("It refused this text, or a content filter did.")
             if completion.finish == "length":
                 cut_offs += 1
-                if cut_offs == TRIES or dialect.with_more_room() == dialect:
+                # More room helps a model that was thinking. One that wrote this much is looping, or was asked too much.
+                wrote_its_fill = len(after_thinking(completion.text).encode()) > BYTES_PER_TOKEN * prompt.budget
+                if cut_offs == TRIES or wrote_its_fill or dialect.with_more_room() == dialect:
                     raise self._failure(
                         "Its reply was cut off. Give it a larger context, or less thinking.", TooLongError
                     )

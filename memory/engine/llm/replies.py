@@ -14,6 +14,7 @@ from memory.engine.llm.errors import BadReplyError
 Shape = TypeVar("Shape", bound=BaseModel)
 
 OBJECTS_TRIED = 20
+LONGEST_LIST = 12  # Of names or numbers. Held to a schema with no bound, a small model repeats one until it is cut off.
 _THINKING = r"(?:think|thinking|reasoning)"
 _OPENS_THINKING = re.compile(rf"\s*<{_THINKING}>")
 _CLOSES_THINKING = re.compile(rf"</{_THINKING}>")
@@ -31,7 +32,7 @@ Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 
 @cache
 def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
-    """Without references, defaults or optional fields: the subset that every server's strict mode takes."""
+    """Without references, defaults or optional fields: the subset that servers' strict modes take."""
     schema = shape.model_json_schema()
 
     def plain(node: dict[str, Any]) -> dict[str, Any]:
@@ -40,7 +41,8 @@ def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
             described = {name: plain(each) for name, each in fields.items()}
             return {"type": "object", "properties": described, "required": list(fields), "additionalProperties": False}
         if "items" in node:
-            return {"type": "array", "items": plain(node["items"])}
+            items = plain(node["items"])
+            return {"type": "array", "items": items, **({} if "properties" in items else {"maxItems": LONGEST_LIST})}
         return {key: node[key] for key in ("type", "enum") if key in node}
 
     return {"title": shape.__name__, **plain(schema)}

@@ -72,7 +72,9 @@ class Transport:
         deadline, completion = time.monotonic() + self.endpoint.timeout, Completion()
         spent: dict[str, Any] = {}
         create = self._client.chat.completions.with_streaming_response.create
-        with create(model=self.endpoint.model, **request) as response:
+        # A server may drop the connection after a stream without saying so, which would fail the next call on it.
+        headers = {"Connection": "close"} if request.get("stream") else {}
+        with create(model=self.endpoint.model, extra_headers=headers, **request) as response:
             data = self._limited(response.iter_bytes(), deadline)
             is_stream = "text/event-stream" in response.headers.get("content-type", "")
             try:

@@ -17,17 +17,22 @@ export class ApiError extends Error {
   }
 }
 
-/** `path` is relative to the page's dataset, unless it starts with /api. `body` is an object or a FormData. */
-export async function call(method, path, body) {
+/**
+ * `path` is relative to the page's dataset, unless it starts with /api. `body` is an object or a FormData.
+ * With `onDraft`, the server may stream drafts before its reply.
+ */
+export async function call(method, path, body, onDraft) {
   const url = path.startsWith("/api/") ? path : `/api/v1/datasets/${dataset}${path}`;
   const request = { method, body, headers: { "X-CSRFToken": csrfToken() } };
   if (body !== undefined && !(body instanceof FormData)) {
     request.body = JSON.stringify(body);
     request.headers["Content-Type"] = "application/json";
   }
+  if (onDraft) request.headers.Accept = "text/event-stream, application/json";
   const response = await fetch(url, request).catch(() => {
     throw new ApiError(0, "server", "The server cannot be reached. Check that it is running, then try again.");
   });
+  if (response.headers.get("Content-Type")?.startsWith("text/event-stream")) return lastEvent(response, onDraft);
   const reply = await response.json().catch(() => null);
   if (response.ok) return reply;
   if (response.status === 401) throw new ApiError(401, "user", "You are signed out. Reload the page to sign in.");
@@ -41,10 +46,28 @@ export function get(path, parameters = {}) {
   return call("GET", query ? `${path}?${query}` : path);
 }
 
-export const post = (path, body = {}) => call("POST", path, body);
+export const post = (path, body = {}, onDraft) => call("POST", path, body, onDraft);
 export const put = (path, body) => call("PUT", path, body);
 export const patch = (path, body) => call("PATCH", path, body);
 export const remove = (path) => call("DELETE", path);
+
+async function lastEvent(response, onDraft) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (;;) {
+    const { value, done } = await reader.read().catch(() => ({ done: true }));
+    if (done) throw new ApiError(0, "server", "The connection broke before the answer was complete.");
+    const events = (rest + value).split("\n\n");
+    rest = events.pop();
+    for (const event of events) {
+      const [, name, json] = event.match(/^event: (\w+)\ndata: (.*)$/s);
+      const data = JSON.parse(json);
+      if (name === "error") throw new ApiError(data.status, data.field, data.cause);
+      if (name === "answer") return data;
+      onDraft(data);
+    }
+  }
+}
 
 // The cookie comes first, because signing in again in another tab changes the token.
 function csrfToken() {

@@ -127,6 +127,13 @@ def test_a_server_that_rejects_everything_is_left_alone_after_a_few_tries(model)
     ]
 
 
+def test_a_model_that_loops_is_not_given_room_to_loop_for_longer(model):
+    model.fault = lambda call: completion('{"facts": [' + "{}, " * 2000, "length")
+    with pytest.raises(LanguageModelError, match="cut off"):
+        extract()
+    assert len(model.calls) == 1
+
+
 def test_retry_after_is_honoured(model, pauses):
     model.fault = lambda call: Raw(429, {"error": "Slow down"}, {"Retry-After": "7"}) if not pauses else None
     assert (extract(), pauses) == ([OLD], [7])
