@@ -11,7 +11,7 @@ from memory.recalling.reply import Reply, Status
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion
 from sessions_app.guidance.formats import Layout, Length, split_request
-from sessions_app.names import known_names, names_in
+from sessions_app.names import full_name, known_names, names_in
 from sessions_app.thread import Thread, about_speaker, standing_alone
 
 QUESTIONS_PER_TURN = 3
@@ -52,7 +52,7 @@ class Asker:
     def thread_in(self, text: str, otherwise: Thread) -> Thread:
         """What was named earlier in the same message is nearer than the last turn."""
         names = names_in(text, known_names(self.view.dataset, text))
-        return replace(otherwise, topic=names[0], found="") if names else otherwise
+        return replace(otherwise, topic=full_name(self.view.dataset, names[0]), found="") if names else otherwise
 
     def _recall(self, question: str) -> tuple[str, Reply]:
         personal = Passage.objects.filter(document__dataset=self.view.dataset, about_speaker=True)

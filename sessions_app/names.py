@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from memory.extracting.names import GENERIC_WORDS, name_key
+from memory.extracting.names import DESIGNATORS, GENERIC_WORDS, name_key
 from memory.models import Dataset
 from memory.search.words import STOP_WORDS
 
@@ -21,6 +21,13 @@ def known_names(dataset: Dataset, text: str) -> frozenset[str]:
     keys = {name_key(word) for word in words}
     names = dataset.entities.filter(Q(first_word__in=keys) | Q(last_word__in=keys)).values_list("name", flat=True)
     return frozenset(words & {word.casefold() for name in names for word in _WORD.findall(name) if not word.islower()})
+
+
+def full_name(dataset: Dataset, name: str) -> str:
+    """Memory may know "otter" as "Project Otter"."""
+    keys = [f"{designator} {name_key(name)}" for designator in DESIGNATORS]
+    found = dataset.entities.filter(key__in=keys).values_list("name", flat=True)[:2]
+    return found[0] if len(found) == 1 else name
 
 
 def names_in(text: str, known: Collection[str], *, opens_sentence: bool = True) -> list[str]:

@@ -7,11 +7,12 @@ from memory.engine.current import engine, is_local
 from memory.engine.llm.endpoint import Task
 from memory.engine.protocols import Statement
 from memory.extracting.names import CONNECTORS, name_key
-from memory.extracting.values import values_in
+from memory.extracting.values import Kind, values_in
 from memory.jobs.run import wait_for
 from memory.models import Dataset, Document, Job
 from memory.recalling.disagreement import same_value
 from memory.search.words import terms
+from sessions_app.guidance.subjects import TIMES
 from sessions_app.models import Session
 from sessions_app.names import known_names, names_in
 from sessions_app.thread import Thread
@@ -85,7 +86,7 @@ def _with_value_in_place(statement: str, thread: Thread) -> str:
         zip(engine().reader.read(thread.question, texts), texts, strict=True), key=lambda r: -r[0].answers
     )
     cited = [(reading.value, text) for reading, text in readings if reading.value and reading.value in text]
-    cited = [(old, text) for old, text in cited if bool(values_in(old)) == bool(values_in(value))]
+    cited = [(old, text) for old, text in cited if _are_alike(old, value)]
     if not cited:
         return ""
     old, text = cited[0]
@@ -97,7 +98,14 @@ def _with_value_in_place(statement: str, thread: Thread) -> str:
 def _is_a_value(text: str) -> bool:
     words = text.split()
     is_name = all(word[0].isupper() or word in CONNECTORS for word in words)
-    return len(words) <= VALUE_WORDS and (is_name or any(value.start == 0 for value in values_in(text)))
+    is_whole = any(value.text == text for value in values_in(text))
+    return len(words) <= VALUE_WORDS and (is_name or is_whole)
+
+
+def _are_alike(old: str, new: str) -> bool:
+    """A name takes the place of a name, and a date that of a date. A plain number may stand for any amount."""
+    before, after = ({value.kind for value in values_in(text)} for text in (old, new))
+    return bool(before & after) or (after == {Kind.NUMBER} if before else not after and new.lower() not in TIMES)
 
 
 def _unit_left_out(old: str, new: str) -> str:

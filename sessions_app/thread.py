@@ -11,7 +11,7 @@ from memory.extracting.wordlist import any_of, wordlist
 from memory.models import Dataset, Mention
 from memory.search.words import terms
 from sessions_app.models import Answer, Session
-from sessions_app.names import known_names, names_in
+from sessions_app.names import full_name, known_names, names_in
 
 PERSONS = wordlist("he she him her his")
 POSSESSIVES = wordlist("its their his")
@@ -31,6 +31,8 @@ _PRONOUN = re.compile(
     r"(?!['’])|\b(?:that|this) (?:one|project|office|company|firm|person|site|team)\b",
     re.IGNORECASE,
 )
+_EMPTY_IT = re.compile(r"it (?:true\b|(?:\w+ ){1,2}(?:to|that)\b(?= \w+ \w))", re.IGNORECASE)
+_NOUN_PHRASE = re.compile(r"\b(?:the|all|each|every|any|an?|our|which) \w|\w (?:and|with) $", re.IGNORECASE)
 _ENDS_IN_A_ROLE = re.compile(r"^(?:and|also)\W+((?:who|what|when|where)(?: is| was| are|['’]s) the [a-z ]+?)\W*$", re.I)
 _OWN = [
     (re.compile(rf"\b{said}\b", re.IGNORECASE), meant)
@@ -59,7 +61,7 @@ def thread_at(answer: Answer) -> Thread:
     behind = Q(belief__answers=answer) if answer.question else Q(belief__passages__document=answer.document_id)
     subjects = set(Mention.objects.filter(behind, is_subject=True).values_list("entity__name", flat=True))
     # An answer about several things gives "it" nothing to stand for.
-    topic = named[0] if named else subjects.pop() if len(subjects) == 1 else ""
+    topic = full_name(dataset, named[0]) if named else subjects.pop() if len(subjects) == 1 else ""
     is_name = bool(answer.value) and "," not in answer.value and answer.value.removeprefix("the ")[0].isupper()
     return Thread(answer, answer.question, topic, answer.value if is_name else "")
 
@@ -68,14 +70,13 @@ def standing_alone(dataset: Dataset, question: str, thread: Thread) -> str:
     if not (thread.question or thread.topic):
         return question
     known = known_names(dataset, f"{question} {thread.question}")
-    if (about := _WHAT_ABOUT.match(question)) and (asked := _asked_again(about["thing"], thread, known)):
+    if (about := _WHAT_ABOUT.match(question)) and (asked := _asked_again(dataset, about["thing"], thread, known)):
         return asked
     bare = re.sub(rf"^{_OPENER}", "", question, flags=re.IGNORECASE) or question
     bare = bare[0].upper() + bare[1:]
     names = names_in(bare, known)
     pronoun = _PRONOUN.search(bare)
-    # A pronoun that comes after a name may well stand for that name.
-    if pronoun and not (names and bare.index(names[0]) < pronoun.start() and not _is_object(pronoun)):
+    if pronoun and _points_back(pronoun, names):
         return _without_pronoun(pronoun, thread) or question
     if thread.topic and not names and (role := _ENDS_IN_A_ROLE.match(question)):
         return f"{role[1].capitalize()} of {thread.topic}?"
@@ -89,7 +90,7 @@ def about_speaker(question: str, speaker: str) -> str:
     return question
 
 
-def _asked_again(thing: str, thread: Thread, known: Collection[str]) -> str:
+def _asked_again(dataset: Dataset, thing: str, thread: Thread, known: Collection[str]) -> str:
     """ "What about X?" is the last question with X in the place of its like, or else asks for X of the topic."""
     if len(thing.split()) > 5:
         return ""
@@ -97,7 +98,7 @@ def _asked_again(thing: str, thread: Thread, known: Collection[str]) -> str:
     if new and (old := names_in(thread.question, known)):
         # Of two names, the one that shares a word with the new: "Project Otter" takes the place of "Project Lynx".
         like = max(reversed(old), key=lambda name: len(set(terms(name)) & set(terms(new[0]))))
-        return thread.question.replace(like, new[0])
+        return thread.question.replace(like, full_name(dataset, new[0]))
     if new:
         return f"Tell me about {thing}."
     if (values := values_in(thing)) and thread.question:
@@ -110,6 +111,14 @@ def _asked_again(thing: str, thread: Thread, known: Collection[str]) -> str:
     if thread.topic and (part := re.fullmatch(r"(?:the|its|their) (.+)", thing, re.IGNORECASE)):
         return f"What is the {part[1]} of {thread.topic}?"
     return ""
+
+
+def _points_back(pronoun: re.Match[str], names: list[str]) -> bool:
+    """Not in "List the offices and their leads", nor in "How long does it take to get a permit?"."""
+    before = pronoun.string[: pronoun.start()]
+    if _EMPTY_IT.match(pronoun.string, pronoun.start()):
+        return False
+    return _is_object(pronoun) or not (_NOUN_PHRASE.search(before) or any(name in before for name in names))
 
 
 def _is_object(pronoun: re.Match[str]) -> bool:

@@ -177,13 +177,11 @@ def _ask(
     if reshapes and thread.question:
         return asker.ask([thread.question], Thread())
     # A caller may search with a statement or a few keywords, and the reader may have misread a question.
-    if message.statement or message.may_ask:
-        asked = asker.ask([message.statement or message.text], thread)
-        if asked.reply.status != "unknown" and (not kept.learned or message.statement or "?" in message.text):
-            return asked
-        if not kept.learned and not all(part.act in (Act.CHATTER, Act.ONCE) for part in message.parts):
-            return asked if not message.passing else None
-    return None
+    if not (message.statement or ("?" in message.text if kept.learned else message.may_ask)):
+        return None
+    asked = asker.ask([message.statement or message.text], thread)
+    has_other_reply = kept.learned or message.passing or all(part.act == Act.CHATTER for part in message.parts)
+    return None if has_other_reply and asked.reply.status == "unknown" else asked
 
 
 def _asker(view: View, session: Session, turn: Turn, occasion: Occasion) -> Asker:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from memory.engine.current import engine
 from memory.engine.protocols import Statement, Verdict
+from memory.extracting.values import values_in
 from memory.extracting.wordlist import any_of, wordlist
+from memory.search.words import terms
 from sessions_app.guidance.formats import other_writing_in
 
 # A piece of writing has one of each. Within a facet, the words of one group mean the same.
@@ -30,6 +32,7 @@ ALIKE = 0.5
 JUDGED = 4
 # Losing an entry that still holds is worse than keeping two that the user can see and retire.
 SURE = 0.8
+_FROM_NOW_ON = set(terms("actually now instead here going forward future always"))
 _REJECTED = re.compile(r"\b(?:not|instead of|rather than|less|too)\s+[\w-]+", re.IGNORECASE)
 
 
@@ -37,6 +40,7 @@ def contradicted(entry: str, earlier: Sequence[str]) -> list[bool]:
     facets = _facets(entry)
     same_scope = [each for each in earlier if other_writing_in(each) == other_writing_in(entry)]
     beaten = {each for each in same_scope if any(facets.get(name, it) != it for name, it in _facets(each).items())}
+    beaten |= {each for each in same_scope if _has_another_figure(entry, each)}
     beaten |= _by_the_judge(entry, [each for each in same_scope if not facets.keys() & _facets(each).keys()])
     return [each in beaten for each in earlier]
 
@@ -49,6 +53,15 @@ def _facets(text: str) -> dict[str, frozenset[str]]:
         if len(named) == 1:
             found[name] = named[0]
     return found
+
+
+def _has_another_figure(entry: str, earlier: str) -> bool:
+    """The earlier entry's words, with a different limit."""
+    amounts = [[value.amount for value in values_in(text)] for text in (entry, earlier)]
+    if not all(amounts) or amounts[0] == amounts[1]:
+        return False
+    new, old = (set(terms(text)) - set(terms(" ".join(v.text for v in values_in(text)))) for text in (entry, earlier))
+    return bool(old) and old <= new and new - old <= _FROM_NOW_ON
 
 
 def _by_the_judge(entry: str, earlier: Sequence[str]) -> set[str]:

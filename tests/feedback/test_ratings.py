@@ -91,7 +91,9 @@ def test_helpful_and_harmful_follow_from_the_ratings_that_stand(owner, beliefs):
     session = Session.objects.get()
     entry = Guidance.objects.create(dataset=session.dataset, user=session.user, session=session, section="goals")
     paths = [given(owner, beliefs) for _ in range(4)]
-    for path, body in zip(paths, ({"score": 5}, {"score": 3}, {"score": 1}, {"score": 1, "reason": "wrong"}), strict=True):
+    for path, body in zip(
+        paths, ({"score": 5}, {"score": 3}, {"score": 1}, {"score": 1, "reason": "wrong"}), strict=True
+    ):
         owner.call("PUT", path, body)
     entry.refresh_from_db()
     assert (entry.helpful, entry.harmful) == (1, 1)
