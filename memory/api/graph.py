@@ -7,7 +7,7 @@ from ninja import Query, Router, Schema
 from memory.api.common import DATASET, dataset_for
 from memory.api.facts import EntityOut
 from memory.models import ERASED, Edge, Entity, Mention, Role, State
-from memory.shapes import FactOut, facts_out
+from memory.shapes import FactOut, facts_out, shape
 
 router = Router(tags=["graph"])
 
@@ -59,11 +59,13 @@ def get_graph(
     wanted = list(dict.fromkeys([*first, *(end for pair in joined for end in pair), *chosen]))
     beliefs = list(drawn.filter(pk__in=wanted[: max(limit, len(named))]).order_by("pk"))
     mentions = Mention.objects.filter(belief__in=beliefs)
+    entities = Entity.objects.filter(pk__in=mentions.values("entity")).order_by("pk")
+    between = edges.filter(source__in=beliefs, target__in=beliefs).order_by("pk")
     return GraphOut(
         revision=dataset.revision,
         belief_count=drawn.count(),
         beliefs=facts_out(beliefs),
-        entities=list(Entity.objects.filter(pk__in=mentions.values("entity")).order_by("pk")),
-        mentions=list(mentions),
-        edges=list(edges.filter(source__in=beliefs, target__in=beliefs).order_by("pk")),
+        entities=[shape(EntityOut, entity) for entity in entities],
+        mentions=[shape(MentionOut, mention) for mention in mentions],
+        edges=[shape(EdgeOut, edge) for edge in between],
     )
