@@ -24,7 +24,7 @@ def test_a_session_is_resumed_renamed_and_deleted(page, remote):
 
     sessions.get_by_role("link").hover()
     sessions.get_by_label("Rename").click()
-    sessions.get_by_label("Title").fill("Depot")
+    page.keyboard.type("Depot")
     page.keyboard.press("Enter")
     expect(page.locator("#session-title")).to_have_text("Depot")
     sessions.get_by_role("link").hover()

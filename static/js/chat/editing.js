@@ -24,6 +24,7 @@ export function editInPlace(item, { label, value, maxlength, save }) {
   };
   const confirm = el("button.button.quiet.square", { title: "Save", "aria-label": "Save" }, icon("check"));
   item.replaceChildren(el("form.editing", { onsubmit, onkeydown }, input, confirm, iconButton("close", "Cancel", restore)));
+  input.focus();
   input.select();
 }
 

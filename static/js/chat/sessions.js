@@ -23,7 +23,7 @@ export class SessionList {
     byId("new-session").onclick = () => this.#resume(null);
     byId("toggle-sessions").onclick = () => this.#unfold(this.#pane.hidden);
     byId("chat").addEventListener("click", ({ target }) => hasRoom.matches || target.closest("#toggle-sessions") || this.#unfold(false));
-    this.#pane.onkeydown = (event) => event.key === "Escape" && !hasRoom.matches && this.#unfold(false);
+    this.#pane.addEventListener("keydown", ({ key }) => key === "Escape" && !hasRoom.matches && this.#unfold(false));
     hasRoom.onchange = () => this.#unfold(hasRoom.matches);
     this.#unfold(hasRoom.matches);
   }
