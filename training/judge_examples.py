@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from memory.judging.reasons import CHANGE_CUE
 from training import public
 from training.examples import DATA, Example, Row, dice, read_rows, some
 
@@ -39,6 +40,8 @@ def mined(folder: Path) -> Iterator[Example]:
 
 def _swapped(examples: list[Example]) -> Iterator[Example]:
     for example in examples:
+        if example.label in ("conflict", "update") and (CHANGE_CUE.search(example.first) or "repeated" in example.kind):
+            continue  # Put second, a change would be an update.
         if dice(example.first, example.second).random() < SWAPPED_SHARE[example.label]:
             # The old value, said again after its update, still clashes but announces no change.
             label = "conflict" if example.label == "update" else example.label

@@ -18,7 +18,7 @@ WINDOW_SHARE = 0.15
 
 
 def labelled() -> Iterator[Example]:
-    singles = read_rows(DATA / "questions" / "single.jsonl")
+    singles = [row for name in ("single", "plain") for row in read_rows(DATA / "questions" / f"{name}.jsonl")]
     for at, row in enumerate(singles):
         yield from _single(row, singles[:at])
     chains = [row["steps"] for row in read_rows(DATA / "questions" / "chains.jsonl")]

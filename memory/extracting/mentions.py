@@ -88,6 +88,8 @@ def _is_name_word(parse: Parse, word: Word, capitalised: Container[str]) -> bool
         is_proper = word.tag.startswith("NNP") and (word.kind in ("person", "org", "place") or word.dep == "nsubj")
         is_proper &= word.namelikeness > BRAND_MARGIN and not (word.head.lower in COPULAS and not word.kind)
         return word.is_noun and ((word.text in capitalised and word.lower not in GENERIC_WORDS) or is_proper)
+    if not word.known and not parse.is_clause and word.dep in ("compound", "amod", "nmod"):
+        return True  # In a title, an unheard-of word before a noun is a name, whatever its tag.
     return word.text in capitalised or (word.tag.startswith("NNP") and bool(word.kind or word.dep != "compound"))
 
 

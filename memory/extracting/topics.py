@@ -129,7 +129,8 @@ class Topics:
             rival = clause.scene.subject  # "The Oslo office", and not Oslo.
         if not self.current:
             # In "The landlord is Acme", and in "I live in Leeds", the name is only a value.
-            values = [*clause.within(clause.verb.child("attr", "agent")), *(o for o in named if o.sort is Sort.PLACE)]
+            places = [one for word, one in clause.places.items() if one.sort is Sort.PLACE and word.dep != "compound"]
+            values = [*clause.within(clause.verb.child("attr", "agent")), *places]
             rival = rival or main_one([one for one in named if one not in values and is_short])
         elif _leans_on_topic(clause) or (rival and rival.is_personlike and not self.current.is_personlike):
             rival = None

@@ -8,10 +8,12 @@ from django.db.models import Q
 
 from memory.engine.current import Engine
 from memory.engine.protocols import Case, CaseJudge, Judgement, Statement, Verdict
+from memory.extracting.values import values_in
 from memory.judging.ahead import CANDIDATES_FORESEEN, JudgeAhead
 from memory.judging.discredit import evidence_in_doubt, find_discredited
 from memory.judging.findings import Clash, Findings
 from memory.judging.merged import MergedNames
+from memory.judging.retraction import is_retraction
 from memory.models import Dataset, Edge, Kind, Passage, State
 from memory.search.cache import index_of
 from memory.search.index import Index
@@ -175,6 +177,8 @@ def _are_comparable(found: Findings, other: Passage) -> bool:
         return False
     if (other.document_id, other.start) == (passage.document_id, passage.start):
         return False  # Two halves of one sentence, or two cells of one row.
+    if other.document_id == passage.document_id and is_retraction(passage.text) and not values_in(passage.text):
+        return passage.about_speaker  # "The figure was a typo" is about another document, not the correction above it.
     return passage.document.stands and other.document.stands and not other.document.is_version_of(passage.document)
 
 

@@ -27,7 +27,7 @@ CHANGE_CUES = wordlist(
     revised updated cancelled canceled stopped gave_up given_up appointed promoted sold"""
 )
 
-_CUE = re.compile(rf"\b{any_of(CHANGE_CUES)}\b", re.IGNORECASE)
+CHANGE_CUE = re.compile(rf"\b{any_of(CHANGE_CUES)}\b", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not|never|no|cannot|none|neither)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -36,7 +36,7 @@ def for_conflict(earlier: Statement, later: Statement) -> str:
 
 
 def for_update(earlier: Statement, later: Statement) -> str:
-    cue = _CUE.search(later.text)
+    cue = CHANGE_CUE.search(later.text)
     change = "The later statement reports a change" + (f" (“{cue[0].lower()}”)." if cue else ".")
     return f"{change} {_difference(earlier, later)}".strip()
 

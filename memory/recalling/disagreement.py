@@ -1,5 +1,6 @@
 """Noticing, at question time, that sources give different answers though no edge says so."""
 
+import re
 from itertools import combinations
 
 from memory.engine.current import Engine
@@ -7,11 +8,14 @@ from memory.engine.protocols import Judgement, Statement, Verdict
 from memory.extracting.values import Agreement, compare_values
 from memory.judging.decided import is_ruled_out
 from memory.judging.findings import Clash
-from memory.models import Dataset, Passage
+from memory.models import Dataset, Kind, Passage
 from memory.recalling.chains import Chain
 from memory.search.words import terms
 
 ANSWERS_COMPARED = 4
+_ENDED = re.compile(
+    r"\b(?:from\b.{0,20}\d{4} (?:to|until)|between \d{4} and|until|used to|former(?:ly)?|previously)\b", re.I
+)
 
 
 def same_value(a: str, b: str) -> bool:
@@ -26,7 +30,7 @@ def same_value(a: str, b: str) -> bool:
 def find_disagreement(dataset: Dataset, engine: Engine, answers: list[Chain]) -> Clash | None:
     """Two answers disagree if one's value, put into the other's sentence, clashes with that sentence.
     That tells a point with one answer (a birthplace) from one with many (a hobby), whatever else the facts say."""
-    direct = [chain for chain in answers if len(chain.facts) == 1 and chain.last.passages][:ANSWERS_COMPARED]
+    direct = [chain for chain in answers if len(chain.facts) == 1 and chain.last.kind == Kind.FACT][:ANSWERS_COMPARED]
     for first, second in combinations(direct, 2):
         if set(first.last.sources) & set(second.last.sources) or not _are_rivals(first, second):
             continue
@@ -57,6 +61,8 @@ def _are_rivals(first: Chain, second: Chain) -> bool:
         return False
     if set(terms(a)) <= set(terms(second.last.text)) or set(terms(b)) <= set(terms(first.last.text)):
         return False  # One of them gives both values.
+    if any(_ENDED.search(chain.last.text) for chain in (first, second)):
+        return False  # What held once is no rival of what holds now.
     # Figures for two different years, say, are two answers and no dispute.
     rest = compare_values(first.last.text.replace(a, " "), second.last.text.replace(b, " "))
     return rest.agreement != Agreement.DIFFERENT

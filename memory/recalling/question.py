@@ -9,8 +9,9 @@ from memory.search.words import terms
 _ASKS_FOR_A_LIST = re.compile(
     r"""^\W*(?:please\ |(?:can|could)\ you\ )?
      (?:list|name|enumerate|summari[sz]e|describe|show|give\ me|tell\ me\ about)\b
-    |\b(?:all|every|each)\ (?:of\ )?(?:the|our|its|their|my)\b|\bwhat\ do\ (?:we|you)\ know\b
+    |\ball\ (?:of\ )?(?:the|our|its|their|my)\b|\b(?:each|every)\ (?!year|month|week|day|night|time)\w|\bwhat\ do\ (?:we|you)\ know\b
     |\b(?:who|what|which)\ are\b
+    |\bwhich\ (?!(?:is|was|has|does|sports|series|\w+(?:ss|us|ics))\b)[a-z]+s\ [a-z]+(?<!s)\b
     |\b(?:which|what)\ (?:[a-z-]+\ ){0,2}?(?!(?:is|was|has|does|its|this|his|as|\w+(?:ss|us))\b)
      (?:[a-z]+s|people|children|staff)\ (?:do|does|did|is|are|was|were|has|have|can|will|should|of|in)\b""",
     re.IGNORECASE | re.VERBOSE,

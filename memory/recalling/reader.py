@@ -11,6 +11,8 @@ from memory.engine.protocols import Reading
 if TYPE_CHECKING:
     from memory.engine.adapters import AdaptedModel, Prediction
 
+# The span model knows real prose, and the verifier, on the judge's base, is far better at near misses.
+VERIFIER_SHARE = 0.75
 MAX_SPAN_TOKENS = 24
 LOOSE_ENDS = " \t\n,;:"
 BRACKETS = (("(", ")"), ("[", "]"), ("“", "”"))
@@ -18,6 +20,7 @@ BRACKETS = (("(", ")"), ("[", "]"), ("“", "”"))
 
 class LocalReader:
     def warm(self) -> None:
+        adapted_model("verifier")
         self._model()
 
     def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
@@ -25,9 +28,12 @@ class LocalReader:
         if not texts:
             return []
         model = self._model()
+        spans = model.predict([(question, text) for text in texts])
+        verdicts = adapted_model("verifier").predict([(text, question) for text in texts])
         readings = []
-        for text, prediction in zip(texts, model.predict([(question, text) for text in texts]), strict=True):
-            chance = dict(zip(model.classes, prediction.chances, strict=True))
+        for text, prediction, verdict in zip(texts, spans, verdicts, strict=True):
+            blend = VERIFIER_SHARE * np.array(verdict.chances) + (1 - VERIFIER_SHARE) * np.array(prediction.chances)
+            chance = dict(zip(model.classes, blend.tolist(), strict=True))
             form = max(("answers", "yes", "no"), key=chance.__getitem__)
             answers = chance["answers"] + chance["yes"] + chance["no"]
             value = _best_span(text, prediction) if form == "answers" or chance["leads"] > answers else form

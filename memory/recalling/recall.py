@@ -4,6 +4,7 @@ from django.db.models import Count
 
 from memory.actions.verdicts import suspect_conflict
 from memory.engine.current import engine
+from memory.extracting.values import values_in
 from memory.judging.retraction import is_retraction
 from memory.models import Conflict, Job, Policy
 from memory.recalling.chains import Chain, latest_of_equals, read_chains
@@ -18,8 +19,11 @@ from memory.shapes import ConflictOut
 
 TOP_K = 10
 ANSWERS = 0.4
-# A further answer must be this likely to stand beside the best one.
-ALSO_ANSWERS = 0.7
+# No one fact answers a list question outright, so the reader is less sure of each.
+ANSWERS_IN_A_LIST = 0.3
+# A further answer stands beside the best one if it is this likely, and not much less likely than that one.
+ALSO_ANSWERS = 0.5
+ALSO_ANSWERS_WITHIN = 0.25
 
 
 def recall(
@@ -72,14 +76,15 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
 
 def _choose(view: View, question: Question, chains: list[Chain], influence: float) -> list[Chain]:
     """The chains that answer, in order of rank."""
-    answers = [chain for chain in chains if chain.reading.answers >= ANSWERS]
+    floor = ANSWERS_IN_A_LIST if question.asks_for_a_list else ANSWERS
+    answers = [chain for chain in chains if chain.reading.answers >= floor]
     answers = [chain for chain in answers if not is_retraction(chain.last.text)] or answers
     if view.dataset.policy == Policy.LATEST and not question.asks_for_a_list:
         answers = latest_of_equals(answers)
     if not answers:
         return []
     best = max(answers, key=_merit)
-    bar = ANSWERS if question.asks_for_a_list else ALSO_ANSWERS
+    bar = floor if question.asks_for_a_list else max(ALSO_ANSWERS, best.reading.answers - ALSO_ANSWERS_WITHIN)
     answers = [
         chain
         for chain in answers
@@ -95,9 +100,17 @@ def _merit(chain: Chain) -> float:
 def _distinct(answers: list[Chain]) -> list[Chain]:
     kept: list[Chain] = []
     for chain in answers:
-        if not any(same_value(chain.reading.value, other.reading.value) for other in kept):
+        twin = next((at for at, other in enumerate(kept) if same_value(chain.reading.value, other.reading.value)), None)
+        if twin is None:
             kept.append(chain)
+        elif _is_vague(kept[twin]) and not _is_vague(chain):
+            kept[twin] = chain
     return kept
+
+
+def _is_vague(chain: Chain) -> bool:
+    """As in "more than 40"."""
+    return any(value.bound and value.text in chain.reading.value for value in values_in(chain.last.text))
 
 
 def _unrecorded_conflicts(view: View, answers: list[Chain]) -> list[ConflictOut]:

@@ -92,7 +92,8 @@ def repeats_history(fact: FactOut, history: list[FactOut]) -> bool:
         named = [set(terms(name)) for name in old.names]
         numbers = [{term} for term in terms(old.text) if term[0].isdigit()]
         particulars = [each for each in (*named, *numbers, set(terms(old.object))) if each]
-        if particulars and all(each & said for each in particulars):
+        is_change_back = set(terms(old.text)) <= said and len(said) <= len(set(terms(old.text))) + 1
+        if particulars and all(each & said for each in particulars) and not is_change_back:
             return True
     return False
 
