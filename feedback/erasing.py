@@ -58,7 +58,8 @@ def _erase_from_sessions(dataset: Dataset, erasure: Erasure) -> None:
     holding = _answers_holding(answers, erasure)
     for answer in where_in(answers, "pk", holding):
         answer.text, answer.value = ERASED, ""
-        answer.details = {name: _emptied(value) for name, value in answer.details.items()}
+        emptied: dict[str, Any] = {name: [] for name, value in answer.details.items() if isinstance(value, list)}
+        answer.details |= {**emptied, "remembered": None}
         if " ".join(answer.query.split()) in said:
             answer.query, answer.question = ERASED, ""
         answer.save()
@@ -94,7 +95,3 @@ def _parts(value: Any) -> Iterator[dict[str, Any]]:
         yield value
     for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         yield from _parts(each)
-
-
-def _emptied(value: Any) -> Any:
-    return [] if isinstance(value, list) else None if isinstance(value, dict) else value

@@ -39,8 +39,8 @@ class Past:
         rows = list(rows)
         self._catch_up()  # After the rows are read, so that no write can slip in between.
         kept = [row for row in rows if (row._meta.model_name, row.pk) not in self._made_since]
-        documents: list[Model] = [row.document for row in kept if isinstance(row, Passage)]
-        for row in [*kept, *documents]:
+        loaded: list[Model] = [*kept, *(row.document for row in kept if isinstance(row, Passage))]
+        for row in loaded:
             for name, value in self._fields.get((str(row._meta.model_name), row.pk), {}).items():
                 setattr(row, name, value)
         return kept

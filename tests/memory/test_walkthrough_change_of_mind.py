@@ -54,7 +54,7 @@ def test_the_later_statement_wins_and_the_earlier_keeps_its_history(owner, speak
 def test_a_borderline_clash_changes_nothing_until_the_person_says_which_is_right(owner):
     Dataset.objects.update(effect_threshold=1)  # Every verdict is then borderline, however sure the judge is.
     owner.ask("I live in Porto.", end_user="Nadia", remember=True)
-    (asked,) = owner.ask("I live in Ghent.", end_user="Nadia", remember=True)["conflicts"]
+    (asked,) = owner.ask("I live in Ghent.", end_user="Nadia", remember=True)["clarifications"]
     assert (asked["status"], len(owner.facts("alive"))) == ("suspected", 2)
     owner.post(f"/conflicts/{asked['id']}/decision", outcome="changed", fact_id=owner.fact("Ghent")["id"])
     assert owner.fact("Porto")["state"] == "superseded"
