@@ -20,12 +20,16 @@ def serve(port: int, host: str, demo: bool) -> None:
     from config.asgi import application
     from config.demo import load_demo
     from memory.access.credentials import create_sign_in_link, owner
-    from memory.engine.current import engine
+    from memory.engine.current import engine, is_local
+    from memory.engine.llm.endpoint import Task
     from memory.jobs.runners import start_embedded_runner
+    from sessions_app.reading.message import read_message
 
     listener = _bind(host, port)
     click.echo("Loading the models. The first start downloads about 1 GB.", err=True)
     engine()
+    if is_local(Task.TURNS):
+        read_message("Is the reader of turns loaded?")
     marker = settings.REVISOR_HOME / "demo-loaded"
     if demo and not marker.exists():
         load_demo(owner())

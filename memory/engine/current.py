@@ -26,8 +26,13 @@ class Engine:
     proposer: Proposer | None = None
 
 
-# The pretrained model that each task needs while it is local.
-LOCAL_MODELS = {Task.EXTRACT: hub.MINILM, Task.JUDGE: hub.NLI, Task.ANSWER: hub.READER, Task.TURNS: hub.NLI}
+# The pretrained models that each task needs while it is local.
+LOCAL_MODELS = {
+    Task.EXTRACT: [hub.MINILM],
+    Task.JUDGE: [hub.NLI],
+    Task.ANSWER: [hub.READER, hub.NLI, hub.MINILM],
+    Task.TURNS: [hub.NLI],
+}
 
 _engines: dict[tuple[str, Endpoint | None], Engine] = {}
 _lock = threading.Lock()
@@ -55,7 +60,7 @@ def language_model(task: Task) -> "LanguageModel | None":
 
 
 def models_needed() -> list[str]:
-    local = [name for task, name in LOCAL_MODELS.items() if is_local(task)]
+    local = [name for task, names in LOCAL_MODELS.items() if is_local(task) for name in names]
     return list(dict.fromkeys([settings.EMBEDDING_MODEL, hub.RERANKER, *local]))
 
 

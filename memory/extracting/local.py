@@ -26,12 +26,16 @@ class LocalExtractor:
         conversion("meter")
 
     def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]:
-        with _loading:
-            tagger = _tagger()
+        tagger = shared_tagger()
         layout = read_layout(text)
         speaker = plain(speaker) or layout.sender
         pieces = read_pieces(text, layout.blocks, tagger, in_chat=bool(speaker))
         return list(Document(pieces, tagger, speaker, said_on).statements())
+
+
+def shared_tagger() -> "Tagger":
+    with _loading:
+        return _tagger()
 
 
 @cache

@@ -2,11 +2,13 @@
 
 import math
 import re
+from dataclasses import replace
 
 from memory.engine.protocols import Statement
-from memory.extracting.names import ARTICLES, CONNECTORS, are_namesakes, name_key
+from memory.extracting.names import ARTICLES, CONNECTORS, GENERIC_WORDS, acronym, are_namesakes, name_key
 from memory.extracting.values import Agreement, Bound, compare_values, values_in
 from memory.judging.reasons import unshared_names
+from memory.search.words import terms
 
 MOST_VALUES = 12
 """Aligning is quadratic, and the model reads no more than a few sentences anyway."""
@@ -14,10 +16,34 @@ MOST_VALUES = 12
 ROUGH_CONVERSION = 0.1
 """3 miles may well be called 5 km."""
 
+_LABEL = re.compile(r"(^|: )(?:correction|actually)[:,]\s*(\S)", re.IGNORECASE)
+
 
 def are_identical(a: str, b: str) -> bool:
     first, second = (" ".join(text.casefold().split()).rstrip(".!。") for text in (a, b))
     return first == second
+
+
+def unlabelled(statement: Statement) -> Statement:
+    """The claim without a "Correction:" or an "Actually," before it."""
+    text = _LABEL.sub(lambda found: found[1] + found[2].upper(), statement.text, count=1)
+    return replace(statement, text=text)
+
+
+def say_the_same_of(a: Statement, b: Statement) -> bool:
+    """Whether the two have one subject and one relation, and at most differ in its value."""
+    first, second = ([*terms(each.subject), *terms(each.relation)] for each in (a, b))
+    return bool(first) and first == second and bool(terms(a.relation) or not _keys(a))
+
+
+def measure_different_things(a: Statement, b: Statement) -> bool:
+    """Whether the two give different figures for two named subjects that have nothing to do with each other."""
+    first, second = _keys(a), _keys(b)
+    if name_key(a.subject) not in first or name_key(b.subject) not in second:
+        return False
+    words = [{*" ".join(keys).split(), *map(acronym, keys)} - GENERIC_WORDS - {""} for keys in (first, second)]
+    unrelated = all(words) and not words[0] & words[1]
+    return unrelated and compare_values(a.text, b.text).agreement is Agreement.DIFFERENT
 
 
 def respelled(text: str, like: str) -> str:
@@ -55,6 +81,8 @@ def may_merge(a: Statement, b: Statement) -> bool:
     """Merging keeps one wording, so the other must hold no value and no name of its own."""
     if compare_values(a.text, b.text).agreement not in (Agreement.ABSENT, Agreement.EQUAL):
         return False
+    if a.relation == b.relation and a.subject != b.subject and name_key(a.subject) == name_key(b.object):
+        return False  # "A supplies B" is not "B supplies A".
     first, second = _keys(a), _keys(b)
     namesakes = any(are_namesakes(x, y) for x in first - second for y in second - first)
     return not (namesakes or unshared_names(a, b) or unshared_names(b, a))

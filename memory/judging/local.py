@@ -29,6 +29,23 @@ class LocalJudge:
         adapted_model("judge")
 
     def compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
+        """The word "Correction:" makes the model see an update in whatever else is known of the subject. So the
+        claims are compared bare, and the label only decides what a clash means."""
+        bare = [(guards.unlabelled(earlier), guards.unlabelled(later)) for earlier, later in pairs]
+        judgements = self._compare(bare)
+        labelled = [at for at, (pair, claims) in enumerate(zip(pairs, bare, strict=True)) if pair[1] != claims[1]]
+        # Two values of one relation may both be true, but not when the second is given as a correction.
+        doubtful = [
+            at for at in labelled if judgements[at].verdict == Verdict.COMPATIBLE and guards.say_the_same_of(*bare[at])
+        ]
+        for at in labelled:
+            if judgements[at].verdict == Verdict.CONFLICT and all(each.english for each in pairs[at]):
+                judgements[at] = Judgement(Verdict.UPDATE, judgements[at].confidence, reasons.for_update(*pairs[at]))
+        for at, judgement in zip(doubtful, self._compare([pairs[at] for at in doubtful]), strict=True):
+            judgements[at] = judgement
+        return judgements
+
+    def _compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
         known = [_without_model(*pair) for pair in pairs]
         undecided = [pair for pair, judgement in zip(pairs, known, strict=True) if judgement is None]
         chances = iter(self._chances([(a.text, guards.respelled(b.text, like=a.text)) for a, b in undecided]))
@@ -56,7 +73,7 @@ class LocalJudge:
 def _without_model(earlier: Statement, later: Statement) -> Judgement | None:
     if guards.are_identical(earlier.text, later.text):
         return Judgement(Verdict.SAME, 1.0, "They have the same words.")
-    if guards.are_about_namesakes(earlier, later):
+    if guards.are_about_namesakes(earlier, later) or guards.measure_different_things(earlier, later):
         return Judgement(Verdict.COMPATIBLE, 1.0, f"{earlier.subject} and {later.subject} are different things.")
     return None
 

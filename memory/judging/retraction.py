@@ -3,7 +3,8 @@
 import re
 
 _TAKES_BACK = re.compile(
-    r"""\b(?:no\ longer|contained\ (?:an?\ )?(?:errors?|mistakes?|typos?)|any\ ?more|(?:has|have|had)\ (?:stopped|quit|given\ up|dropped|discontinued|ceased)
+    r"""\b(?:no\ longer|contained\ (?:an?\ )?(?:errors?|mistakes?|typos?)
+    |any\ ?more|(?:has|have|had)\ (?:stopped|quit|given\ up|dropped|discontinued|ceased)
     |(?:is|was|are|were|been)\ (?:now\ |simply\ |just\ )?(?:outdated|out\ of\ date|obsolete|wrong|incorrect|mistaken
     |inaccurate|superseded|withdrawn|retracted|in\ error|an?\ (?:\w+\ )?(?:mistake|error|typo|misprint|slip)))\b""",
     re.IGNORECASE | re.VERBOSE,

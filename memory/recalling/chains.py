@@ -16,11 +16,11 @@ FACTS_READ = 8
 FACTS_READ_FOR_A_LIST = 24
 MAX_HOPS = 4
 BEAM = 2
-STEPS_TRIED = 4
-LEADS_FLOOR = 0.1
+STEPS_TRIED = 5
+LEADS_FLOOR = 0.16
 SURE = 0.9
-# Under the `latest` policy, readings this close count as equal, and the later fact goes first.
-EQUAL_WITHIN = 0.15
+# Past the first few, a fact is read only if it has this share of the best one's relevance.
+ALWAYS_READ, READ_SHARE = 3, 0.45
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class Chain:
     facts: tuple[FactOut, ...]
     reading: Reading
     relevance: float  # Of its first fact.
+    footing: float = 1  # The least sure of the steps that led here.
+
+    @property
+    def chance(self) -> float:
+        return float(self.reading.answers * self.footing**0.5)
 
     @property
     def last(self) -> FactOut:
@@ -39,17 +44,19 @@ class Chain:
 def read_chains(view: View, engine: Engine, question: Question, hits: list[Hit]) -> list[Chain]:
     """Every fact and chain that was read, whatever the reader made of it."""
     hits = [hit for hit in hits if not _is_about_a_namesake(question, hit.fact)]
-    hits = hits[: FACTS_READ_FOR_A_LIST if question.asks_for_a_list else FACTS_READ]
-    level = _read(engine, question, [((hit.fact,), hit.relevance) for hit in hits])
+    if not question.asks_for_a_list:
+        further = [hit for hit in hits[ALWAYS_READ:FACTS_READ] if hit.relevance >= READ_SHARE * hits[0].relevance]
+        hits = hits[:ALWAYS_READ] + further
+    level = _read(engine, question, [((hit.fact,), hit.relevance, 1.0) for hit in hits[:FACTS_READ_FOR_A_LIST]])
     chains = list(level)
     for _ in range(MAX_HOPS - 1):
-        best = max((chain.reading.answers for chain in chains), default=0)
+        best = max((chain.chance for chain in chains), default=0)
         leading = [chain for chain in level if chain.reading.leads >= (LEADS_FLOOR if best < SURE else 0.5)]
         leading.sort(key=lambda chain: -chain.reading.leads * chain.relevance)
         if view.dataset.policy == Policy.LATEST:
             leading = latest_of_equals(leading)
         steps = [
-            ((*chain.facts, step), chain.relevance)
+            ((*chain.facts, step), chain.relevance, min(chain.footing, chain.reading.leads))
             for chain in leading[:BEAM]
             for step in _next_steps(view, question, chain)
         ]
@@ -69,23 +76,35 @@ def latest_of_equals(chains: list[Chain]) -> list[Chain]:
     return list(kept.values())
 
 
-def _read(engine: Engine, question: Question, paths: list[tuple[tuple[FactOut, ...], float]]) -> list[Chain]:
-    readings = engine.reader.read(question.text, [" ".join(fact.text for fact in facts) for facts, _ in paths])
-    return [Chain(facts, reading, relevance) for (facts, relevance), reading in zip(paths, readings, strict=True)]
+def _read(engine: Engine, question: Question, paths: list[tuple[tuple[FactOut, ...], float, float]]) -> list[Chain]:
+    readings = engine.reader.read(question.text, [" ".join(fact.text for fact in facts) for facts, *_ in paths])
+    return [Chain(facts, reading, *how) for (facts, *how), reading in zip(paths, readings, strict=True)]
 
 
 def _next_steps(view: View, question: Question, chain: Chain) -> list[FactOut]:
     """The facts that name the thing to which the chain leads, in its words or by an alias."""
     link = chain.reading.value
+    behind = {term for fact in chain.facts[:-1] for term in terms(fact.text)}
+    # A span sometimes reaches back to the thing that the chain came from.
+    words = set(terms(link)) - behind or set(terms(link))
     with view.index() as index:
-        ids = index.with_all(set(terms(link)), view.believed)
+        ids = index.with_all(words, view.believed)
     if entity := view.dataset.entities.filter(key=name_key(link)).first():
         ids += facts_about(view, question, entity.current.pk, STEPS_TRIED)
     seen = {fact.id for fact in chain.facts}
     steps = view.facts(nearest_of(view, question, list(set(ids) - seen), 10 * STEPS_TRIED))
     # What is said of the thing comes before what merely mentions it.
-    steps.sort(key=lambda fact: not set(terms(link)) <= set(terms(fact.subject)))
+    steps.sort(key=lambda fact: not words <= set(terms(fact.subject)))
+    if view.dataset.policy == Policy.LATEST:
+        latest = {_point(fact): fact for fact in sorted(steps, key=lambda fact: fact.lateness)}
+        steps = [fact for fact in steps if latest[_point(fact)] is fact]
     return steps[:STEPS_TRIED]
+
+
+def _point(fact: FactOut) -> object:
+    """What a fact says, without its object."""
+    value = set(terms(fact.object))
+    return tuple(term for term in terms(fact.text) if term not in value) if value and fact.subject else fact.id
 
 
 def _is_about_a_namesake(question: Question, fact: FactOut) -> bool:

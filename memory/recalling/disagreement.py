@@ -5,14 +5,15 @@ from itertools import combinations
 
 from memory.engine.current import Engine
 from memory.engine.protocols import Judgement, Statement, Verdict
-from memory.extracting.values import Agreement, compare_values
+from memory.extracting.values import Agreement, compare_values, values_in
 from memory.judging.decided import is_ruled_out
 from memory.judging.findings import Clash
 from memory.models import Dataset, Kind, Passage
 from memory.recalling.chains import Chain
 from memory.search.words import terms
 
-ANSWERS_COMPARED = 4
+ANSWERS_COMPARED = 5
+SHORT_FACT_WORDS = 16
 _ENDED = re.compile(
     r"\b(?:from\b.{0,20}\d{4} (?:to|until)|between \d{4} and|until|used to|former(?:ly)?|previously)\b", re.I
 )
@@ -64,8 +65,15 @@ def _are_rivals(first: Chain, second: Chain) -> bool:
     if any(_ENDED.search(chain.last.text) for chain in (first, second)):
         return False  # What held once is no rival of what holds now.
     # Figures for two different years, say, are two answers and no dispute.
-    rest = compare_values(first.last.text.replace(a, " "), second.last.text.replace(b, " "))
-    return rest.agreement != Agreement.DIFFERENT
+    rests = [first.last.text.replace(a, " "), second.last.text.replace(b, " ")]
+    if max(len(rest.split()) for rest in rests) > SHORT_FACT_WORDS:
+        # A long sentence is full of other figures. Only its dates can narrow the answer, unless that is a date.
+        rests = [" , ".join(_dates_in(rest)) if not _dates_in(a) else "" for rest in rests]
+    return compare_values(*rests).agreement != Agreement.DIFFERENT
+
+
+def _dates_in(text: str) -> list[str]:
+    return [value.text for value in values_in(text) if value.days]
 
 
 def _with_value_of(chain: Chain, other: Chain) -> tuple[Statement, Statement]:

@@ -9,13 +9,15 @@ from memory.search.words import terms
 _ASKS_FOR_A_LIST = re.compile(
     r"""^\W*(?:please\ |(?:can|could)\ you\ )?
      (?:list|name|enumerate|summari[sz]e|describe|show|give\ me|tell\ me\ about)\b
-    |\ball\ (?:of\ )?(?:the|our|its|their|my)\b|\b(?:each|every)\ (?!year|month|week|day|night|time)\w|\bwhat\ do\ (?:we|you)\ know\b
+    |\ball\ (?:of\ )?(?:the|our|its|their|my)\b|\b(?:each|every)\ (?!year|month|week|day|night|time)\w
+    |\bwhat\ do\ (?:we|you)\ know\b
     |\b(?:who|what|which)\ are\b
     |\bwhich\ (?!(?:is|was|has|does|sports|series|\w+(?:ss|us|ics))\b)[a-z]+s\ [a-z]+(?<!s)\b
     |\b(?:which|what)\ (?:[a-z-]+\ ){0,2}?(?!(?:is|was|has|does|its|this|his|as|\w+(?:ss|us))\b)
      (?:[a-z]+s|people|children|staff)\ (?:do|does|did|is|are|was|were|has|have|can|will|should|of|in)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ASKS_WHETHER = re.compile(r"\W*(?:is|are|was|were|does|do|did|has|have|will)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\s)[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’&-]*|\d[\w-]*))*")
 
 
@@ -27,6 +29,10 @@ class Question:
     @property
     def asks_for_a_list(self) -> bool:
         return bool(_ASKS_FOR_A_LIST.search(self.text))
+
+    @property
+    def asks_whether(self) -> bool:
+        return bool(_ASKS_WHETHER.match(self.text))
 
     @property
     def names(self) -> list[str]:

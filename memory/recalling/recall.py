@@ -7,7 +7,7 @@ from memory.engine.current import engine
 from memory.extracting.values import values_in
 from memory.judging.retraction import is_retraction
 from memory.models import Conflict, Job, Policy
-from memory.recalling.chains import Chain, latest_of_equals, read_chains
+from memory.recalling.chains import SURE, Chain, latest_of_equals, read_chains
 from memory.recalling.disagreement import find_disagreement, same_value
 from memory.recalling.investigations import answer_from_investigation
 from memory.recalling.question import Question
@@ -24,6 +24,8 @@ ANSWERS_IN_A_LIST = 0.3
 # A further answer stands beside the best one if it is this likely, and not much less likely than that one.
 ALSO_ANSWERS = 0.5
 ALSO_ANSWERS_WITHIN = 0.25
+PLAINLY_RELEVANT = 0.8
+ENDS_A_CHAIN = 0.2
 
 
 def recall(
@@ -77,24 +79,30 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
 def _choose(view: View, question: Question, chains: list[Chain], influence: float) -> list[Chain]:
     """The chains that answer, in order of rank."""
     floor = ANSWERS_IN_A_LIST if question.asks_for_a_list else ANSWERS
-    answers = [chain for chain in chains if chain.reading.answers >= floor]
+    answers = [chain for chain in chains if chain.chance >= floor]
+    # A sure first step shows that the question is understood, so its best ending needs less to count.
+    answers = answers or [
+        chain for chain in chains if len(chain.facts) > 1 and chain.footing >= SURE and chain.chance >= ENDS_A_CHAIN
+    ]
+    if question.asks_whether and chains and chains[0].last.disputed and chains[0].relevance >= PLAINLY_RELEVANT:
+        answers = answers or chains[:1]  # Neither side of a dispute settles a yes or no, but the dispute is the reply.
     answers = [chain for chain in answers if not is_retraction(chain.last.text)] or answers
-    if view.dataset.policy == Policy.LATEST and not question.asks_for_a_list:
-        answers = latest_of_equals(answers)
+    older: list[Chain] = []
+    if view.dataset.policy == Policy.LATEST:
+        latest = latest_of_equals(answers)
+        answers, older = latest, [chain for chain in answers if chain not in latest and len(chain.facts) == 1]
     if not answers:
         return []
     best = max(answers, key=_merit)
-    bar = floor if question.asks_for_a_list else max(ALSO_ANSWERS, best.reading.answers - ALSO_ANSWERS_WITHIN)
+    bar = floor if question.asks_for_a_list else max(ALSO_ANSWERS, best.chance - ALSO_ANSWERS_WITHIN)
     answers = [
-        chain
-        for chain in answers
-        if chain is best or (chain.reading.answers >= bar and len(chain.facts) == len(best.facts))
+        chain for chain in answers if chain is best or (chain.chance >= bar and len(chain.facts) == len(best.facts))
     ]
-    return sorted(answers, key=lambda chain: -Hit(chain.last, _merit(chain)).rank(influence))
+    return sorted(answers, key=lambda chain: -Hit(chain.last, _merit(chain)).rank(influence)) + older
 
 
 def _merit(chain: Chain) -> float:
-    return (chain.reading.answers + chain.relevance) / 2
+    return (chain.chance + chain.relevance) / 2
 
 
 def _distinct(answers: list[Chain]) -> list[Chain]:

@@ -77,7 +77,7 @@ def points_of(answers: list[Chain], history: list[FactOut]) -> list[Point]:
     for chain in answers:
         value = chain.reading.value
         text = " ".join(_plain(fact.text) for fact in chain.facts)
-        if value and any(repeats_history(fact, history) for fact in chain.facts):
+        if value not in ("", "yes", "no") and any(repeats_history(fact, history) for fact in chain.facts):
             text = _sentence(value)
         elif value in ("yes", "no") or len(chain.facts) > 1:
             text = f"{_sentence(value)} {text}"

@@ -22,6 +22,10 @@ CLAUSE_WORDS = 2
 JOINTS_TRIED = 4
 CUTS_PER_SENTENCE = 2
 SENTENCES_CUT = 8
+# A taste can guide later answers, and is still a fact about the speaker that they may ask for or change.
+_TASTE = re.compile(
+    r"(?!.*\b(?:you|your|answers?|repl(?:y|ies)|bullets?)\b)(?:\w+,? )?I (?:\w+ )?prefer\b", re.IGNORECASE
+)
 _JOINT = re.compile(r"(?:;|\s[-–—]|,?\s(?:and|but|also)\b|(?P<comma>,))\s+(?:(?:and|but|also)\s+)*", re.IGNORECASE)
 
 
@@ -51,9 +55,10 @@ class Message:
     @property
     def statement(self) -> str:
         """What it states as fact, with any "That was wrong." that makes a correction of it."""
-        if not any(part.act == Act.FACT for part in self.parts):
-            return ""
-        return " ".join(part.text for part in self.parts if part.act == Act.FACT or is_bare_correction(part.text))
+        facts = [
+            part for part in self.parts if part.act == Act.FACT or (part.act in LASTING and _TASTE.match(part.text))
+        ]
+        return " ".join(part.text for part in self.parts if facts and (part in facts or is_bare_correction(part.text)))
 
     @property
     def may_ask(self) -> bool:
