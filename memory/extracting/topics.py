@@ -158,7 +158,7 @@ class Topics:
                 not self._opens_line and not self._silence and len(clause.rewrite.parse.words) <= LONGEST_OPENING
             )
             is_near = (self.headed or follows_on) and not clause.about_speaker
-            has_gap = _lacks_complement(clause) or (is_near and _leans_on_topic(clause))
+            has_gap = _lacks_complement(clause) or _points_back(clause) or (is_near and _leans_on_topic(clause))
             if not has_gap or (topic and topic.is_personlike):
                 return "", None
         return self.context(text, topic), topic
@@ -211,6 +211,12 @@ def _lacks_complement(clause: Clause) -> bool:
     thing = verb.child("dobj")
     has_particle = verb.child("prt") or not verb.lower.startswith(("t", "step"))
     return verb.lower in HANDOVER_VERBS and bool(has_particle) and (not thing or bool(clause.within(thing)))
+
+
+def _points_back(clause: Clause) -> bool:
+    """As in "Ines leads it", where the pronoun could not be resolved."""
+    is_object = any(word.lower == "it" and word.dep in ("dobj", "pobj") for word in clause.rewrite.parse.words)
+    return is_object and bool(re.search(r"\bit\b", clause.rewrite.text))
 
 
 def _leans_on_topic(clause: Clause) -> bool:

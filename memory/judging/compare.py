@@ -13,6 +13,7 @@ from memory.judging.ahead import CANDIDATES_FORESEEN, JudgeAhead
 from memory.judging.discredit import evidence_in_doubt, find_discredited
 from memory.judging.findings import Clash, Findings
 from memory.judging.merged import MergedNames
+from memory.judging.relatedness import share_only_names
 from memory.judging.retraction import is_retraction
 from memory.models import Dataset, Edge, Kind, Passage, State
 from memory.search.cache import index_of
@@ -141,10 +142,17 @@ class Comparison:
             elif judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE):
                 if earlier.document_id == later.document_id and not later.about_speaker:
                     judgement = replace(judgement, confidence=_scale_odds(judgement.confidence, SAME_DOCUMENT_ODDS))
+                if self._is_far_fetched(*key, judgement):
+                    judgement = replace(judgement, confidence=min(judgement.confidence, self.dataset.suspicion))
                 # A clash with what was already history matters only if that fact returns, and it is judged again then.
                 history = other is earlier and other.fact_id in self._superseded
                 if judgement.confidence >= self.dataset.suspect_threshold and not history:
                     found.clashes.append(Clash(earlier, later, judgement))
+
+    def _is_far_fetched(self, earlier: Statement, later: Statement, judgement: Judgement) -> bool:
+        """The local judge can take any change to a subject for an update of any fact about it."""
+        is_local_update = judgement.verdict == Verdict.UPDATE and not self._ahead
+        return is_local_update and share_only_names(self.engine.embedder, earlier, later)
 
     def _sides(self, fact: int, passage: Passage) -> list[Passage]:
         """The latest passage of each alive fact that shares a conflict with this one, oldest first."""

@@ -39,6 +39,11 @@ class Dataset(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def suspicion(self) -> float:
+        """A confidence that sends a verdict to review."""
+        return (self.suspect_threshold + self.effect_threshold) / 2
+
 
 class Source(models.Model):
     """How far the documents of one source are trusted. A source with no row has the default."""

@@ -33,23 +33,24 @@ def find_disagreement(dataset: Dataset, engine: Engine, answers: list[Chain]) ->
     That tells a point with one answer (a birthplace) from one with many (a hobby), whatever else the facts say."""
     direct = [chain for chain in answers if len(chain.facts) == 1 and chain.last.kind == Kind.FACT][:ANSWERS_COMPARED]
     for first, second in combinations(direct, 2):
-        if set(first.last.sources) & set(second.last.sources) or not _are_rivals(first, second):
-            continue
-        pairs = [_with_value_of(first, second), _with_value_of(second, first)]
-        confidence = max(
-            judgement.confidence if judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE) else 0
-            for judgement in engine.judge.compare(pairs)
-        )
-        if confidence >= dataset.effect_threshold:
+        if not set(first.last.sources) & set(second.last.sources) and _disagree(dataset, engine, first, second):
             ids = [chain.last.passages[0].id for chain in (first, second)]
             earlier, later = sorted(Passage.objects.filter(pk__in=ids).with_documents(), key=lambda each: each.order)
             reason = f"They answer one question differently: {first.reading.value} and {second.reading.value}."
             # The judge saw a sentence that nobody wrote, so this is never more than a suspicion.
-            suspicion = (dataset.suspect_threshold + dataset.effect_threshold) / 2
-            clash = Clash(earlier, later, Judgement(Verdict.CONFLICT, suspicion, reason))
+            clash = Clash(earlier, later, Judgement(Verdict.CONFLICT, dataset.suspicion, reason))
             if not is_ruled_out(clash):
                 return clash
     return None
+
+
+def _disagree(dataset: Dataset, engine: Engine, first: Chain, second: Chain) -> bool:
+    if {first.reading.value, second.reading.value} == {"yes", "no"}:
+        return min(first.chance, second.chance) >= dataset.effect_threshold
+    return _are_rivals(first, second) and any(
+        judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE) and judgement.confidence >= dataset.effect_threshold
+        for judgement in engine.judge.compare([_with_value_of(first, second), _with_value_of(second, first)])
+    )
 
 
 def _both_have_values(a: str, b: str) -> bool:

@@ -17,6 +17,8 @@ _ASKS_FOR_A_LIST = re.compile(
      (?:[a-z]+s|people|children|staff)\ (?:do|does|did|is|are|was|were|has|have|can|will|should|of|in)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_LIST_WORDS = set(terms("list name enumerate show give all each every"))
+_NEGATION = re.compile(r"\b(?:no|not|never)\b|n['’]t\b", re.IGNORECASE)
 _ASKS_WHETHER = re.compile(r"\W*(?:is|are|was|were|does|do|did|has|have|will)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\s)[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’&-]*|\d[\w-]*))*")
 
@@ -29,6 +31,11 @@ class Question:
     @property
     def asks_for_a_list(self) -> bool:
         return bool(_ASKS_FOR_A_LIST.search(self.text))
+
+    def is_echoed_by(self, text: str) -> bool:
+        """Whether a text holds every word of it that says what is wanted."""
+        wanted = set(terms(self.text)) - _LIST_WORDS
+        return bool(wanted) and wanted <= set(terms(text)) and not _NEGATION.search(text)
 
     @property
     def asks_whether(self) -> bool:

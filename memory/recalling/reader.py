@@ -10,6 +10,7 @@ from memory.recalling.spans import best_span
 
 # The span model knows real prose, and the verifier, on the judge's base, is far better at near misses.
 VERIFIER_SHARE = 0.75
+VETO = 3  # However sure the span model is, an answer is at most this many times as likely as the verifier says.
 # A text that the verifier rejects this surely is not worth the span model's time.
 SURELY_A_MISS = 0.99
 WORTH_A_PHRASE = 0.25
@@ -33,7 +34,9 @@ class LocalReader:
             blend = VERIFIER_SHARE * np.array(verdicts[text].chances) + (1 - VERIFIER_SHARE) * np.array(span.chances)
             chance = dict(zip(reader.classes, blend.tolist(), strict=True))
             value = max(("answers", "yes", "no"), key=chance.__getitem__)
-            answers = min(chance["answers"] + chance["yes"] + chance["no"], 1.0)
+            answers = min(
+                chance["answers"] + chance["yes"] + chance["no"], 1.0, VETO * (1 - verdicts[text].chances[miss])
+            )
             if value == "answers" or chance["leads"] > answers:
                 value = best_span(text, span, whole_phrase=answers > max(chance["leads"], WORTH_A_PHRASE))
             readings[text] = Reading(answers, chance["leads"], value)

@@ -18,9 +18,11 @@ from memory.recalling.worded import Occasion, worded_reply
 from memory.shapes import ConflictOut
 
 TOP_K = 10
-ANSWERS = 0.4
+# (relevance, the chance that an answer then needs). A fact far from the question must convince the reader more.
+ANSWERS = ((0.65, 0.22), (0.3, 0.4), (0, 0.6))
 # No one fact answers a list question outright, so the reader is less sure of each.
-ANSWERS_IN_A_LIST = 0.3
+ANSWERS_IN_A_LIST = 0.22
+ECHOES_IN_A_LIST = 0.05  # Enough for a fact that also holds every word of the question.
 # A further answer stands beside the best one if it is this likely, and not much less likely than that one.
 ALSO_ANSWERS = 0.5
 ALSO_ANSWERS_WITHIN = 0.25
@@ -78,8 +80,7 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
 
 def _choose(view: View, question: Question, chains: list[Chain], influence: float) -> list[Chain]:
     """The chains that answer, in order of rank."""
-    floor = ANSWERS_IN_A_LIST if question.asks_for_a_list else ANSWERS
-    answers = [chain for chain in chains if chain.chance >= floor]
+    answers = [chain for chain in chains if chain.chance >= _floor(question, chain)]
     # A sure first step shows that the question is understood, so its best ending needs less to count.
     answers = answers or [
         chain for chain in chains if len(chain.facts) > 1 and chain.footing >= SURE and chain.chance >= ENDS_A_CHAIN
@@ -94,11 +95,17 @@ def _choose(view: View, question: Question, chains: list[Chain], influence: floa
     if not answers:
         return []
     best = max(answers, key=_merit)
-    bar = floor if question.asks_for_a_list else max(ALSO_ANSWERS, best.chance - ALSO_ANSWERS_WITHIN)
+    bar = 0 if question.asks_for_a_list else max(ALSO_ANSWERS, best.chance - ALSO_ANSWERS_WITHIN)
     answers = [
         chain for chain in answers if chain is best or (chain.chance >= bar and len(chain.facts) == len(best.facts))
     ]
     return sorted(answers, key=lambda chain: -Hit(chain.last, _merit(chain)).rank(influence)) + older
+
+
+def _floor(question: Question, chain: Chain) -> float:
+    if not question.asks_for_a_list:
+        return next(floor for relevance, floor in ANSWERS if chain.relevance >= relevance)
+    return ECHOES_IN_A_LIST if len(chain.facts) == 1 and question.is_echoed_by(chain.last.text) else ANSWERS_IN_A_LIST
 
 
 def _merit(chain: Chain) -> float:

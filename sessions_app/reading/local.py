@@ -1,5 +1,6 @@
 """The turn reader that needs no language model: a small classifier, trained by `training/turns.py`."""
 
+import re
 from collections.abc import Sequence
 
 from memory.engine.current import engine, language_model
@@ -7,8 +8,14 @@ from memory.engine.lazy import adapted_model
 from memory.engine.llm.endpoint import Task
 from memory.extracting.language import is_english
 from memory.extracting.speech import has_question_mark
+from memory.extracting.wordlist import any_of
+from sessions_app.guidance.orders import AFTER, BEFORE
 from sessions_app.reading.contradiction import contradicted
 from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader
+
+# "Ana comes before Bo" has the grammar of a fact, so the classifier is less sure of it than it should be.
+_ORDERS_TWO_NAMES = re.compile(rf"[A-Z]\w+ (?:\w+ ){{0,3}}{any_of(BEFORE | AFTER)} (?:the )?[A-Z]")
+ORDER_ODDS = 3
 
 
 class LocalTurnReader:
@@ -42,4 +49,7 @@ def _likeliest(sentence: str, chance: dict[Act, float]) -> Part:
     pooled = {act: each for act, each in chance.items() if act not in LASTING}
     pooled[max(LASTING, key=chance.__getitem__)] = min(sum(chance[act] for act in LASTING), 1.0)
     act = max(pooled, key=pooled.__getitem__)
+    if act in LASTING and _ORDERS_TWO_NAMES.search(sentence):
+        odds = ORDER_ODDS * pooled[act]
+        return Part(sentence, act, odds / (odds + 1 - pooled[act]))
     return Part(sentence, act, pooled[act])

@@ -3,6 +3,7 @@
 import pickle
 from pathlib import Path
 
+import pytest
 from django.db import connection
 
 from memory.models import Belief, Dataset
@@ -10,6 +11,11 @@ from memory.search import cache
 from tests.memory.actions.cases import conclude, refused, state
 
 NOTE = "Ingrid Vashti takes 40 mg of quorlaxine. The Harbour Clinic opens at 8 am on weekdays, as Vashti knows."
+
+
+@pytest.fixture(autouse=True)
+def no_indexes_of_other_tests():
+    cache._entries.clear()
 
 
 def traces(*words):

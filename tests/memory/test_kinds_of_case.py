@@ -1,0 +1,113 @@
+"""One story for each kind of case that judging and recall must get right, on the real engine."""
+
+import itertools
+
+import pytest
+
+
+def texts(facts):
+    return [fact["text"] for fact in facts]
+
+
+def test_a_correction_retires_only_the_fact_that_it_corrects(owner):
+    owner.remember(
+        "Project Tern is the new ferry terminal at Alvik. Rosa Quill leads Project Tern. Dunmore Piling builds Project "
+        "Tern. The project has a budget of 3 million euros.",
+        source="plan",
+    )
+    owner.remember("Project Tern is led by Emil Haas.", source="review")
+    owner.remember("Correction: Emil Haas leads Project Tern.", source="erratum")
+    assert texts(owner.facts("superseded")) == ["Rosa Quill leads Project Tern."]
+    assert owner.ask("Who leads Project Tern?")["value"] == "Emil Haas"
+
+
+def test_an_erratum_neither_discredits_the_article_nor_retires_its_own_correction(owner):
+    owner.remember("The Voss comet was found by Ida Renn. The Voss comet is 14 km wide.", source="journal article")
+    owner.remember("Correction: the Voss comet is 41 km wide. The width in our article was a typing error.")
+    assert texts(owner.facts("superseded") + owner.facts("refuted")) == ["The Voss comet is 14 km wide."]
+
+
+def test_dated_changes_give_the_same_beliefs_in_any_order(owner):
+    documents = [
+        {"text": "The Ferris archive is kept in Ghent.", "observed_at": "2019-03-01"},
+        {"text": "The Ferris archive has been moved to Lille.", "observed_at": "2022-03-01"},
+        {"text": "The Ferris archive has been moved to Basel.", "observed_at": "2025-03-01"},
+    ]
+    for arrival in itertools.permutations(documents):
+        owner.create_dataset()
+        for document in arrival:
+            owner.remember(**document)
+        assert texts(owner.facts("alive")) == [documents[-1]["text"]]
+        assert owner.conflicts() == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Alder Mills supplies Birch Foods.", "Birch Foods supplies Alder Mills."),
+        ("Kestrel Works employs 51 people.", "Lark Works employs 685 people."),
+    ],
+)
+def test_look_alikes_stay_two_facts_with_no_conflict(owner, pair):
+    for text in pair:
+        owner.remember(text)
+    assert texts(owner.facts("alive")) == list(pair)
+    assert owner.conflicts() == []
+
+
+def test_a_short_name_finds_the_answer_and_a_neighbouring_role_does_not(owner):
+    owner.remember("Imre Katona's cat is called Biscuit. Tollan Glass's chief executive is Vera Nyman.")
+    assert owner.ask("What is Imre's cat called?")["value"] == "Biscuit"
+    assert owner.ask("Who is the chief financial officer of Tollan Glass?")["status"] == "unknown"
+
+
+def test_a_former_holder_is_no_rival_of_the_present_one(owner):
+    owner.remember("The rector of Aldby College is Nils Ferm.", source="website")
+    owner.remember("Oda Brix was rector of Aldby College from 1998 to 2006.", source="history")
+    assert owner.ask("Who is the rector of Aldby College?")["value"] == "Nils Ferm"
+    assert owner.get("/conflicts")["count"] == 0
+
+
+def test_a_question_is_followed_over_three_hops(owner):
+    for text in (
+        "The tug Mistral is operated by Corran Towage.",
+        "Corran Towage is owned by Lena Vik.",
+        "Corran Towage is based in Oban.",
+        "Lena Vik was born in Narvik.",
+    ):
+        owner.remember(text)
+    reply = owner.ask("Where was the owner of the operator of the tug Mistral born?")
+    assert (reply["value"], len(reply["citations"])) == ("Narvik", 3)
+
+
+def test_a_disagreement_that_no_edge_records_is_reported_and_queued(owner, monkeypatch):
+    with monkeypatch.context() as blind:
+        blind.setattr("memory.judging.compare.NEIGHBOURS", 0)
+        owner.remember("Piet Oomen was born in Breda.", source="register")
+        owner.remember("The birthplace of Piet Oomen is Leuven.", source="obituary")
+    assert owner.get("/conflicts")["count"] == 0
+    for _ in range(2):
+        assert owner.ask("Where was Piet Oomen born?")["status"] == "conflict"
+    (suspected,) = owner.conflicts("suspected")
+    owner.post(f"/conflicts/{suspected['id']}/decision", outcome="both")
+    assert owner.ask("Where was Piet Oomen born?")["status"] == "answered"
+
+
+def test_a_yes_or_no_question_on_a_disputed_point_gets_the_dispute(owner):
+    owner.remember("The Hessel dam is 60 metres high.", source="a")
+    owner.remember("The Hessel dam is 85 metres high.", source="b")
+    assert owner.ask("Is it true that the Hessel dam is 60 metres high?")["status"] == "conflict"
+
+
+def test_another_language_is_kept_intact_is_found_and_retires_nothing(owner):
+    said = ["Der Leiter der Brauerei Falk ist Jonas Weil.", "Der Leiter der Brauerei Falk ist jetzt Mira Kunz."]
+    for text in (*said, "海风书店的老板是林小雨。"):
+        owner.remember(text)
+    assert texts(owner.facts("alive"))[:2] == said
+    assert texts(owner.ask("海风书店的老板是谁？", only_context=True)["context"])[0] == "海风书店的老板是林小雨。"
+
+
+def test_a_taste_told_in_the_chat_is_a_fact_that_a_later_one_replaces(owner):
+    for taste in ("I prefer dark mode.", "I prefer light mode."):
+        owner.ask(taste, session_id="s", end_user="Nadia", remember=True)
+    assert texts(owner.facts("superseded")) == ["Nadia prefers dark mode."]
