@@ -1,7 +1,6 @@
 """Noticing, at question time, that sources give different answers though no edge says so."""
 
 import re
-from itertools import combinations
 
 from memory.engine.current import Engine
 from memory.engine.protocols import Judgement, Statement, Verdict
@@ -13,6 +12,7 @@ from memory.recalling.chains import Chain
 from memory.search.words import terms
 
 ANSWERS_COMPARED = 5
+ON_POINT = 0.62  # The share that a rival needs of the best answer's relevance, and of its words from the question.
 SHORT_FACT_WORDS = 16
 _ENDED = re.compile(
     r"\b(?:from\b.{0,20}\d{4} (?:to|until)|between \d{4} and|until|used to|former(?:ly)?|previously)\b", re.I
@@ -28,11 +28,14 @@ def same_value(a: str, b: str) -> bool:
     return first <= second or second <= first or (agreement != Agreement.ABSENT and _both_have_values(a, b))
 
 
-def find_disagreement(dataset: Dataset, engine: Engine, answers: list[Chain]) -> Clash | None:
+def find_disagreement(dataset: Dataset, engine: Engine, question: str, answers: list[Chain]) -> Clash | None:
     """Two answers disagree if one's value, put into the other's sentence, clashes with that sentence.
     That tells a point with one answer (a birthplace) from one with many (a hobby), whatever else the facts say."""
     direct = [chain for chain in answers if len(chain.facts) == 1 and chain.last.kind == Kind.FACT][:ANSWERS_COMPARED]
-    for first, second in combinations(direct, 2):
+    first = max(direct, key=lambda chain: chain.chance + chain.relevance, default=None)
+    if first is None:
+        return None
+    for second in (chain for chain in direct if chain is not first and _is_as_much_on_point(question, first, chain)):
         if not set(first.last.sources) & set(second.last.sources) and _disagree(dataset, engine, first, second):
             ids = [chain.last.passages[0].id for chain in (first, second)]
             earlier, later = sorted(Passage.objects.filter(pk__in=ids).with_documents(), key=lambda each: each.order)
@@ -42,6 +45,13 @@ def find_disagreement(dataset: Dataset, engine: Engine, answers: list[Chain]) ->
             if not is_ruled_out(clash):
                 return clash
     return None
+
+
+def _is_as_much_on_point(question: str, best: Chain, other: Chain) -> bool:
+    """In real prose, other sentences often hold the same kind of value about something else."""
+    met = set(terms(question)) & set(terms(best.last.text))
+    shares_words = len(met & set(terms(other.last.text))) >= ON_POINT * len(met)
+    return shares_words and other.relevance >= ON_POINT * best.relevance
 
 
 def _disagree(dataset: Dataset, engine: Engine, first: Chain, second: Chain) -> bool:

@@ -11,9 +11,10 @@ _ASKS_FOR_A_LIST = re.compile(
      (?:list|name|enumerate|summari[sz]e|describe|show|give\ me|tell\ me\ about)\b
     |\ball\ (?:of\ )?(?:the|our|its|their|my)\b|\b(?:each|every)\ (?!year|month|week|day|night|time)\w
     |\bwhat\ do\ (?:we|you)\ know\b
-    |\b(?:who|what|which)\ are\b
+    |\b(?:who|what|which)\ are\ (?:the|our|my|its|their|his|her|there|some|all|[\w\ ]{1,40}['’]s?)(?!\w)
     |\bwhich\ (?!(?:is|was|has|does|sports|series|\w+(?:ss|us|ics))\b)[a-z]+s\ [a-z]+(?<!s)\b
-    |\b(?:which|what)\ (?:[a-z-]+\ ){0,2}?(?!(?:is|was|has|does|its|this|his|as|\w+(?:ss|us))\b)
+    |\b(?:which|what)\ (?:(?!(?:do|does|did|is|are|was|were)\b)[a-z-]+\ ){0,2}?
+     (?!(?:is|was|has|does|its|this|his|as|\w+(?:ss|us))\b)
      (?:[a-z]+s|people|children|staff)\ (?:do|does|did|is|are|was|were|has|have|can|will|should|of|in)\b""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -67,7 +67,7 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
     cited = {fact.id for chain in answers[:top_k] for fact in chain.facts}
     conflicts = view.conflicts({fact.id for chain in answers for fact in chain.facts if fact.disputed})
     if not conflicts and not question.asks_for_a_list:
-        conflicts = _unrecorded_conflicts(view, answers)
+        conflicts = _unrecorded_conflicts(view, question, answers)
     history = view.history(cited)
     if conflicts:
         sides = {side.id for conflict in conflicts for side in conflict.facts}
@@ -128,7 +128,7 @@ def _is_vague(chain: Chain) -> bool:
     return any(value.bound and value.text in chain.reading.value for value in values_in(chain.last.text))
 
 
-def _unrecorded_conflicts(view: View, answers: list[Chain]) -> list[ConflictOut]:
+def _unrecorded_conflicts(view: View, question: Question, answers: list[Chain]) -> list[ConflictOut]:
     """A suspected conflict between two of the answers, queued now if nobody had noticed it."""
     facts = {chain.last.id for chain in answers}
 
@@ -138,7 +138,11 @@ def _unrecorded_conflicts(view: View, answers: list[Chain]) -> list[ConflictOut]
 
     if len(_distinct(answers)) < 2 or view.dataset.policy == Policy.LATEST:
         return []
-    if not suspected() and view.may_queue_suspicions and (clash := find_disagreement(view.dataset, engine(), answers)):
+    if (
+        not suspected()
+        and view.may_queue_suspicions
+        and (clash := find_disagreement(view.dataset, engine(), question.text, answers))
+    ):
         suspect_conflict(view.dataset, clash, engine().judge.name)
     return suspected()
 
