@@ -35,8 +35,11 @@ class Question:
 
     def is_echoed_by(self, text: str) -> bool:
         """Whether a text holds every word of it that says what is wanted."""
-        wanted = set(terms(self.text)) - _LIST_WORDS
-        return bool(wanted) and wanted <= set(terms(text)) and not _NEGATION.search(text)
+        return bool(self.wanted) and self.wanted <= set(terms(text)) and not _NEGATION.search(text)
+
+    @property
+    def wanted(self) -> set[str]:
+        return set(terms(self.text)) - _LIST_WORDS
 
     @property
     def asks_whether(self) -> bool:

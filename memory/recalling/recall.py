@@ -23,6 +23,7 @@ ANSWERS = ((0.65, 0.22), (0.3, 0.4), (0, 0.6))
 # No one fact answers a list question outright, so the reader is less sure of each.
 ANSWERS_IN_A_LIST = 0.22
 ECHOES_IN_A_LIST = 0.05  # Enough for a fact that also holds every word of the question.
+SEVERAL, BESIDE_ECHOES = 3, 0.8
 # A further answer stands beside the best one if it is this likely, and not much less likely than that one.
 ALSO_ANSWERS = 0.5
 ALSO_ANSWERS_WITHIN = 0.25
@@ -80,7 +81,7 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
 
 def _choose(view: View, question: Question, chains: list[Chain], influence: float) -> list[Chain]:
     """The chains that answer, in order of rank."""
-    answers = [chain for chain in chains if chain.chance >= _floor(question, chain)]
+    answers = _listed(question, chains) if question.asks_for_a_list else list(filter(_convinces, chains))
     # A sure first step shows that the question is understood, so its best ending needs less to count.
     answers = answers or [
         chain for chain in chains if len(chain.facts) > 1 and chain.footing >= SURE and chain.chance >= ENDS_A_CHAIN
@@ -102,10 +103,16 @@ def _choose(view: View, question: Question, chains: list[Chain], influence: floa
     return sorted(answers, key=lambda chain: -Hit(chain.last, _merit(chain)).rank(influence)) + older
 
 
-def _floor(question: Question, chain: Chain) -> float:
-    if not question.asks_for_a_list:
-        return next(floor for relevance, floor in ANSWERS if chain.relevance >= relevance)
-    return ECHOES_IN_A_LIST if len(chain.facts) == 1 and question.is_echoed_by(chain.last.text) else ANSWERS_IN_A_LIST
+def _convinces(chain: Chain) -> bool:
+    return chain.chance >= next(floor for relevance, floor in ANSWERS if chain.relevance >= relevance)
+
+
+def _listed(question: Question, chains: list[Chain]) -> list[Chain]:
+    echoes = [chain for chain in chains if len(chain.facts) == 1 and question.is_echoed_by(chain.last.text)]
+    # Where several facts name the very kind that is asked for, one that does not is probably of another kind.
+    is_named_kind = len(echoes) >= SEVERAL and len(question.wanted) > 1
+    floor = BESIDE_ECHOES if is_named_kind else ANSWERS_IN_A_LIST
+    return [chain for chain in chains if chain.chance >= (ECHOES_IN_A_LIST if chain in echoes else floor)]
 
 
 def _merit(chain: Chain) -> float:
