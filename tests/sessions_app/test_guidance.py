@@ -161,7 +161,7 @@ CLINICS = {
     "places": "do kisumu after malindi",
     "people": "Chaudhry goes ahead of Lindqvist.",
     "call": "nakuru can be done over zoom",
-    "four": "Make that 4 bullets.",
+    "four": "switch to 4 bullets",
     "tone": "When you write to patients, sound calm and kind.",
     "orders": [("Malindi", "Kisumu"), ("Chaudhry", "Lindqvist")],
     "all": ["Abara", "Lindqvist", "Chaudhry", "Moreau"],
