@@ -34,10 +34,8 @@ def one(rows: QuerySet[Row], pk: int) -> Row:
 
 
 def _storable(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("It holds a NUL character, so it is probably not text")
     text.encode()  # Raises a ValueError for half of a surrogate pair, which no database can store.
-    return text
+    return text.replace("\0", " ")  # Scraped and extracted text has stray NULs, and PostgreSQL takes none.
 
 
 def _filled(text: str) -> str:

@@ -10,7 +10,7 @@ from memory.limits import MAX_TEXT_CHARACTERS
     [
         ({"text": " \n"}, 422, "text", "empty"),
         ({}, 422, "text", "Send `text`"),
-        ({"text": "a\0b"}, 422, "text", "NUL"),
+        ({"text": "\0\0"}, 422, "text", "empty"),
         ({"text": "a\ud83d"}, 422, "text", ""),
         ({"text": "Fine.", "observed_at": "31/02/2025"}, 422, "observed_at", "2025-03-31"),
         ({"text": "Fine.", "observed_at": "2025-02-31"}, 422, "observed_at", "not a date"),
@@ -47,6 +47,11 @@ def test_a_bad_document_is_refused_by_field_and_cause_and_stores_nothing(owner, 
 def test_an_error_is_json_that_names_the_field(owner, method, path, body, status, field):
     response = owner.request(method, path, body)
     assert (response.status_code, response.json()["field"]) == (status, field)
+
+
+def test_a_stray_nul_reads_as_a_space(owner):
+    (fact,) = owner.remember("Fenn Bridge is 80\0metres long.")["facts"]
+    assert fact["text"] == "Fenn Bridge is 80 metres long."
 
 
 def test_a_name_in_use_is_refused(owner):
