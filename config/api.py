@@ -11,6 +11,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer, SessionAuth
 
+import config.demo.api
 import feedback.api
 import feedback.erasing_api
 import sessions_app.api
@@ -21,12 +22,15 @@ from memory.api import (
     corrections,
     datasets,
     documents,
+    entities,
     facts,
     graph,
+    members,
     proposals,
     reasoning,
     review,
     scoreboard,
+    transfer,
 )
 from memory.api.common import cause_in
 from memory.engine.hub import ModelUnavailableError
@@ -68,6 +72,10 @@ for module in (
     proposals,
     scoreboard,
     audit,
+    entities,
+    members,
+    transfer,
+    config.demo.api,
     sessions_app.api,
     feedback.api,
     feedback.erasing_api,
