@@ -4,6 +4,7 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 180_000  # The real models answer slowly on a busy machine.
@@ -68,3 +69,20 @@ def page(new_page, server, sign_ins):
     if "owner" not in sign_ins:
         sign_ins["owner"] = new_page(server.link_for("owner")).context.storage_state()
     return new_page(storage_state=sign_ins["owner"])
+
+
+@pytest.fixture
+def check_accessibility():
+    """Fails on whatever axe-core finds in a page as it now is, in light and in dark: check_accessibility(page)."""
+
+    def check(page):
+        found = []
+        # Only colours differ between the two schemes. Without motion, nothing is measured halfway through a fade.
+        for scheme, only in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            for rule in Axe().run(page, options={"resultTypes": ["violations"], **only}).response["violations"]:
+                found += [f"{scheme}: {rule['id']}: {node['html']}\n{node['failureSummary']}" for node in rule["nodes"]]
+        page.emulate_media(color_scheme="null", reduced_motion="null")
+        assert not found, "\n".join([page.url, *found])
+
+    return check
