@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from memory import models
 from memory.access.credentials import revoke_key
+from memory.models.invitations import Invitation
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
@@ -40,6 +41,12 @@ class DatasetAdmin(ReadOnlyAdmin):
 class MembershipAdmin(admin.ModelAdmin):
     list_display = ["user", "dataset", "role"]
     list_filter = ["dataset", "role"]
+
+
+@admin.register(Invitation)
+class InvitationAdmin(ReadOnlyAdmin):
+    list_display = ["dataset", "role", "note", "invited_by", "expires_at"]
+    exclude = ["digest"]
 
 
 @admin.register(models.ApiKey)

@@ -1,4 +1,4 @@
-"""Creating, deleting and reindexing datasets."""
+"""Creating, configuring, deleting and reindexing datasets."""
 
 import re
 
@@ -27,6 +27,17 @@ def create_dataset(name: str, admin: User, policy: str = Policy.FLAG) -> Dataset
     except IntegrityError as error:
         raise StateError("name", f"A dataset named {name!r} already exists.") from error
     return dataset
+
+
+def configure_dataset(dataset: Dataset, **choices: str | float) -> Dataset:
+    """Its policy and thresholds steer later verdicts. They change no belief, and so make no revision."""
+    with locked(dataset) as current:
+        for name, value in choices.items():
+            setattr(current, name, value)
+        if current.suspect_threshold > current.effect_threshold:
+            raise RefusalError("suspect_threshold", "The threshold for review cannot be above the one to take effect.")
+        current.save(update_fields=list(choices))
+    return current
 
 
 def delete_dataset(dataset: Dataset) -> None:

@@ -6,7 +6,7 @@ from ninja import Field, Query, Router, Status
 
 from memory.access.roles import CREATE_DATASETS, datasets_of, role_in
 from memory.actions import datasets as actions
-from memory.api.common import DATASET, Body, caller, dataset_for
+from memory.api.common import DATASET, Body, Fraction, caller, dataset_for
 from memory.api.paging import Page, Paging
 from memory.errors import ForbiddenError
 from memory.models import Dataset, Policy, Role
@@ -18,6 +18,19 @@ router = Router(tags=["datasets"])
 class DatasetIn(Body):
     name: str = Field(examples=["falcon"])
     policy: Policy = Policy.FLAG
+
+
+class SettingsIn(Body):
+    """Whatever is left out stays as it is."""
+
+    policy: Policy | None = None
+    effect_threshold: Fraction | None = Field(None, description="A verdict this confident takes effect.")
+    suspect_threshold: Fraction | None = Field(None, description="A verdict this confident goes to review.")
+
+
+class DatasetWithSettings(DatasetOut):
+    effect_threshold: float
+    suspect_threshold: float
 
 
 @router.get("/datasets", response=Page[DatasetOut])
@@ -35,9 +48,16 @@ def create_dataset(request: HttpRequest, body: DatasetIn) -> Any:
     return Status(201, _shown(actions.create_dataset(body.name, user, body.policy), user))
 
 
-@router.get(DATASET, response=DatasetOut)
-def get_dataset(request: HttpRequest, name: str) -> DatasetOut:
+@router.get(DATASET, response=DatasetWithSettings)
+def get_dataset(request: HttpRequest, name: str) -> DatasetWithSettings:
     return _shown(dataset_for(request, name, Role.READER), caller(request))
+
+
+@router.patch(DATASET, response=DatasetWithSettings)
+def configure_dataset(request: HttpRequest, name: str, body: SettingsIn) -> DatasetWithSettings:
+    """It steers later verdicts, and changes nothing that is already believed."""
+    dataset = dataset_for(request, name, Role.ADMIN)
+    return _shown(actions.configure_dataset(dataset, **body.model_dump(exclude_none=True)), caller(request))
 
 
 @router.delete(DATASET, response={204: None})
@@ -46,5 +66,5 @@ def delete_dataset(request: HttpRequest, name: str) -> Any:
     return Status(204, None)
 
 
-def _shown(dataset: Dataset, user: User) -> DatasetOut:
-    return shape(DatasetOut, dataset, role=role_in(dataset, user))
+def _shown(dataset: Dataset, user: User) -> DatasetWithSettings:
+    return shape(DatasetWithSettings, dataset, role=role_in(dataset, user))

@@ -1,0 +1,65 @@
+"""Joining a dataset by invitation, and choosing a password."""
+
+from typing import cast
+
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+
+from memory.access.credentials import OWNER
+from memory.access.invitations import accept, invitation_at
+from memory.errors import NotFoundError
+
+# Names that the audit, or the rule that an assistant's words are no evidence, would take for somebody else's.
+RESERVED_NAMES = (OWNER, "assistant")
+TAKEN = "That name is taken. If it is yours, sign in first."
+
+
+class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if name.casefold() in RESERVED_NAMES or User.objects.filter(username__iexact=name).exists():
+            raise ValidationError(TAKEN)
+        return name
+
+
+@never_cache
+@sensitive_post_parameters()
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """Opening the link spends nothing, so a mail scanner or a chat's preview cannot use it up."""
+    invitation, user = invitation_at(secret), request.user
+    form = NewAccountForm(request.POST or None)
+    if invitation and request.method == "POST" and (user.is_authenticated or form.is_valid()):
+        try:
+            with transaction.atomic():
+                person = cast(User, user) if user.is_authenticated else form.save()
+                accept(invitation, person)
+        except NotFoundError:
+            invitation = None
+        except IntegrityError:
+            form.add_error("username", TAKEN)
+        else:
+            if not user.is_authenticated:
+                login(request, person)
+            return redirect("chat", invitation.dataset.name)
+    return render(request, "join.html", {"invitation": invitation, "form": form}, status=200 if invitation else 404)
+
+
+@login_required
+@sensitive_post_parameters()
+def account(request: HttpRequest) -> HttpResponse:
+    """Somebody who came by a sign-in link has no password yet, and so none to repeat."""
+    user = cast(User, request.user)
+    has_password = bool(user.password) and user.has_usable_password()
+    form = (PasswordChangeForm if has_password else SetPasswordForm)(user, request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        return redirect(f"{request.path}?saved=1")
+    return render(request, "account.html", {"form": form, "has_password": has_password})
