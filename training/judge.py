@@ -1,13 +1,13 @@
 """Train the local judge: python -m training.judge --public FOLDER"""
 
 from memory.engine import hub
-from memory.engine.adapters import Head
 from memory.engine.protocols import Verdict
 from training import judge_examples
+from training.encoder import Head
 from training.trainer import Recipe, Trainer, command_line
 
 # The twelfth layer is left out: it has narrowed to the three NLI labels, and a head does better on the eleventh.
-RECIPE = Recipe(hub.NLI, frozen=6, depth=11, max_tokens=160, classes=tuple(Verdict))
+RECIPE = Recipe(hub.NLI, frozen=6, depth=11, classes=tuple(Verdict))
 
 
 def main() -> None:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from memory.engine import hub
+from memory.engine.encoders import DefaultEmbedder
 from memory.engine.protocols import Vectors
 from training.examples import Row, read_rows
 
@@ -30,11 +29,7 @@ def sentences(text: str, most_words: int) -> list[str]:
 
 
 def embed(texts: Sequence[str]) -> Vectors:
-    return _embedder().encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+    return _embedder().embed(texts)
 
 
-@cache
-def _embedder() -> Any:
-    from sentence_transformers import SentenceTransformer
-
-    return SentenceTransformer(hub.locate(hub.MINILM), device="cpu")
+_embedder = cache(DefaultEmbedder)

@@ -6,11 +6,11 @@ import torch
 from safetensors import safe_open
 
 from memory.engine import hub
-from memory.engine.adapters import SpanHead
 from training import reader_examples
+from training.encoder import SpanHead
 from training.trainer import Recipe, Trainer, command_line
 
-RECIPE = Recipe(hub.READER, frozen=3, depth=6, max_tokens=192, classes=("answers", "yes", "no", "leads", "miss"))
+RECIPE = Recipe(hub.READER, frozen=3, depth=6, classes=("answers", "yes", "no", "leads", "miss"))
 
 # Untrained, the head does what the base model does: it answers when a span beats declining.
 FIRST_BIAS = (0.5, -3.0, -3.0, -1.5, 0.0)

@@ -10,7 +10,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from memory.engine.adapters import Encoder, Tokens, batches, parts_of
+from memory.engine.transformer import Tokens, batches
+from training.encoder import Encoder, parts_of
 
 SHARD_ROWS = 500
 

@@ -13,8 +13,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from memory.engine.adapters import Encoder, Head, Tokens, batches, pad, parts_of
+from memory.engine.transformer import Tokens, batches
 from training import metrics
+from training.encoder import Encoder, Head, pad, parts_of
 from training.examples import Example
 from training.state_cache import frozen_states
 
@@ -44,7 +45,6 @@ class Recipe:
     base: str
     frozen: int  # Layers below the adapter.
     depth: int  # Layers used in all.
-    max_tokens: int
     classes: tuple[str, ...]
 
 
@@ -84,7 +84,7 @@ class Trainer:
     def __init__(self, recipe: Recipe, head: type[Head], options: argparse.Namespace) -> None:
         torch.manual_seed(options.seed)
         self.recipe, self.options, self.chance = recipe, options, random.Random(options.seed)
-        self.encoder = Encoder(recipe.base, recipe.depth, recipe.max_tokens)
+        self.encoder = Encoder(recipe.base, recipe.depth)
         self.top = range(recipe.frozen, recipe.depth)
         self.head = head(self.encoder.width, len(recipe.classes))
         for parameter in self.head.classify.parameters():
@@ -183,7 +183,7 @@ class Trainer:
         for name, adapter in self.adapters.items():
             tensors |= {f"{name}.down": adapter.down, f"{name}.up": adapter.up * ADAPTER_SCALE}
         recipe = self.recipe
-        about = {"base": recipe.base, "depth": str(recipe.depth), "max_tokens": str(recipe.max_tokens)}
+        about = {"base": recipe.base, "depth": str(recipe.depth)}
         unfinished = path.with_suffix(".part")
         halves = {name: tensor.detach().half() for name, tensor in tensors.items()}
         save_file(halves, unfinished, about | {"classes": " ".join(recipe.classes)})

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory.engine import hub
-from memory.engine.adapters import Head
 from sessions_app.reading.protocol import Act
+from training.encoder import Head
 from training.examples import Example, dice
 from training.trainer import Recipe, Trainer
 
-RECIPE = Recipe(hub.NLI, frozen=5, depth=8, max_tokens=64, classes=tuple(Act))
+RECIPE = Recipe(hub.NLI, frozen=5, depth=8, classes=tuple(Act))
 DATA = Path(__file__).parent / "data" / "turns"
 PASSES = 4.5
 SLOPPY_SHARE = 0.2

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memory.engine import hub
-from memory.engine.adapters import Head
 from training import reader, reader_examples
+from training.encoder import Head
 from training.examples import Example, dice
 from training.trainer import Recipe, Trainer, command_line
 
-RECIPE = Recipe(hub.NLI, frozen=6, depth=11, max_tokens=192, classes=reader.RECIPE.classes)
+RECIPE = Recipe(hub.NLI, frozen=6, depth=11, classes=reader.RECIPE.classes)
 
 # The share kept of the kinds that are long or plentiful. This model costs twice what the reader's does.
 KEPT = {

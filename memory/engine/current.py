@@ -39,7 +39,7 @@ _lock = threading.Lock()
 
 
 def engine() -> Engine:
-    """The first call loads every model, one after another: transformers cannot be imported by two threads at once."""
+    """The first call loads every model, and other threads wait for it."""
     with _lock:
         if not is_loaded():
             _engines[settings.EMBEDDING_MODEL, settings.LLM] = _load()
@@ -72,14 +72,10 @@ def fetch_models() -> None:
 
 def _load() -> Engine:
     fetch_models()
-    from transformers.utils import logging
-
     from memory.extracting.local import LocalExtractor
     from memory.judging.local import LocalJudge
     from memory.recalling.reader import LocalReader
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
     embedder, ranker = _encoders(settings.EMBEDDING_MODEL)
     extractor, judge, reader = LocalExtractor(), LocalJudge(), LocalReader()
     for task, warm in ((Task.EXTRACT, extractor.warm), (Task.JUDGE, judge.warm), (Task.ANSWER, reader.warm)):
@@ -91,12 +87,9 @@ def _load() -> Engine:
 
 @cache
 def _encoders(embedding_model: str) -> tuple[Embedder, Ranker]:
-    from memory.engine.encoders import LocalEmbedder, LocalRanker
+    from memory.engine.encoders import LocalRanker, embedder_named
 
-    embedder, ranker = LocalEmbedder(embedding_model), LocalRanker()
-    embedder.warm()
-    ranker.warm()
-    return embedder, ranker
+    return embedder_named(embedding_model), LocalRanker()
 
 
 def _with_language_model(parts: Engine) -> Engine:

@@ -12,11 +12,11 @@ _models: dict[str, "AdaptedModel"] = {}
 _lock = threading.Lock()
 
 
-def adapted_model(name: str, *, with_spans: bool = False) -> "AdaptedModel":
+def adapted_model(name: str) -> "AdaptedModel":
     if name not in _models:
         with _lock:
             if name not in _models:
-                from memory.engine.adapters import AdaptedModel, Head, SpanHead
+                from memory.engine.adapters import AdaptedModel
 
-                _models[name] = AdaptedModel(hub.WEIGHTS / f"{name}.safetensors", SpanHead if with_spans else Head)
+                _models[name] = AdaptedModel(hub.WEIGHTS / f"{name}.safetensors")
     return _models[name]

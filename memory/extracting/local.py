@@ -40,8 +40,6 @@ def shared_tagger() -> "Tagger":
 
 @cache
 def _tagger() -> "Tagger":
-    from memory.engine.adapters import LOADING
     from memory.extracting.tagger import Tagger
 
-    with LOADING:
-        return Tagger()
+    return Tagger()

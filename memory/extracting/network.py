@@ -3,12 +3,15 @@
 import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer
 
 from memory.engine import hub
+from memory.engine.checkpoint import Checkpoint, token_table
+from memory.engine.transformer import Tokens, Transformer
 
 # The middle layers know most about syntax, and the ones above them need not be run.
 LAYERS = (1, 4)
@@ -21,42 +24,30 @@ class WordEncoder:
     """One frozen vector per word."""
 
     def __init__(self) -> None:
-        folder = hub.locate(hub.MINILM)
-        self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        self._model = AutoModel.from_pretrained(folder).eval()
-        self._model.encoder.layer = self._model.encoder.layer[: max(LAYERS)]
+        self._encoder = Transformer(Checkpoint(hub.MINILM), LAYERS, "tagger")
+        self._rows: dict[str, int] = self._encoder.tokenizer.get_vocab()
 
-    @torch.no_grad()
     def leanings(self, towards: Collection[str], away_from: Collection[str]) -> dict[str, float]:
         """For each word of the vocabulary, how much nearer it is to one group of words than to another."""
-        table, rows = self._model.get_input_embeddings().weight, self._tokenizer.get_vocab()
-        near, far = (table[sorted(rows[word] for word in group)].mean(0) for group in (towards, away_from))
-        scores = torch.cosine_similarity(table, (near - far)[None]).tolist()
-        return {word: scores[row] for word, row in rows.items()}
+        table = token_table(hub.MINILM)
+        near, far = (table[sorted(self._rows[word] for word in group)].mean(0) for group in (towards, away_from))
+        scores = (table @ (near - far) / np.linalg.norm(table, axis=1) / np.linalg.norm(near - far)).tolist()
+        return {word: scores[row] for word, row in self._rows.items()}
 
-    @torch.no_grad()
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        words = sorted({word for sentence in sentences for word in sentence})
-        plain = [word[:40].replace("’", "'") for word in words]
-        pieces = dict(zip(words, self._tokenizer(plain, add_special_tokens=False)["input_ids"], strict=True))
-        rows, owners = [], []
-        for sentence in sentences:
-            row, owner = [self._tokenizer.cls_token_id], [-1]
-            for index, word in enumerate(sentence):
-                ids = pieces[word] or [self._tokenizer.unk_token_id]
-                kept = ids[:-1][: PIECES_PER_WORD - 1] + ids[-1:]  # The ending tells the part of speech.
-                row += kept
-                owner += [index] * len(kept)
-            rows.append(torch.tensor([*row, self._tokenizer.sep_token_id]))
-            owners.append(torch.tensor([*owner, -1]))
-        batch = padded(rows)
-        layers = self._model(batch, attention_mask=batch != 0, output_hidden_states=True).hidden_states
-        belongs = (padded(owners, -1)[:, None, :] == torch.arange(max(map(len, sentences)))[None, :, None]).float()
-        return belongs / belongs.sum(-1, keepdim=True).clamp(min=1) @ torch.cat([layers[n] for n in LAYERS], -1)
+        pieces = [list(map(self._pieces, sentence)) for sentence in sentences]
+        ids = [[self._rows["[CLS]"], *chain(*words), self._rows["[SEP]"]] for words in pieces]
+        states = self._encoder.states([Tokens(row, [], [], [0] * len(row)) for row in ids])
+        vectors = []
+        for words, each in zip(pieces, states, strict=True):
+            sizes = np.array(list(map(len, words)))
+            sums = np.add.reduceat(each[1:-1], sizes.cumsum() - sizes)
+            vectors.append(torch.from_numpy(sums / sizes[:, None].astype(np.float32)))
+        return nn.utils.rnn.pad_sequence(vectors, batch_first=True)
 
-
-def padded(rows: Sequence[Tensor], filler: int = 0) -> Tensor:
-    return nn.utils.rnn.pad_sequence(list(rows), batch_first=True, padding_value=filler)
+    def _pieces(self, word: str) -> list[int]:
+        ids = self._encoder.split(word[:40].replace("’", "'")).ids[1:-1] or [self._rows["[UNK]"]]
+        return ids[:-1][: PIECES_PER_WORD - 1] + ids[-1:]  # The ending tells the part of speech.
 
 
 def spelling(words: Sequence[str]) -> Tensor:

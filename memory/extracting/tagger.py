@@ -1,7 +1,6 @@
 """Parsing sentences with the distilled network. Importing this module imports torch."""
 
 import json
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -29,7 +28,6 @@ class Tagger:
             self._network.load_state_dict({name: file.get_tensor(name).float() for name in file.keys()})  # noqa: SIM118
         self._encoder = WordEncoder()
         self.lexicon = Lexicon(self._encoder.leanings)
-        self._lock = threading.Lock()  # The tokenizer is not safe to share.
 
     def parse(self, sentences: Sequence[str]) -> list[Parse]:
         """One parse for each sentence. None may be blank."""
@@ -47,7 +45,7 @@ class Tagger:
 
     def _parse_batch(self, texts: list[str], spans: list[list[Span]]) -> list[Parse]:
         words = [[text[start:end] for start, end in found] for text, found in zip(texts, spans, strict=True)]
-        with self._lock, torch.inference_mode():
+        with torch.inference_mode():
             context, tags, kinds, arcs = self._network(self._encoder(words), torch.stack(list(map(spelling, words))))
             verbs = [self._insist_on_verb(*parts) for parts in zip(texts, tags, arcs, strict=True)]
             heads = [best_tree(scores) for scores in arcs.log_softmax(-1).numpy()]

@@ -20,11 +20,11 @@ NO_ANSWER = Reading(0.0, 0.0, "")
 class LocalReader:
     def warm(self) -> None:
         adapted_model("verifier")
-        adapted_model("reader", with_spans=True)
+        adapted_model("reader")
 
     def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
         """Each text is one fact, or a chain of facts joined by spaces in hop order."""
-        verifier, reader = adapted_model("verifier"), adapted_model("reader", with_spans=True)
+        verifier, reader = adapted_model("verifier"), adapted_model("reader")
         filled = [text for text in texts if text.strip() and question.strip()]
         verdicts = dict(zip(filled, verifier.predict([(text, question) for text in filled]), strict=True))
         miss = verifier.classes.index("miss")

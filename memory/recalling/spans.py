@@ -18,7 +18,8 @@ MOST_WORDS_ADDED = 3
 
 
 def best_span(text: str, prediction: "Prediction", *, whole_phrase: bool) -> str:
-    starts, ends = prediction.token_scores
+    assert prediction.ends is not None
+    starts, ends = prediction.ends
     scores = np.add.outer(starts, ends)
     allowed = np.tril(np.triu(np.ones(scores.shape, dtype=bool)), MAX_SPAN_TOKENS - 1)
     first, last = divmod(int(np.where(allowed, scores, -np.inf).argmax()), len(ends))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memory.engine.current import engine, language_model
+from memory.engine.current import language_model
 from memory.engine.lazy import adapted_model
 from memory.engine.llm.endpoint import Task
 from memory.extracting.language import is_english
@@ -22,7 +22,6 @@ class LocalTurnReader:
     reads_freely = False
 
     def read(self, sentences: Sequence[str]) -> list[Part]:
-        engine()  # It imports transformers, which two threads cannot do at once.
         model = adapted_model("turns")
         parts = []
         for sentence, prediction in zip(sentences, model.predict([(each, "") for each in sentences]), strict=True):

@@ -1,0 +1,99 @@
+"""An encoder and its heads in PyTorch, to train what `memory.engine.adapters` runs."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModel
+from transformers.utils import logging as transformers_logging
+
+from memory.engine import hub
+from memory.engine.adapters import OUTSIDE, WIDEST_MARGIN
+from memory.engine.transformer import Tokens, split, tokenizer_of
+
+
+class Encoder:
+    """The first `depth` layers of a DeBERTa or BERT-like model, which can be run a few layers at a time."""
+
+    def __init__(self, name: str, depth: int) -> None:
+        self.name, self.depth = name, depth
+        transformers_logging.set_verbosity_error()  # It would list the layers that are left out on purpose.
+        transformers_logging.disable_progress_bar()
+        self.model = AutoModel.from_pretrained(hub.locate(name), dtype=torch.float32, num_hidden_layers=depth)
+        self.model.eval().requires_grad_(False)
+        self.width: int = self.model.config.hidden_size
+        self.layers = self.model.encoder.layer
+        self._relative = self.model.config.model_type == "deberta-v2"
+
+    def tokenize(self, pairs: Sequence[tuple[str, str]]) -> list[Tokens]:
+        return [split(tokenizer_of(self.name), *pair) for pair in pairs]
+
+    def embed(self, rows: Sequence[Tokens]) -> Tensor:
+        ids = pad([torch.tensor(row.ids) for row in rows], self.model.config.pad_token_id)
+        types = pad([torch.tensor(row.types) for row in rows]) * (self.model.config.type_vocab_size > 1)
+        return self.model.embeddings(input_ids=ids, token_type_ids=types)
+
+    def run(self, states: Tensor, parts: Tensor, layers: range) -> Tensor:
+        """Pass `states` through some layers. `parts` is negative at padding."""
+        mask = (parts >= 0)[:, None, None, :]
+        if not self._relative:
+            bias = torch.zeros(mask.shape).masked_fill(~mask, torch.finfo(torch.float32).min)
+            for index in layers:
+                states = self.layers[index](states, bias)
+            return states
+        # DeBERTa projects all 512 relative positions in every layer, which costs more than a short pair does.
+        # Keeping only the distances that occur gives the same result.
+        table = self.model.encoder.get_rel_embedding()
+        middle = len(table) // 2
+        reach = min(states.shape[1], middle)
+        table = table[middle - reach : middle + reach]
+        distances = self.model.encoder.get_rel_pos(states)
+        for index in layers:
+            self.layers[index].attention.self.pos_ebd_size = reach
+            states = self.layers[index](states, mask, relative_pos=distances, rel_embeddings=table)[0]
+        return states
+
+
+class Head(nn.Module):
+    """Classifies a pair from its first token and the mean of each text."""
+
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__()
+        self.classify = nn.Linear(3 * width, classes)
+        self.register_buffer("centre", torch.zeros(3 * width))
+        self.register_buffer("spread", torch.ones(3 * width))
+        self.register_buffer("temperature", torch.ones(()))
+
+    @staticmethod
+    def pool(states: Tensor, parts: Tensor) -> Tensor:
+        masks = [(parts == part).unsqueeze(-1) for part in (1, 2)]
+        return torch.cat([states[:, 0], *((states * mask).sum(1) / mask.sum(1).clamp(min=1) for mask in masks)], -1)
+
+    def forward(self, states: Tensor, parts: Tensor) -> tuple[Tensor, ...]:
+        """The class logits, before the temperature. A subclass may add outputs after them."""
+        return (self.classify((self.pool(states, parts) - self.centre) / self.spread),)
+
+
+class SpanHead(Head):
+    """Also scores each token of the second text as the start and the end of a span."""
+
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__(width, classes)
+        self.ends = nn.Linear(width, 2)
+        self.from_margin = nn.Parameter(torch.zeros(classes))
+
+    def forward(self, states: Tensor, parts: Tensor) -> tuple[Tensor, ...]:
+        scores = self.ends(states)
+        inside = scores.masked_fill((parts != 2).unsqueeze(-1), OUTSIDE)
+        # A SQuAD 2 model declines by pointing at the first token. The margin over that keeps what it knows.
+        margin = (inside.logsumexp(1) - scores[:, 0]).sum(-1, keepdim=True).clamp(-WIDEST_MARGIN, WIDEST_MARGIN)
+        return super().forward(states, parts)[0] + margin * self.from_margin, inside[..., 0], inside[..., 1]
+
+
+def pad(rows: Sequence[Tensor], value: float = 0) -> Tensor:
+    return pad_sequence(list(rows), batch_first=True, padding_value=value)
+
+
+def parts_of(rows: Sequence[Tokens]) -> Tensor:
+    return pad([torch.tensor(row.parts) for row in rows], -1)
