@@ -1,10 +1,13 @@
 """Settings come from the environment; docs/settings.md lists them."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
 
 from config.home import data_directory, secret_key
 from memory.engine.hub import MINILM
@@ -15,15 +18,44 @@ def _listed(name: str) -> list[str]:
     return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
 
 
+def _count(name: str, default: int, *, least: int = 1) -> int:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least} up, but is {value!r}.")
+    return int(value)
+
+
+def _origin(name: str) -> str:
+    value = os.environ.get(name, "").strip().rstrip("/").lower()
+    if value and not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?", value):
+        raise ImproperlyConfigured(f"{name} must be an address with no path, such as https://memory.example.org.")
+    return value
+
+
 REVISOR_HOME = data_directory()
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("REVISOR_EMBEDDING_MODEL") or MINILM
 LLM = endpoint_from(os.environ)
+INDEX_BUDGET_BYTES = _count("REVISOR_INDEX_MB", 512) * 1024 * 1024
+REQUESTS_PER_MINUTE = _count("REVISOR_REQUESTS_PER_MINUTE", 12_000, least=0)  # 0 is no limit.
+PUBLIC_URL = _origin("REVISOR_URL")
 
 DEBUG = False
 SECRET_KEY = os.environ.get("REVISOR_SECRET_KEY") or secret_key(REVISOR_HOME)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *_listed("REVISOR_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = _listed("REVISOR_TRUSTED_ORIGINS")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc))
+    CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)
+if PUBLIC_URL.startswith("https:"):
+    # A proxy ends TLS, and says so. Health checks come straight to the server.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^readyz$"]
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Browsers' preload lists ask for a year, so a month binds nobody's domain for good.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Cookies are shared between the ports of a host, so these must not collide with another Django site's.
 SESSION_COOKIE_NAME = "revisor_session"
 CSRF_COOKIE_NAME = "revisor_csrf"
@@ -90,13 +122,19 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON;",
     }
+elif _database["ENGINE"].endswith("postgresql"):
+    # Each request has a thread of its own, and without a pool would open a connection of its own.
+    _pool = {"min_size": 1, "max_size": _count("REVISOR_DATABASE_CONNECTIONS", 20), "timeout": 60}
+    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {}), "pool": _pool}
+    _database["CONN_HEALTH_CHECKS"] = True
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 if REDIS_URL:
     # The pub/sub layer keeps idle sockets open, and a lost message only delays one: sockets read from a cursor.
+    _redis = {"address": REDIS_URL, "socket_connect_timeout": 2}
     CHANNEL_LAYERS = {
-        "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+        "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [_redis]}}
     }
 
 MAX_BODY_BYTES = 25 * 1024 * 1024

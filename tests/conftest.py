@@ -4,9 +4,31 @@ import pytest
 from hypothesis import settings
 
 from tests.harness import Caller, Server
+from tests.services import new_database
+from tests.settings import POSTGRES
+
+STORE_FIXTURES = {"db", "transactional_db", "server", "database_url"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: about the embedded store itself, so left out of a run on PostgreSQL")
+    config.addinivalue_line("markers", "postgres: about PostgreSQL itself, so left out of a run on SQLite")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A run on PostgreSQL repeats only the tests that use the store."""
+
+    def applies(item):
+        if not POSTGRES:
+            return not item.get_closest_marker("postgres")
+        uses_store = STORE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db")
+        return uses_store and not item.get_closest_marker("sqlite")
+
+    config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
+    items[:] = filter(applies, items)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -33,8 +55,14 @@ def outsider(owner):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """`revisor serve` in a process of its own, shared by the whole run."""
-    with Server(tmp_path_factory.mktemp("home")) as running:
+    with Server(tmp_path_factory.mktemp("home"), DATABASE_URL=new_database(POSTGRES) if POSTGRES else "") as running:
         yield running
+
+
+@pytest.fixture
+def database_url():
+    """An empty store of this run's kind, for a command. Empty for SQLite, which is the default."""
+    return new_database(POSTGRES) if POSTGRES else ""
 
 
 @pytest.fixture

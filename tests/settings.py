@@ -7,12 +7,16 @@ import tempfile
 
 os.environ["REVISOR_HOME"] = tempfile.mkdtemp(prefix="revisor-tests-")
 atexit.register(shutil.rmtree, os.environ["REVISOR_HOME"], ignore_errors=True)
-for name in ("REDIS_URL", "DATABASE_URL", "REVISOR_EMBEDDING_MODEL", "REVISOR_LLM_MODEL"):
+for name in ("REDIS_URL", "DATABASE_URL", "REVISOR_EMBEDDING_MODEL", "REVISOR_LLM_MODEL", "REVISOR_URL"):
     os.environ.pop(name, None)
+# `python -m tests.services` sets this, to a server of its own.
+if POSTGRES := os.environ.get("REVISOR_TEST_POSTGRES"):
+    os.environ["DATABASE_URL"] = POSTGRES
 
 from config.settings import *  # noqa: E402, F403
 from config.settings import DATABASES, REVISOR_HOME  # noqa: E402
 
-# A file, because threads must share it and wait for each other's locks.
-DATABASES["default"]["TEST"] = {"NAME": str(REVISOR_HOME / "test.sqlite3")}
+os.environ.pop("DATABASE_URL", None)  # A command that a test runs has its own store.
+# For SQLite a file, because threads must share it and wait for each other's locks.
+DATABASES["default"]["TEST"] = {"NAME": f"test_{os.getpid()}" if POSTGRES else str(REVISOR_HOME / "test.sqlite3")}
 ALLOWED_HOSTS = ["testserver", "127.0.0.1", "localhost"]

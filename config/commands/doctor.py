@@ -11,6 +11,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 
+from config.commands.setup import connect_directly
+
 BROKER_SECONDS = 3
 SAMPLE = "Fenn Bridge is 80 metres long."
 
@@ -51,8 +53,7 @@ def _can_start() -> bool:
     try:
         django.setup()
     except (ImproperlyConfigured, OSError, ValueError) as error:
-        remedy = "For PostgreSQL, run `pip install 'psycopg[binary]'`." if "psycopg" in str(error) else ""
-        _show("Settings", Finding(_first_line(error), remedy, is_fault=True))
+        _show("Settings", Finding(_first_line(error), is_fault=True))
         return False
     return True
 
@@ -69,6 +70,8 @@ def _database() -> Iterator[Finding]:
         )
         return
     try:
+        if connection.vendor == "postgresql":
+            connect_directly().close()
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             yield Finding("Its tables are not up to date.", "`revisor serve` updates them, as does `revisor migrate`.")
@@ -80,10 +83,22 @@ def _database() -> Iterator[Finding]:
         yield Finding(_without_password(_first_line(error), connection.settings_dict["PASSWORD"]), remedy, True)
         return
     yield Finding(f"{connection.display_name}, {name}.")
+    if connection.vendor == "postgresql":
+        yield from _pgvector()
     if stale:
         yield Finding(f"Datasets indexed with another embedding model: {stale}.", "Run `revisor reindex`.", True)
     if failed:
         yield Finding(f"Failed jobs: {failed}.", "Mend the cause, then retry them or send their documents again.")
+
+
+def _pgvector() -> Iterator[Finding]:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+        if version := cursor.fetchone():
+            yield Finding(f"pgvector {version[0]}.")
+        else:
+            remedy = "Large datasets are searched faster once a superuser has run `CREATE EXTENSION vector`."
+            yield Finding("pgvector is not enabled.", remedy)
 
 
 def _broker() -> Iterator[Finding]:

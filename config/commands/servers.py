@@ -10,12 +10,13 @@ from config.commands.setup import open_store
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-@click.option("--host", default="127.0.0.1", show_default=True, help="Another also needs REVISOR_ALLOWED_HOSTS.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Another also needs REVISOR_URL.")
 @click.option("--demo", is_flag=True, help="Load the demo, unless it has been loaded before.")
 def serve(port: int, host: str, demo: bool) -> None:
     """Migrate, load the models and serve. Prints a one-time sign-in link."""
     open_store()
     import uvicorn
+    from django.db import connection
 
     from config.asgi import application
     from config.demo import load_demo
@@ -37,9 +38,11 @@ def serve(port: int, host: str, demo: bool) -> None:
     if not settings.REDIS_URL:
         start_embedded_runner()
     listener.listen()
-    address = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
+    local = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
+    address = settings.PUBLIC_URL or local
     click.echo(f"Revisor is serving {settings.REVISOR_HOME}. Sign in with this link, which works once:")
     click.echo(f"\n    {address}{create_sign_in_link(owner())}\n")
+    connection.close()
     config = uvicorn.Config(application, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])
 

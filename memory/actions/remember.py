@@ -13,6 +13,8 @@ from memory.live.notify import notify
 from memory.models import Dataset, Document, Job, State
 from memory.search.cache import require_current_vectors
 
+SHORT_JOB_CHARACTERS = 1000
+
 
 @dataclass(frozen=True)
 class NewDocument:
@@ -35,8 +37,10 @@ def remember(
 ) -> Job:
     """`unread` is (source, cause) for whatever the files held that is not among the documents."""
     require_current_vectors(dataset)
+    is_long = sum(len(new.text) for new in documents) > SHORT_JOB_CHARACTERS
+    causes = [{"source": source, "cause": cause} for source, cause in unread]
     with locked(dataset):
-        job = Job.objects.create(dataset=dataset, actor=actor, unread=[{"source": s, "cause": c} for s, c in unread])
+        job = Job.objects.create(dataset=dataset, actor=actor, is_long=is_long, unread=causes)
         # A call that holds nothing new is a retry, even if it replays a speaker's changes of mind.
         stored = [_stored_as(dataset, new) for new in documents]
         is_retry = len(documents) > 1 and all(stored)

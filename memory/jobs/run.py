@@ -9,13 +9,14 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from memory.actions.ingest import advance
 from memory.engine.llm.usage import Usage, metered
 from memory.errors import NotFoundError, StateError
+from memory.jobs.turns import in_turn, turn_of
 from memory.jobs.wake import wake_runners
 from memory.live.notify import notify
 from memory.models import Job
@@ -33,8 +34,8 @@ def due_jobs() -> QuerySet[Job]:
 
 
 def run_next_batch(jobs: QuerySet[Job] | None = None) -> bool:
-    """Serve the job that has waited longest. False when none is due."""
-    for pk in (due_jobs() if jobs is None else jobs).order_by("updated_at").values_list("pk", flat=True)[:10]:
+    """Serve the job whose turn it is. False when none is due."""
+    for pk in in_turn(due_jobs() if jobs is None else jobs):
         claim = {"state": Job.State.RUNNING, "leased_until": timezone.now() + LEASE, "attempts": F("attempts") + 1}
         if due_jobs().filter(pk=pk).update(**claim):
             if job := Job.objects.select_related("dataset").filter(pk=pk).first():
@@ -52,7 +53,7 @@ def wait_for(job: Job, on_progress: Callable[[Job], None] = lambda job: None, *,
     awaited = Q(pk__in=holders) | Q(dataset=job.dataset_id, pk__gt=job.pk, sent=[])
     while Job.objects.filter(awaited, state__in=Job.UNFINISHED).exists():
         if (settings.REDIS_URL and not take_part) or not run_next_batch(due_jobs().filter(awaited)):
-            time.sleep(POLL_SECONDS)
+            _pause()
         on_progress(job)
     ended = Job.objects.filter(pk__in=holders)
     if found := ended.filter(state=Job.State.FAILED).first() or ended.filter(pk=job.pk).first():
@@ -69,6 +70,13 @@ def retry(job: Job) -> None:
     job.refresh_from_db()
 
 
+def _pause() -> None:
+    """A caller that waits gives its connection back to the pool, or a few of them would hold up every request."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()
+    time.sleep(POLL_SECONDS)
+
+
 def _run_batch(job: Job) -> None:
     outcome: dict[str, Any]
     usage = Usage(**job.usage)
@@ -76,14 +84,25 @@ def _run_batch(job: Job) -> None:
         outcome = {"state": Job.State.FAILED, "error": f"Its runner stopped {MAX_ATTEMPTS} times on the same batch."}
     else:
         try:
-            with _lease_kept(job), metered(usage):
+            with turn_of(job), _lease_kept(job), metered(usage):
                 outcome = {"attempts": 0} if advance(job) else {"state": Job.State.DONE}
         except Exception as error:
-            if Job.objects.filter(pk=job.pk).exists():  # Otherwise its dataset was deleted under it.
-                logger.exception("Job %s failed", job.pk)
-            outcome = {"state": Job.State.FAILED, "error": str(error) or type(error).__name__}
-    Job.objects.filter(pk=job.pk).update(leased_until=None, updated_at=timezone.now(), usage=dict(usage), **outcome)
+            outcome = _after_failure(job, error)
+    # A runner that stalled past its lease must not overwrite the outcome of the one that took over.
+    running = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING)
+    running.update(leased_until=None, updated_at=timezone.now(), usage=dict(usage), **outcome)
     notify(job.dataset_id)
+
+
+def _after_failure(job: Job, error: Exception) -> dict[str, Any]:
+    # A database that restarted, or was busy, is no fault of the job's, and the batch is tried again.
+    if isinstance(error, OperationalError | InterfaceError) and job.attempts < MAX_ATTEMPTS:
+        logger.warning("Job %s was interrupted by the database: %s", job.pk, error)
+        connection.close()
+        return {}
+    if Job.objects.filter(pk=job.pk).exists():  # Otherwise its dataset was deleted under it.
+        logger.error("Job %s failed", job.pk, exc_info=error)
+    return {"state": Job.State.FAILED, "error": str(error).replace("\0", " ") or type(error).__name__}
 
 
 @contextmanager
@@ -93,7 +112,10 @@ def _lease_kept(job: Job) -> Iterator[None]:
 
     def renew() -> None:
         while not ended.wait(LEASE.total_seconds() / 4):
-            Job.objects.filter(pk=job.pk).update(leased_until=timezone.now() + LEASE)
+            try:
+                Job.objects.filter(pk=job.pk).update(leased_until=timezone.now() + LEASE)
+            except (DatabaseError, InterfaceError) as error:
+                logger.warning("The lease of job %s could not be renewed: %s", job.pk, error)
             connection.close()
 
     heartbeat = threading.Thread(target=renew, daemon=True)

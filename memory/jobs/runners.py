@@ -6,23 +6,34 @@ import time
 from collections.abc import Callable
 
 from celery import shared_task
+from celery.signals import worker_shutting_down
 from django.db import close_old_connections
 
 from memory.jobs.run import due_jobs, run_next_batch
 from memory.jobs.wake import WORK_TASK, wake_a_worker, work_waiting
+from memory.search.hnsw import Upkeep
 
 logger = logging.getLogger(__name__)
 
 EMBEDDED_POLL_SECONDS = 1
 SWEEP_SECONDS = 10
 
+_stopping = threading.Event()
+
 
 @shared_task(name=WORK_TASK, ignore_result=True)
 def work() -> None:
     """Carries no job id: the table says what is due, so a message that is lost or doubled does no harm."""
-    close_old_connections()
-    while run_next_batch():
-        pass
+    try:
+        while not _stopping.is_set() and run_next_batch():
+            pass
+    finally:
+        close_old_connections()
+
+
+@worker_shutting_down.connect
+def stop_after_this_batch(**_: object) -> None:
+    _stopping.set()
 
 
 def start_embedded_runner() -> None:
@@ -31,28 +42,30 @@ def start_embedded_runner() -> None:
         work_waiting.clear()
         work()
 
-    _repeat(wait_and_work)
+    _repeat(wait_and_work, 0)
+    _repeat(Upkeep().run, SWEEP_SECONDS)
 
 
 def start_sweeper() -> None:
-    """Beside a worker: finds jobs whose wake-up was lost, or whose runner died."""
+    """Beside a worker: finds jobs whose wake-up was lost, or whose runner died. While Redis is down it runs them."""
 
     def sweep() -> None:
-        close_old_connections()
-        if due_jobs().exists():
-            wake_a_worker()
-        time.sleep(SWEEP_SECONDS)
+        if due_jobs().exists() and not wake_a_worker():
+            work()
 
-    _repeat(sweep)
+    _repeat(sweep, SWEEP_SECONDS)
+    _repeat(Upkeep().run, SWEEP_SECONDS)
 
 
-def _repeat(step: Callable[[], None]) -> None:
+def _repeat(step: Callable[[], None], pause: float) -> None:
     def loop() -> None:
         while True:
             try:
                 step()
             except Exception:
-                logger.exception("The job table could not be read; trying again")
+                logger.exception("The database could not be read; trying again")
                 time.sleep(EMBEDDED_POLL_SECONDS)
+            close_old_connections()
+            time.sleep(pause)
 
     threading.Thread(target=loop, daemon=True, name=step.__name__).start()

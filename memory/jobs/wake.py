@@ -16,8 +16,11 @@ def wake_runners() -> None:
     transaction.on_commit(wake_a_worker if settings.REDIS_URL else work_waiting.set)
 
 
-def wake_a_worker() -> None:
+def wake_a_worker() -> bool:
+    """False when Redis cannot be reached."""
     try:
         current_app.send_task(WORK_TASK, retry=False, ignore_result=True)
     except Exception as error:
         logger.warning("Redis could not be reached, so the job waits for a worker's next sweep: %s", error)
+        return False
+    return True

@@ -3,6 +3,7 @@ from memory.models.beliefs import ERASED, Belief, Entity, Investigation, Kind, M
 from memory.models.datasets import Dataset, Policy, Source
 from memory.models.documents import Document, Passage
 from memory.models.edges import Conflict, Edge
+from memory.models.invitations import Invitation
 from memory.models.jobs import Job
 from memory.models.revisions import Revision
 
@@ -16,6 +17,7 @@ __all__ = [
     "Edge",
     "Entity",
     "Investigation",
+    "Invitation",
     "Job",
     "Kind",
     "Membership",

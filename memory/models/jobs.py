@@ -24,6 +24,7 @@ class Job(models.Model):
     sent = models.JSONField(default=list)
     # What the files held that could not be read: {"source", "cause"}.
     unread = models.JSONField(default=list)
+    is_long = models.BooleanField(default=False, db_default=False, help_text="It queues apart from short ones.")
     leased_until = models.DateTimeField(null=True)
     # Leases taken since the last finished batch. More than one means that a runner died holding it.
     attempts = models.PositiveIntegerField(default=0)

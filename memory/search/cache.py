@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from django.conf import settings
@@ -12,20 +13,20 @@ from django.conf import settings
 from memory.engine.protocols import Vectors
 from memory.errors import StateError
 from memory.models import Belief, Dataset
+from memory.search import hnsw
 from memory.search.index import Index
-
-BUDGET_BYTES = 512 * 1024 * 1024
 
 
 @dataclass
 class _Entry:
     index: Index = field(default_factory=Index)
     revision: int = -1
+    bytes: int = 0
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
 _entries: OrderedDict[tuple[object, ...], _Entry] = OrderedDict()
-_entries_lock = threading.Lock()
+_entries_lock = threading.RLock()
 
 
 def pack(vector: Vectors) -> bytes:
@@ -47,27 +48,47 @@ def index_of(dataset: Dataset) -> Iterator[Index]:
     require_current_vectors(dataset)
     key = (dataset.pk, dataset.created_at, dataset.embedding_model)
     with _entries_lock:
-        entry = _entries.setdefault(key, _Entry())
+        if key not in _entries:
+            _entries[key] = _Entry()
         _entries.move_to_end(key)
+        entry = _entries[key]
     with entry.lock:
-        changed = Belief.objects.filter(dataset=dataset, revision__gt=entry.revision)
-        rows = list(changed.values_list("pk", "text", "vector", "state", "revision"))
-        for pk, text, vector, state, number in sorted(rows, key=lambda row: row[0]):
-            entry.index.put(pk, text, np.frombuffer(vector, "<f4"), state)
-            entry.revision = max(entry.revision, number)
-        if rows:
+        _catch_up(entry, dataset)
+        if entry.bytes != entry.index.size_in_bytes:
+            entry.bytes = entry.index.size_in_bytes
             _evict()
+        if hnsw.suits(len(entry.index)):
+            entry.index.shortlist = partial(hnsw.shortlist, hnsw.table_of(dataset))
         yield entry.index
 
 
 def drop_index(dataset: Dataset) -> None:
+    """Forget every copy of the dataset's words and vectors that was made for searching. They are made again on use."""
     with _entries_lock:
         for key in [key for key in _entries if key[0] == dataset.pk]:
             del _entries[key]
+    hnsw.drop(dataset)
+
+
+def bytes_held() -> int:
+    with _entries_lock:
+        return sum(entry.bytes for entry in _entries.values())
+
+
+def _catch_up(entry: _Entry, dataset: Dataset) -> None:
+    changed = Belief.objects.filter(dataset=dataset, revision__gt=entry.revision)
+    rows = changed.values_list("pk", "text", "vector", "state", "revision")
+    latest = entry.revision
+    # A first load is streamed, or it would hold every vector twice.
+    for pk, text, vector, state, number in rows if len(entry.index) else rows.iterator():
+        entry.index.put(pk, text, np.frombuffer(vector, "<f4"), state)
+        latest = max(latest, number)
+    entry.revision = latest
 
 
 def _evict() -> None:
+    """The least recently used go first. The one in use stays, even if it alone is over the budget."""
     with _entries_lock:
-        total = sum(entry.index.size_in_bytes for entry in _entries.values())
-        while total > BUDGET_BYTES and len(_entries) > 1:
-            total -= _entries.popitem(last=False)[1].index.size_in_bytes
+        total = bytes_held()
+        while total > settings.INDEX_BUDGET_BYTES and len(_entries) > 1:
+            total -= _entries.popitem(last=False)[1].bytes

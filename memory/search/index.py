@@ -2,63 +2,88 @@
 
 import copy
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+import sys
+from array import array
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory.engine.protocols import Vectors
+from memory.models import State
 from memory.search.words import terms, wording
 
-BYTES_PER_ROW_OF_WORDS = 1000
+Rows = NDArray[np.intp]
+Nearest = list[tuple[int, float]]
+
+
+class Shortlist(NamedTuple):
+    """What an approximate search found nearest to a vector, among the ids up to `newest`."""
+
+    ids: list[int]
+    newest: int
+
+
+# One bit each, so that a set of states is a mask. A past view gives what did not yet exist a state that has none.
+_BITS = {state: 1 << at for at, state in enumerate(State.values)}
+# What Python's own objects take, besides the texts. A test holds these to what is really allocated.
+BYTES_WHEN_EMPTY, BYTES_PER_ROW, BYTES_PER_TERM, BYTES_PER_POSTING = 1500, 220, 190, 5
+# Copying rows out costs several times as much as scanning them in place.
+GATHERED_SHARE = 0.2
 
 
 class Index:
     def __init__(self) -> None:
-        self.ids: list[int] = []
+        # Spares `nearest` the scan of every vector. It returns None when it cannot help.
+        self.shortlist: Callable[[Vectors, int], Shortlist | None] | None = None
         self._rows: dict[int, int] = {}
         self._texts: list[str] = []
+        self._ids: NDArray[np.int64] = np.zeros(0, np.int64)
         self._vectors: Vectors = np.zeros((0, 0), np.float32)
-        self._states: NDArray[np.str_] = np.zeros(0, "U12")
-        self._postings: dict[str, set[int]] = defaultdict(set)
-        self._wordings: dict[str, set[int]] = defaultdict(set)
+        self._states: NDArray[np.uint8] = np.zeros(0, np.uint8)
+        self._postings: dict[str, array[int]] = {}
+        self._wordings: dict[str, tuple[int, ...]] = {}
+        self._bytes_of_words = 0
+
+    def __len__(self) -> int:
+        return len(self._texts)
 
     @property
     def size_in_bytes(self) -> int:
-        return self._vectors.nbytes + len(self.ids) * BYTES_PER_ROW_OF_WORDS
+        arrays = self._vectors.nbytes + self._ids.nbytes + self._states.nbytes
+        objects = BYTES_WHEN_EMPTY + len(self) * BYTES_PER_ROW + len(self._postings) * BYTES_PER_TERM
+        return arrays + objects + self._bytes_of_words
 
     def put(self, pk: int, text: str, vector: Vectors, state: str) -> None:
-        row = self._rows.setdefault(pk, len(self.ids))
-        if row == len(self.ids):
+        if pk not in self._rows:
             self._grow(len(vector))
-            self.ids.append(pk)
-            self._texts.append("")
+            self._ids[len(self)], self._rows[pk] = pk, len(self)
+            self._texts.append(text)
+            self._add_words(pk, text)
+        row = self._rows[pk]
         if text != self._texts[row]:
-            for term in terms(self._texts[row]):
-                _discard(self._postings, term, row)
-            _discard(self._wordings, wording(self._texts[row]), pk)
-            for term in terms(text):
-                self._postings[term].add(row)
-            self._wordings[wording(text)].add(pk)
+            self._remove_words(pk, self._texts[row])
+            self._add_words(pk, text)
             self._texts[row] = text
-        self._vectors[row], self._states[row] = vector, state
+        self._vectors[row], self._states[row] = vector, _BITS[state]
 
     def with_states(self, states: Mapping[int, str]) -> "Index":
         """The same index, for reading only, with these texts in other states."""
         other = copy.copy(self)
         other._states = self._states.copy()
         for pk in states.keys() & self._rows.keys():
-            other._states[self._rows[pk]] = states[pk]
+            other._states[self._rows[pk]] = _BITS.get(states[pk], 0)
         return other
 
     def in_states(self, ids: Iterable[int], states: Collection[str]) -> list[int]:
-        return [pk for pk in ids if pk in self._rows and self._states[self._rows[pk]] in states]
+        rows = self._rows_of(ids)
+        return self._ids[rows[self._are_in(states, rows)]].tolist()
 
     def closeness(self, text: str, vector: Vectors, ids: Collection[int]) -> list[float]:
         """As in `nearest`, for the ids given."""
-        rows = [self._rows[pk] for pk in ids]
-        return list(map(float, (self._vectors[rows] @ vector + self._overlap(terms(text))[rows]) / 2)) if rows else []
+        rows = np.array([self._rows[pk] for pk in ids], np.intp)
+        return ((self._vectors[rows] @ vector + self._overlap(text)[rows]) / 2).tolist() if len(rows) else []
 
     def worded_as(self, text: str) -> set[int]:
         return set(self._wordings.get(wording(text), ()))
@@ -67,45 +92,121 @@ class Index:
         return len(self._postings.get(term, ()))
 
     def rarity(self, term: str) -> float:
-        return math.log(1 + (len(self.ids) + 1) / (self.frequency(term) + 0.5))
+        return math.log(1 + (len(self) + 1) / (self.frequency(term) + 0.5))
 
     def with_all(self, words: Collection[str], states: Collection[str]) -> list[int]:
         """The ids of the texts that hold every one of these terms."""
-        postings = sorted((self._postings.get(term, set()) for term in words), key=len)
-        rows = set.intersection(*postings) if postings else set()
-        return [self.ids[row] for row in sorted(rows) if self._states[row] in states]
+        if not words:
+            return []
+        rows, *others = sorted(map(self._holding, words), key=len)
+        for other in others:
+            rows = rows[np.isin(rows, other)]
+        return sorted(self._ids[rows[self._are_in(states, rows)]].tolist())
 
-    def nearest(self, text: str, vector: Vectors, states: Collection[str], count: int) -> list[tuple[int, float]]:
+    def nearest(self, text: str, vector: Vectors, states: Collection[str], count: int) -> Nearest:
         """The best few as (id, closeness). Closeness is the mean of similarity and of the share of the text's words,
         weighted by rarity, that the other holds: so a shared name counts even where the meaning is far."""
-        size = len(self.ids)
-        if not size:
-            return []
-        closeness = (self._vectors[:size] @ vector + self._overlap(terms(text))) / 2
-        rows = np.flatnonzero(np.isin(self._states[:size], list(states)))
-        # Reversed, so that of two equal texts the later comes first.
-        best = rows[np.argsort(closeness[rows], kind="stable")[::-1][:count]]
-        return [(self.ids[row], float(closeness[row])) for row in best]
+        return self.nearest_each([text], [vector], states, count)[0]
 
-    def _overlap(self, words: Iterable[str]) -> Vectors:
-        shared = np.zeros(len(self.ids), np.float32)
+    def nearest_each(
+        self, texts: Sequence[str], vectors: Sequence[Vectors] | Vectors, states: Collection[str], count: int
+    ) -> list[Nearest]:
+        """`nearest` for several texts, in one pass over the stored vectors."""
+        allowed = self._are_in(states, slice(len(self)))
+        rows = np.flatnonzero(allowed)
+        if not (len(rows) and len(texts) and count > 0):
+            return [[] for _ in texts]
+        overlaps = [self._overlap(text) for text in texts]
+        # A batch shares the cost of one scan, which then beats an approximate search for each of its texts.
+        is_worth_asking = len(texts) == 1 and len(rows) > GATHERED_SHARE * len(self)
+        if self.shortlist and is_worth_asking and (shortlist := self.shortlist(vectors[0], count)):
+            rows = self._contenders(shortlist, vectors[0], overlaps[0], allowed, count)
+        similarities = self._similarities(np.asarray(vectors), rows)
+        return [
+            self._best(rows, (similarity + overlap[rows]) / 2, count)
+            for similarity, overlap in zip(similarities, overlaps, strict=True)
+        ]
+
+    def _contenders(
+        self, shortlist: Shortlist, vector: Vectors, overlap: Vectors, allowed: NDArray[np.bool_], count: int
+    ) -> Rows:
+        """A text that is not on the shortlist is no more similar than the last one that is. So it can be among the
+        best only if its words make up the difference, or if it is too new to be listed."""
+        listed = self._rows_of(shortlist.ids)
+        similarity = self._vectors[listed] @ vector
+        sums = np.sort((similarity + overlap[listed])[allowed[listed]])
+        if len(sums) < count:
+            return np.flatnonzero(allowed)
+        contends = (overlap > sums[-count] - similarity.min()) | (self._ids[: len(self)] > shortlist.newest)
+        contends[listed] = True
+        return np.flatnonzero(contends & allowed)
+
+    def _similarities(self, vectors: Vectors, rows: Rows) -> Vectors:
+        if len(rows) <= GATHERED_SHARE * len(self):
+            return (self._vectors[rows] @ vectors.T).T
+        return (self._vectors[: len(self)] @ vectors.T).T.take(rows, axis=1)
+
+    def _best(self, rows: Rows, closeness: Vectors, count: int) -> Nearest:
+        if len(rows) > count:
+            kept = np.flatnonzero(closeness >= np.partition(closeness, -count)[-count])
+            rows, closeness = rows[kept], closeness[kept]
+        ids = self._ids[rows]
+        # Of two equal texts the later comes first.
+        order = np.lexsort((ids, closeness))[::-1][:count]
+        return list(zip(ids[order].tolist(), closeness[order].tolist(), strict=True))
+
+    def _overlap(self, text: str) -> Vectors:
+        shared = np.zeros(len(self), np.float32)
         # A word that nothing holds weighs as much as the rarest that something does.
-        weights = {term: min(self.rarity(term), math.log(1 + (len(self.ids) + 1) / 1.5)) for term in words}
+        weights = {term: min(self.rarity(term), math.log(1 + (len(self) + 1) / 1.5)) for term in terms(text)}
         for term, weight in weights.items():
-            shared[list(self._postings.get(term, ()))] += weight
-        return shared / np.float32(sum(weights.values()) or 1)
+            shared[self._holding(term)] += weight
+        shared /= np.float32(sum(weights.values()) or 1)
+        return shared
+
+    def _holding(self, term: str) -> Rows:
+        return np.array(self._postings.get(term, ()), np.intp)
+
+    def _rows_of(self, ids: Iterable[int]) -> Rows:
+        return np.array([self._rows[pk] for pk in ids if pk in self._rows], np.intp)
+
+    def _are_in(self, states: Collection[str], rows: Rows | slice) -> NDArray[np.bool_]:
+        return (self._states[rows] & sum({_BITS.get(state, 0) for state in states})).astype(bool)
+
+    def _add_words(self, pk: int, text: str) -> None:
+        words, key = set(terms(text)), wording(text)
+        for term in words:
+            if term not in self._postings:
+                self._postings[term] = array("i")
+            self._postings[term].append(self._rows[pk])
+        self._wordings[key] = (*self._wordings.get(key, ()), pk)
+        self._bytes_of_words += _bytes_of(text, words)
+
+    def _remove_words(self, pk: int, text: str) -> None:
+        """A key goes with its last member, or the index would keep erased words."""
+        words, key = set(terms(text)), wording(text)
+        for term in words:
+            self._postings[term].remove(self._rows[pk])
+            if not self._postings[term]:
+                del self._postings[term]
+        if others := tuple(other for other in self._wordings.pop(key) if other != pk):
+            self._wordings[key] = others
+        self._bytes_of_words -= _bytes_of(text, words)
 
     def _grow(self, dimensions: int) -> None:
-        size = len(self.ids)
-        if size == len(self._vectors):
-            vectors, states = np.zeros((2 * size + 8, dimensions), np.float32), np.zeros(2 * size + 8, "U12")
-            if size:
-                vectors[:size], states[:size] = self._vectors, self._states
-            self._vectors, self._states = vectors, states
+        size = len(self)
+        if size == len(self._ids):
+            room = size + size // 4 + 4
+            self._vectors = _enlarged(self._vectors.reshape(size, dimensions), room)
+            self._ids, self._states = _enlarged(self._ids, room), _enlarged(self._states, room)
 
 
-def _discard(sets: dict[str, set[int]], key: str, member: int) -> None:
-    """The key goes with its last member, or the index would keep erased words."""
-    sets[key].discard(member)
-    if not sets[key]:
-        del sets[key]
+def _enlarged(rows: NDArray[Any], room: int) -> NDArray[Any]:
+    larger = np.zeros((room, *rows.shape[1:]), rows.dtype)
+    larger[: len(rows)] = rows
+    return larger
+
+
+def _bytes_of(text: str, words: Collection[str]) -> int:
+    """The text is held twice: as it is, and as its wording."""
+    return 2 * sys.getsizeof(text) + BYTES_PER_POSTING * len(words)

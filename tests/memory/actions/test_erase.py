@@ -18,10 +18,18 @@ def no_indexes_of_other_tests():
     cache._entries.clear()
 
 
+def stored():
+    if connection.vendor == "sqlite":
+        files = Path(connection.settings_dict["NAME"])
+        return b"".join(each.read_bytes() for each in files.parent.glob(f"{files.name}*"))
+    # PostgreSQL keeps old rows on disk until their space is used again, so there the promise is about every table.
+    with connection.cursor() as cursor:
+        tables = connection.introspection.table_names()
+        return repr([cursor.execute(f"SELECT * FROM {table}").fetchall() for table in tables]).encode()
+
+
 def traces(*words):
-    files = Path(connection.settings_dict["NAME"])
-    held = b"".join(each.read_bytes() for each in files.parent.glob(f"{files.name}*"))
-    held = (held + pickle.dumps([entry.index for entry in cache._entries.values()])).lower()
+    held = (stored() + pickle.dumps([entry.index for entry in cache._entries.values()])).lower()
     return [word for word in words if word.encode() in held]
 
 
