@@ -1,16 +1,16 @@
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import OperationalError
 from django.utils import timezone
 
-from memory.actions import ingest
+from memory.actions.remember import SHORT_JOB_CHARACTERS
 from memory.engine.current import engine
 from memory.errors import StateError
 from memory.jobs.run import MAX_ATTEMPTS, run_next_batch
 from memory.models import Dataset, Job
 from memory.search.cache import require_current_vectors
+from tests.faults.cases import sentences
 
 LENGTH = "How long is Fenn Bridge?"
 
@@ -61,27 +61,54 @@ def test_a_job_that_keeps_killing_its_runner_fails_and_the_queue_moves_on(owner)
     assert [owner.get(f"/jobs/{job['id']}")["state"] for job in (fatal, fine)] == ["failed", "done"]
 
 
-def test_a_short_job_does_not_wait_for_a_long_one(owner, monkeypatch):
-    monkeypatch.setattr(ingest, "PASSAGES_PER_BATCH", 1)
-    long = owner.post("/remember", text="Ada keeps bees. Bo sails. Cy knits socks. Di grows figs. Ed mends clocks.")
-    short = owner.post("/remember", text="Fenn Bridge is 80 metres long.")
-    while owner.get(f"/jobs/{short['id']}")["state"] != "done":
+@pytest.mark.parametrize("sender", ["the same", "a teammate", "another dataset"])
+def test_a_correction_does_not_wait_behind_a_folder(owner, outsider, sender):
+    outsider.create_dataset()
+    corrector = {"the same": owner, "a teammate": owner.teammate("member"), "another dataset": outsider}[sender]
+    corrector.remember("Fenn Bridge is 80 metres long.")
+    # A sender's own short jobs keep their order, so that one's files are long.
+    padding = "\n\n" + " " * SHORT_JOB_CHARACTERS if corrector is owner else ""
+    folder = [owner.post("/remember", text=sentence + padding)["id"] for sentence in sentences(100)]
+    assert run_next_batch()
+    correction = corrector.post("/remember", text="Correction: Fenn Bridge is 95 metres long.")
+    while corrector.get(f"/jobs/{correction['id']}")["state"] != "done":
         assert run_next_batch()
-    progress = owner.get(f"/jobs/{long['id']}")
-    assert progress["state"] == "running"
-    assert 0 < progress["done"] < progress["total"]
+    assert corrector.fact("80 metres")["state"] == "superseded"
+    assert Job.objects.filter(pk__in=folder, state="queued").count() > 50
 
 
-def test_rival_documents_written_at_once_make_exactly_one_conflict(owner):
-    def write(length):
-        try:
-            owner.teammate("member").remember(f"Fenn Bridge is {length} metres long.", source=str(length))
-        finally:
-            connection.close()
+def test_a_job_taken_over_from_a_runner_that_only_stalled_is_written_once(owner, monkeypatch):
+    owner.remember("Fenn Bridge is 80 metres long.", source="a")
+    job = owner.post("/remember", text="Fenn Bridge is 95 metres long. Holt Coatings makes paint.", source="b")
+    compare = engine().judge.compare
 
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(write, [80, 95, 120, 150]))
-    assert [len(conflict["facts"]) for conflict in owner.conflicts()] == [4]
+    def stall(pairs):
+        monkeypatch.undo()
+        Job.objects.update(leased_until=None)
+        run_all()
+        assert owner.get(f"/jobs/{job['id']}")["state"] == "done"
+        return compare(pairs)
+
+    monkeypatch.setattr(engine().judge, "compare", stall)
+    run_all()
+    assert engine().judge.compare is not stall
+    assert owner.get(f"/jobs/{job['id']}")["state"] == "done"
+    assert [len(fact["passages"]) for fact in owner.facts()] == [1, 1, 1]
+    assert (len(owner.conflicts()), owner.get("/revisions")["count"]) == (1, 2)
+
+
+@pytest.mark.parametrize(("interruptions", "state"), [(MAX_ATTEMPTS - 1, "done"), (MAX_ATTEMPTS, "failed")])
+def test_a_batch_that_the_database_interrupts_is_tried_again_but_not_for_ever(owner, monkeypatch, interruptions, state):
+    def interrupted(job):
+        raise OperationalError("The server closed the connection.")
+
+    job = owner.post("/remember", text="Fenn Bridge is 80 metres long.")
+    with monkeypatch.context() as broken:
+        broken.setattr("memory.jobs.run.advance", interrupted)
+        for _ in range(interruptions):
+            assert run_next_batch()
+    run_all()
+    assert owner.get(f"/jobs/{job['id']}")["state"] == state
 
 
 def test_a_change_of_embedding_model_is_noticed_and_reindex_mends_it(owner):
