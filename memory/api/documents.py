@@ -1,23 +1,26 @@
-from typing import Any
+from typing import Any, Literal
 
-from django.db.models import Q
+from django.db.models import Count, Q
+from django.db.models.functions import Left
 from django.http import HttpRequest
-from ninja import Field, File, Form, Query, Router, Status, UploadedFile
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from memory import limits
 from memory.actions.files import remember_files
 from memory.actions.remember import NewDocument, remember
 from memory.api.common import DATASET, Body, FilledText, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
+from memory.auditing.why import BeliefSummary
 from memory.errors import RefusalError, TooLargeError
 from memory.jobs.run import retry, wait_for
-from memory.models import Job, Role
-from memory.shapes import DocumentOut, JobOut, documents_out, job_out
+from memory.models import Document, Job, Passage, Role
+from memory.shapes import DocumentOut, JobOut, documents_out, job_out, shape
 
 router = Router(tags=["documents"])
 
 # With `wait`, a job that fails is an error, so that no caller mistakes it for "no conflict".
 JOB_REPLIES = {200: JobOut, 202: JobOut, 503: JobOut}
+OPENING_CHARACTERS = 200
 
 
 class DocumentFields(Body):
@@ -39,8 +42,21 @@ class RememberIn(DocumentFields):
     wait: bool = False
 
 
+class ListedDocument(DocumentOut):
+    opening: str = Field(description="Its first 200 characters.")
+    disputed: int = Field(description="How many of its facts are disputed.")
+
+
 class DocumentWithText(DocumentOut):
     text: str
+    latest_version_id: int | None = Field(description="The document that has taken its place, if any.")
+
+
+class StatedPassage(Schema):
+    id: int
+    start: int
+    end: int
+    fact: BeliefSummary | None = Field(description="Null until the passage has been checked.")
 
 
 @router.post(f"{DATASET}/remember", response=JOB_REPLIES)
@@ -91,19 +107,39 @@ def retry_job(request: HttpRequest, name: str, job_id: int) -> Any:
     return Status(202, job_out(job))
 
 
-@router.get(f"{DATASET}/documents", response=Page[DocumentOut])
-def list_documents(request: HttpRequest, name: str, paging: Query[Paging], q: Text = "") -> Any:
+@router.get(f"{DATASET}/documents", response=Page[ListedDocument])
+def list_documents(
+    request: HttpRequest,
+    name: str,
+    paging: Query[Paging],
+    q: Text = "",
+    state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"] | None = None,
+) -> Any:
     """Newest first. `q` keeps those whose source, speaker or text holds it."""
     documents = dataset_for(request, name, Role.READER).documents.defer("text").order_by("-pk")
+    if state:
+        # A document may have several fates, and is shown with the first of them.
+        fates = ["erased", "withdrawn", "replaced", "discredited", "standing"]
+        documents = documents.filter(**{fate: fate == state for fate in fates[:-1][: fates.index(state) + 1]})
     if q := q[:200]:
         documents = documents.filter(Q(source__icontains=q) | Q(speaker__icontains=q) | Q(text__icontains=q))
-    return paging.of(documents, documents_out)
+    return paging.of(documents, _listed)
 
 
 @router.get(f"{DATASET}/documents/{{document_id}}", response=DocumentWithText)
 def get_document(request: HttpRequest, name: str, document_id: int) -> DocumentWithText:
     document = one(dataset_for(request, name, Role.READER).documents.all(), document_id)
-    return DocumentWithText(**dict(documents_out([document])[0]), text=document.text)
+    versions = document.dataset.documents.filter(external_id=document.external_id, replaced=False)
+    latest = versions.values_list("pk", flat=True).last() if document.replaced and document.external_id else None
+    return DocumentWithText(**dict(documents_out([document])[0]), text=document.text, latest_version_id=latest)
+
+
+@router.get(f"{DATASET}/documents/{{document_id}}/passages", response=Page[StatedPassage])
+def list_passages(request: HttpRequest, name: str, document_id: int, paging: Query[Paging]) -> Any:
+    """In the order of the text. `start` and `end` count its code points."""
+    document = one(dataset_for(request, name, Role.READER).documents.defer("text"), document_id)
+    passages = document.passages.filter(document__erased=False).select_related("fact").defer("fact__vector")
+    return paging.of(passages.order_by("start", "position"), lambda page: [*map(_stated, page)])
 
 
 def new_document(fields: DocumentIn | RememberIn) -> NewDocument:
@@ -112,6 +148,21 @@ def new_document(fields: DocumentIn | RememberIn) -> NewDocument:
         raise TooLargeError("text", f"A document may have {limits.MAX_TEXT_CHARACTERS:,} characters. Split it.")
     labels = {name: (getattr(fields, name) or "").strip() for name in ("source", "speaker", "external_id")}
     return NewDocument(text=text, observed_at=fields.observed_at, **labels)
+
+
+def _listed(documents: list[Document]) -> list[ListedDocument]:
+    rows = Document.objects.filter(pk__in=[document.pk for document in documents])
+    openings = dict(rows.values_list("pk", Left("text", OPENING_CHARACTERS)))
+    disputing = Passage.objects.standing().filter(document__in=documents, fact__disputed=True)
+    disputed = dict(disputing.values_list("document").annotate(Count("fact", distinct=True)))
+    return [
+        ListedDocument(**dict(each), opening=openings[each.id], disputed=disputed.get(each.id, 0))
+        for each in documents_out(documents)
+    ]
+
+
+def _stated(passage: Passage) -> StatedPassage:
+    return shape(StatedPassage, passage, fact=passage.fact and shape(BeliefSummary, passage.fact))
 
 
 def _reply(job: Job, *, wait: bool) -> Any:

@@ -10,13 +10,25 @@ from memory.models import Role
 PAGES = {
     "chat": Role.READER,
     "graph": Role.READER,
+    "documents": Role.READER,
+    "entities": Role.READER,
     "review": Role.ANALYST,
     "audit": Role.ANALYST,
-    "corrections": Role.ANALYST,
     "investigations": Role.ANALYST,
-    "scoreboard": Role.ANALYST,
     "changes": Role.ANALYST,
+    "corrections": Role.ANALYST,
+    "scoreboard": Role.ANALYST,
     "dial": Role.READER,
+    "settings": Role.ADMIN,
+}
+# These are opened less often. They fold into the nav's menu, where each says what it is for.
+IN_THE_MENU = {
+    "investigations": "Hypotheses and conclusions",
+    "changes": "What moved between two dates",
+    "corrections": "Fix, refute, merge or erase",
+    "scoreboard": "Compare with plain retrieval",
+    "dial": "How far ratings steer answers",
+    "settings": "Policy, members, keys and export",
 }
 
 
@@ -24,6 +36,7 @@ PAGES = {
 class Link:
     word: str
     url: str
+    purpose: str
 
 
 def links_for(name: str, role: Role) -> list[Link]:
@@ -31,7 +44,7 @@ def links_for(name: str, role: Role) -> list[Link]:
     for word, needed in PAGES.items():
         if role.includes(needed):
             try:
-                links.append(Link(word, reverse(word, args=[name])))
+                links.append(Link(word, reverse(word, args=[name]), IN_THE_MENU.get(word, "")))
             except NoReverseMatch:  # The app that serves it is not installed.
                 continue
     return links

@@ -2,14 +2,15 @@
 
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 
 from memory.access.roles import datasets_of, open_dataset, role_in
-from memory.errors import RefusalError
+from memory.errors import NotFoundError, RefusalError
 from memory.models import Dataset, Role
 from memory.pages.navigation import PAGES, links_for
 
@@ -24,23 +25,62 @@ def page_route(word: str) -> URLPattern:
 
 @login_required
 def dataset_page(request: HttpRequest, name: str, word: str, template: str = "", **extra: Any) -> HttpResponse:
-    user = cast(User, request.user)
     try:
-        dataset = open_dataset(user, name, PAGES[word])
+        dataset = open_dataset(cast(User, request.user), name, PAGES[word])
     except RefusalError as refusal:
-        return render(request, f"{refusal.status}.html", {"cause": refusal.cause}, status=refusal.status)
-    if request.session.get(LAST_OPENED) != name:
-        request.session[LAST_OPENED] = name
-    return render(request, template or f"{word}.html", {**frame(dataset, user), "word": word, **extra})
+        return _refused(request, refusal)
+    return _page(request, dataset, word, template or f"{word}.html", **extra)
+
+
+@login_required
+def document_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
+    try:
+        dataset = open_dataset(cast(User, request.user), name, PAGES["documents"])
+        if not (document := dataset.documents.defer("text").filter(pk=pk).first()):
+            raise NotFoundError("document", f"There is no document {pk} in {name!r}.")
+    except RefusalError as refusal:
+        return _refused(request, refusal)
+    return _page(request, dataset, "documents", "document.html", document=document)
+
+
+@login_required
+def entity_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
+    try:
+        dataset = open_dataset(cast(User, request.user), name, PAGES["entities"])
+        if not (entity := dataset.entities.filter(pk=pk).first()):
+            raise NotFoundError("entity", f"There is no entity {pk} in {name!r}. It may have been erased.")
+    except RefusalError as refusal:
+        return _refused(request, refusal)
+    if entity.merged_into:
+        return redirect("entity", name, entity.current.pk)
+    return _page(request, dataset, "entities", "entity.html", entity=entity)
+
+
+@login_required
+def import_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "import.html")
 
 
 def frame(dataset: Dataset, user: User) -> dict[str, Any]:
     """What base.html needs to show a dataset's nav."""
     role = role_in(dataset, user) or Role.READER
+    links = links_for(dataset.name, role)
     return {
         "dataset": dataset,
         "role": role,
         "may": {each.value: role.includes(each) for each in Role},
-        "links": links_for(dataset.name, role),
+        "links": [link for link in links if not link.purpose],
+        "menu": {link.word: link for link in links if link.purpose},
         "switcher": datasets_of(user).values_list("name", flat=True)[:DATASETS_IN_SWITCHER],
+        "max_body_bytes": settings.MAX_BODY_BYTES,
     }
+
+
+def _page(request: HttpRequest, dataset: Dataset, word: str, template: str, **extra: Any) -> HttpResponse:
+    if request.session.get(LAST_OPENED) != dataset.name:
+        request.session[LAST_OPENED] = dataset.name
+    return render(request, template, {**frame(dataset, cast(User, request.user)), "word": word, **extra})
+
+
+def _refused(request: HttpRequest, refusal: RefusalError) -> HttpResponse:
+    return render(request, f"{refusal.status}.html", {"cause": refusal.cause}, status=refusal.status)

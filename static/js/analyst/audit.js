@@ -3,10 +3,10 @@
 import { dataset } from "../shared/api.js";
 import { byId, el } from "../shared/dom.js";
 import { moment, shorten } from "../shared/format.js";
+import { pagedList, queryOf, table, tabs, urlFilters } from "../shared/lists.js";
 import { follow } from "../shared/socket.js";
 import { badge, empty } from "../shared/widgets.js";
 import { beliefActions, beliefLink } from "./belief.js";
-import { pagedList, queryOf, table, tabs, urlFilters } from "./lists.js";
 import { CAUSES, causeOf, revisionView } from "./revision.js";
 
 const MEANINGS = { superseded: "Was true, and ended", refuted: "Was wrong", invalidated: "Lost its grounds", forgotten: "Lost its grounds" };
@@ -51,6 +51,6 @@ function listRevisions() {
   return pagedList(byId("list"), "/revisions", {
     parameters: filters,
     view: (revisions) => el("ol.plain.stack", revisions.map(revisionView)),
-    none: () => (isFiltered() ? noMatch() : empty("No revisions yet", "Add a document in the chat. Every change after that is listed here, and can be undone.")),
+    none: () => (isFiltered() ? noMatch() : empty("No revisions yet", "Add a document. Every change after that is listed here, and can be undone.")),
   });
 }

@@ -1,11 +1,11 @@
 // A belief, why it stands, and what an analyst can do about it.
 
-import { get, pageUrl } from "../shared/api.js";
+import { get, hasRole, pageUrl } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { moment } from "../shared/format.js";
 import { passageView } from "../shared/passage.js";
-import { beliefBadge, failure, loading, openDialog } from "../shared/widgets.js";
-import { button, confirmChange, field } from "./confirm.js";
+import { beliefBadge, button, failure, field, loading, openDialog } from "../shared/widgets.js";
+import { confirmChange } from "./confirm.js";
 
 const DEEPEST_INDENT = 5;
 
@@ -16,6 +16,7 @@ export const beliefLine = (belief, note) =>
   el("li.belief-line", beliefBadge(belief), el("span.grow", beliefLink(belief), note && el("span.muted.small", ` ${note}`)));
 
 export function beliefActions(belief) {
+  if (!hasRole("analyst")) return [];
   const path = `/beliefs/${belief.id}`;
   const about = belief.text;
   const refute = () => confirmChange({ title: "Refute", about, verb: "Refute", path: `${path}/refute`, needsReason: true });

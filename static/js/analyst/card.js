@@ -4,9 +4,8 @@ import { post } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { count, percent } from "../shared/format.js";
 import { passageView } from "../shared/passage.js";
-import { action, badge, failure, loading } from "../shared/widgets.js";
+import { action, badge, failure, field, loading } from "../shared/widgets.js";
 import { beliefLink } from "./belief.js";
-import { field } from "./confirm.js";
 import { effectsView } from "./effects.js";
 
 const PASSAGES_SHOWN = 2;

@@ -3,12 +3,11 @@
 import { dataset, get, post } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { number } from "../shared/format.js";
+import { keepInUrl, queryOf, urlParameters } from "../shared/lists.js";
 import { coalesced, follow } from "../shared/socket.js";
-import { action, badge, empty, failure, loading } from "../shared/widgets.js";
+import { action, badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { beliefLink } from "./belief.js";
-import { button } from "./confirm.js";
 import { transition } from "./effects.js";
-import { keepInUrl, queryOf, urlParameters } from "./lists.js";
 
 const SHOWN = 200;
 const FRIDAY = 5;

@@ -3,12 +3,8 @@
 import { post } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { coalesced } from "../shared/socket.js";
-import { action, failure, loading, openDialog, toast } from "../shared/widgets.js";
+import { action, failure, field, loading, openDialog, toast } from "../shared/widgets.js";
 import { effectsView } from "./effects.js";
-
-export const field = (label, input, hint) => el("label.field", label, input, hint && el("small", hint));
-
-export const button = (words, onclick, style = "") => el(`button.button.small${style}`, { type: "button", onclick }, words);
 
 /**
  * `fields` are extra inputs, and `body` reads them. While it returns nothing, the form is not ready.

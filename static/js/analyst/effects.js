@@ -2,7 +2,7 @@
 
 import { el } from "../shared/dom.js";
 import { count, number } from "../shared/format.js";
-import { badge } from "../shared/widgets.js";
+import { badge, entityLink } from "../shared/widgets.js";
 
 const SHOWN = 8;
 const DOCUMENT_FATES = ["erased", "withdrawn", "replaced", "discredited"];
@@ -22,7 +22,7 @@ export function effectsView(changes, more = 0) {
 }
 
 export const transition = (before, after) =>
-  el("span.transition", before && [badge(before), el("span", { "aria-label": "becomes" }, "→")], badge(after));
+  el("span.transition", before && [badge(before), el("span", { role: "img", "aria-label": "becomes" }, "→")], badge(after));
 
 const effectView = ({ kind, text, before, after }) =>
   el("li", transition(before, after), el("span.grow", kind && el("span.muted", `${kind}: `), text));
@@ -43,7 +43,7 @@ function effectOf({ kind, id, text, belief_kind: beliefKind, before, after }) {
     return { rank: 0, kind, text, before: fate(before), after: fate(after) };
   }
   if (kind === "conflict" && after.status) return { rank: 4, text: `Conflict ${id}`, before: before?.status, after: after.status };
-  if (kind === "entity" && before) return { rank: 0, kind, text, after: after.merged_into_id ? "merged" : "parted" };
+  if (kind === "entity" && before) return { rank: 0, kind, text: text && entityLink({ id, name: text }), after: after.merged_into_id ? "merged" : "parted" };
   if (kind === "source") return { rank: 0, kind, text, before: before && `trust ${before.trust}`, after: `trust ${after.trust}` };
   if (kind === "investigation") return { rank: 0, kind, text, after: after.withdrawn ? "withdrawn" : "opened" };
   return null;

@@ -3,9 +3,8 @@
 import { get, remove } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { moment } from "../shared/format.js";
-import { action, beliefBadge, failure } from "../shared/widgets.js";
+import { action, beliefBadge, button, failure } from "../shared/widgets.js";
 import { beliefActions, beliefLink } from "./belief.js";
-import { button } from "./confirm.js";
 
 const SHOWN = 10;
 

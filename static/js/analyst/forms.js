@@ -1,9 +1,8 @@
 // The dialogs in which an analyst states conclusions and hypotheses.
 
 import { post, put } from "../shared/api.js";
-import { el, fill } from "../shared/dom.js";
-import { action, failure, openDialog } from "../shared/widgets.js";
-import { button, field } from "./confirm.js";
+import { el } from "../shared/dom.js";
+import { button, field, openForm } from "../shared/widgets.js";
 import { CRITICAL, WEIGHT, evidencePicker } from "./picker.js";
 
 const PREMISES = "Premises";
@@ -62,12 +61,4 @@ function hypothesisFields(label, required) {
 function justificationIn(picker) {
   const ids = (critical) => picker.picked().filter((each) => each.critical === critical).map((each) => each.id);
   return { premises: ids(true), noncritical: ids(false) };
-}
-
-function openForm(title, verb, fields, send) {
-  const problem = el("div");
-  const onsubmit = action(() => send().then(() => dialog.close(), (error) => fill(problem, failure(error))));
-  const cancel = el("button.button.quiet", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const dialog = openDialog(title, el("form.stack", { onsubmit }, fields, problem, el(".row", el("button.button.primary", verb), cancel)));
-  dialog.querySelector("input").focus();
 }

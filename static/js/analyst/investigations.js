@@ -3,12 +3,11 @@
 import { pageUrl } from "../shared/api.js";
 import { byId, el } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
+import { pagedList, queryOf } from "../shared/lists.js";
 import { follow } from "../shared/socket.js";
-import { beliefBadge, empty } from "../shared/widgets.js";
+import { beliefBadge, button, empty } from "../shared/widgets.js";
 import { beliefActions, beliefLine, beliefLink } from "./belief.js";
-import { button } from "./confirm.js";
 import { newConclusion, newHypothesis, newInvestigation, newJustification, weigh } from "./forms.js";
-import { pagedList, queryOf } from "./lists.js";
 import { propose } from "./proposals.js";
 
 const lists = [

@@ -2,8 +2,7 @@
 
 import { post } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
-import { action, failure, loading, openDialog } from "../shared/widgets.js";
-import { field } from "./confirm.js";
+import { action, failure, field, loading, openDialog } from "../shared/widgets.js";
 
 export function propose() {
   const [question, results] = [el("input", { required: true, maxlength: 2000 }), el(".stack")];

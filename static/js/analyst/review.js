@@ -3,10 +3,10 @@
 import { get, pageUrl } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { count, moment, shorten } from "../shared/format.js";
+import { urlParameters } from "../shared/lists.js";
 import { coalesced, follow } from "../shared/socket.js";
-import { badge, empty, failure, loading } from "../shared/widgets.js";
+import { badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { Card } from "./card.js";
-import { button } from "./confirm.js";
 import { showFlagged } from "./flagged.js";
 import { confirmUndo } from "./revision.js";
 
@@ -17,6 +17,8 @@ const OUTCOMES = { keep: "Kept one", changed: "Changed over time", both: "Both a
 let queue = [];
 let decisions = [];
 let card = null;
+// `?conflict=` opens on that one, if it still waits.
+let wanted = Number(urlParameters().conflict);
 
 const reload = coalesced(async () => {
   try {
@@ -46,7 +48,8 @@ function update(items) {
   }
   if (same) tell("The sides of this conflict have just changed. Look again before you decide.");
   else if (shown) tellWhoSettled(shown.id);
-  select(same ?? queue[Math.min(place, queue.length - 1)]);
+  select(same ?? queue.find((each) => each.id === wanted) ?? queue[Math.min(place, queue.length - 1)]);
+  wanted = null;
 }
 
 const sidesOf = (conflict) => JSON.stringify([conflict.status, conflict.facts.map(({ id, text, sources }) => [id, text, sources])]);
@@ -66,7 +69,7 @@ function tell(words) {
 function select(conflict) {
   card = conflict ? new Card(conflict, { decided, skip: () => move(1) }) : null;
   const advice = "When two sources disagree, the conflict appears here at once.";
-  fill(byId("card"), card?.element ?? el(".card", empty("Nothing waits for review", advice, el("a.button", { href: pageUrl("chat") }, "Add a document"))));
+  fill(byId("card"), card?.element ?? el(".card", empty("Nothing waits for review", advice, el("a.button", { href: pageUrl("documents") }, "Add a document"))));
   drawQueue();
 }
 

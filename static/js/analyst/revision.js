@@ -2,8 +2,8 @@
 
 import { el } from "../shared/dom.js";
 import { moment } from "../shared/format.js";
-import { badge } from "../shared/widgets.js";
-import { button, confirmChange } from "./confirm.js";
+import { badge, button } from "../shared/widgets.js";
+import { confirmChange } from "./confirm.js";
 import { effectsView } from "./effects.js";
 
 export const CAUSES = {

@@ -3,11 +3,10 @@
 import { get, post } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
+import { keepInUrl, urlParameters } from "../shared/lists.js";
 import { coalesced, follow } from "../shared/socket.js";
-import { badge, empty, failure, loading } from "../shared/widgets.js";
+import { badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { beliefLine } from "./belief.js";
-import { button } from "./confirm.js";
-import { keepInUrl, urlParameters } from "./lists.js";
 
 const SUGGESTIONS = 4;
 const [form, board] = [byId("ask"), byId("board")];

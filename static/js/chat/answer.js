@@ -1,14 +1,14 @@
 // One answer: its text, conflicts, citations and history, and what has become of it since.
 
+import { factList, receiptView } from "../documents/receipt.js";
+import { conflictCard } from "../shared/conflict.js";
 import { el, fill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { openPassage } from "../shared/passage.js";
 import { badge } from "../shared/widgets.js";
-import { conflictCard } from "./conflict.js";
 import { guidanceUsed } from "./guidance.js";
 import { ratingView } from "./rating.js";
-import { factList, receiptView } from "./receipt.js";
 import { clarificationCard, rememberedChip } from "./statement.js";
 
 // An answer's text spells these out for callers that have only the text. Here a card or a chip takes their place.
@@ -23,12 +23,12 @@ export class AnswerView {
   #shown = "";
 
   constructor(answer, conversation) {
-    const { graph } = conversation;
+    const open = (id) => conversation.graph.open(id);
     const receipt = answer.remembered?.receipt;
-    const cards = answer.conflicts.map(conflictCard);
+    const cards = answer.conflicts.map((conflict) => conflictCard(conflict));
     const texts = answer.answer.split(/\n{2,}/).map((text) => (receipt ? text.replace(REMEMBERED, "") : text)).filter(Boolean);
     const blocks = texts.map((text) => (DISAGREEMENT.test(text) && cards.shift()) || textView(text));
-    const folds = [receipt && receiptView(receipt, graph), historyView(answer.history, graph), answer.question && guidanceUsed(answer.guidance)];
+    const folds = [receipt && receiptView(receipt, open), historyView(answer.history, open), answer.question && guidanceUsed(answer.guidance)];
     this.conversation = conversation;
     this.element = el(
       "article.answer.stack",
@@ -77,9 +77,9 @@ function citationsView({ citations, conflicts }) {
   return chips.length > 0 && el(".row", { role: "group", "aria-label": "Citations" }, chips);
 }
 
-function historyView(history, graph) {
+function historyView(history, open) {
   const summary = el("summary", `History: ${count(history.length, "earlier fact")}`);
-  return history.length > 0 && el("details.fold", summary, factList(history, graph));
+  return history.length > 0 && el("details.fold", summary, factList(history, open));
 }
 
 function outdatedView({ outdated, question }, conversation) {

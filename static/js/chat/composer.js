@@ -1,7 +1,7 @@
-// The message box, the document form and the ways to hand over files.
+// The message box and the document form.
 
 import { byId, fill } from "../shared/dom.js";
-import { action, failure, toast } from "../shared/widgets.js";
+import { action, failure } from "../shared/widgets.js";
 
 // A paste this long is a document, which deserves a source.
 const DOCUMENT_LENGTH = 600;
@@ -61,26 +61,4 @@ export function wireDocumentForm(remember) {
     event.preventDefault();
     draftDocument({ text });
   };
-}
-
-export function wireFiles(upload) {
-  const [input, sign] = [byId("files"), byId("drop-sign")];
-  byId("choose-files").onclick = () => input.click();
-  input.onchange = () => {
-    if (input.files.length) upload([...input.files]);
-    input.value = "";
-  };
-  const withFiles = (handler) => (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    handler(event);
-  };
-  document.addEventListener("dragover", withFiles(() => (sign.hidden = false)));
-  document.addEventListener("dragleave", (event) => (sign.hidden ||= !event.relatedTarget));
-  document.addEventListener("drop", withFiles(({ dataTransfer: { items, files } }) => {
-    sign.hidden = true;
-    const hasFolder = [...items].some((item) => item.webkitGetAsEntry()?.isDirectory);
-    if (hasFolder) toast("Drop the files in the folder, or run `revisor remember` on it.", { error: true });
-    else upload([...files]);
-  }));
 }

@@ -1,12 +1,14 @@
 // The open session: sends its messages in order, and keeps its answers true to the dataset as it changes.
 
 import { get, post } from "../shared/api.js";
+import { refreshConflicts } from "../shared/conflict.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { coalesced } from "../shared/socket.js";
 import { failure, loading, toast } from "../shared/widgets.js";
 import { AnswerView } from "./answer.js";
 import { draftsInto } from "./drafts.js";
 import { GuidancePanel } from "./guidance.js";
+import { PastedJobs } from "./pasted.js";
 import { SessionList, sessionPath, sessionUrl } from "./sessions.js";
 import { append, clear } from "./thread.js";
 import { showWelcome } from "./welcome.js";
@@ -40,8 +42,15 @@ export class Conversation {
     } else {
       fill(byId("session-title"), NEW_TITLE);
       showWelcome((query) => this.ask(query));
+      for (const { id: job } of session.pasted.list()) append(this.jobs.restore(job));
       this.refresh();
     }
+  }
+
+  /** Notes that a document was handed over here, so that its receipt comes back with the session. */
+  keep(job) {
+    const { pasted, views } = this.#session;
+    pasted.add(job.id, [...views.keys()].at(-1) ?? null);
   }
 
   ask(query) {
@@ -59,6 +68,7 @@ export class Conversation {
       try {
         const answer = await post("/recall", { query, session_id: session.id, remember: true }, draftsInto(slot));
         session.id = answer.session_id;
+        session.pasted.moveTo(session.id);
         if (session === this.#session) this.#receive(answer, slot);
         else this.list.show();
       } catch (error) {
@@ -87,7 +97,8 @@ export class Conversation {
     try {
       const { answers } = await get(sessionPath(session.id));
       if (session !== this.#session) return;
-      slot.replaceWith(...answers.flatMap((answer) => [el("p.message", answer.query), this.#view(answer)]));
+      const receipts = (after) => session.pasted.list().filter((each) => each.after === after).map((each) => this.jobs.restore(each.id));
+      slot.replaceWith(...receipts(null), ...answers.flatMap((answer) => [el("p.message", answer.query), this.#view(answer), ...receipts(answer.qa_id)]));
       this.graph.highlight(answers.at(-1)?.used_belief_ids ?? []);
       this.refresh();
     } catch (error) {
@@ -105,6 +116,7 @@ export class Conversation {
       if (session !== this.#session) return;
       if (found) fill(byId("session-title"), found.title);
       for (const answer of found?.answers ?? []) session.views.get(answer.qa_id)?.update(answer);
+      await refreshConflicts(byId("thread").querySelectorAll(".answer .conflict"));
       await this.guidance.show(id && sessionPath(id), found?.guidance);
     } catch (error) {
       // An outage has its own sign, and ends with another refresh.
@@ -113,4 +125,4 @@ export class Conversation {
   }
 }
 
-const blank = (id) => ({ id, views: new Map(), queue: Promise.resolve() });
+const blank = (id) => ({ id, views: new Map(), pasted: new PastedJobs(id), queue: Promise.resolve() });

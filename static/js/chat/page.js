@@ -1,27 +1,41 @@
-// The chat page: ties the conversation, the documents and the graph together. `?session=` resumes a session.
+// The chat page: ties the conversation, the documents and the graph together. `?session=` resumes a session,
+// and `?draft=` fills in the message box.
 
+import { wireFiles } from "../documents/files.js";
+import { Jobs } from "../documents/jobs.js";
 import { Graph } from "../graph/graph.js";
 import { hasRole } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
-import { icon } from "../shared/icons.js";
+import { drawIcons } from "../shared/icons.js";
 import { action } from "../shared/widgets.js";
-import { wireDocumentForm, wireFiles, wireMessageBox } from "./composer.js";
+import { draftMessage, wireDocumentForm, wireMessageBox } from "./composer.js";
 import { Conversation } from "./conversation.js";
-import { Jobs } from "./jobs.js";
 import { append } from "./thread.js";
 import { nextExampleStep } from "./welcome.js";
 
-for (const button of document.querySelectorAll("[data-icon]")) button.prepend(icon(button.dataset.icon));
+drawIcons();
 
 const graph = new Graph(byId("graph"));
-const jobs = new Jobs(graph, action(offerNextStep));
+const jobs = new Jobs({
+  place: append,
+  open: (id) => graph.open(id),
+  sent: (job) => conversation.keep(job),
+  done: ({ restored }) => !(restored && conversation.id) && action(offerNextStep)(),
+});
 const conversation = new Conversation(graph, jobs);
 const ask = (query) => conversation.ask(query);
-const openFromUrl = () => conversation.open(new URLSearchParams(location.search).get("session") || null);
+const parameter = (name) => new URLSearchParams(location.search).get(name) || null;
+const openFromUrl = () => conversation.open(parameter("session"));
 
 async function offerNextStep() {
   const step = await nextExampleStep(ask);
+  document.querySelector(".thread > .suggestion")?.remove();
   if (step) append(step).addEventListener("click", () => step.remove());
+}
+
+function revision(revised) {
+  jobs.revised(revised);
+  if (conversation.id) conversation.refresh();
 }
 
 function catchUp() {
@@ -39,6 +53,7 @@ byId("toggle-graph").onclick = ({ currentTarget }) => {
 };
 addEventListener("popstate", openFromUrl);
 
-graph.start({ ready: catchUp, job: (job) => jobs.update(job), revision: () => conversation.id && conversation.refresh() });
+graph.start({ ready: catchUp, job: (job) => jobs.update(job), revision });
 openFromUrl();
+if (parameter("draft")) draftMessage(parameter("draft"));
 action(() => jobs.resume())();

@@ -3,7 +3,7 @@
 import { hasRole, post, put, remove } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
-import { action, failure, iconButton, toast } from "../shared/widgets.js";
+import { action, entityLink, failure, iconButton, toast } from "../shared/widgets.js";
 
 const [DOWN, UP] = [1, 5];
 const REASONS = ["wrong", "outdated", "irrelevant"];
@@ -74,7 +74,7 @@ function complaintForm(path, conversation, close) {
 /** Each row has a `weight`, or a `before` and an `after`. */
 function weightsTable(rows, graph) {
   const name = ({ kind, id, text }) =>
-    kind === "entity" ? [text, el("span.muted", " (entity)")] : el("button.link", { type: "button", onclick: () => graph.open(id) }, text);
+    kind === "entity" ? [entityLink({ id, name: text }), el("span.muted", " (entity)")] : el("button.link", { type: "button", onclick: () => graph.open(id) }, text);
   const figure = ({ weight, before, after }) =>
     after === undefined ? weight.toFixed(2) : [el("span.muted", `${before.toFixed(2)} → `), el("strong", after.toFixed(2))];
   return el(

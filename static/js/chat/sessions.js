@@ -4,6 +4,7 @@ import { get, patch, remove } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { action, failure, iconButton, openDialog } from "../shared/widgets.js";
 import { editInPlace, isBeingEdited } from "./editing.js";
+import { PastedJobs } from "./pasted.js";
 
 const PAGE = 50;
 const MOST = 1000;
@@ -53,6 +54,7 @@ export class SessionList {
   }
 
   #resume(id) {
+    if (!id) new PastedJobs(null).clear();
     if (id !== this.conversation.id) history.pushState(null, "", sessionUrl(id));
     this.conversation.open(id);
     if (!hasRoom.matches) this.#unfold(false);
@@ -81,6 +83,7 @@ export class SessionList {
     const confirm = action(async () => {
       dialog.close();
       await remove(sessionPath(id));
+      new PastedJobs(id).clear();
       if (id === this.conversation.id) this.#resume(null);
       else await this.show();
     });

@@ -1,10 +1,10 @@
 // Second thoughts about what the user stated: taking it back, and saying which side of a borderline clash is right.
 
 import { post, remove } from "../shared/api.js";
+import { conflictCard } from "../shared/conflict.js";
 import { el } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { action, badge, toast } from "../shared/widgets.js";
-import { conflictCard } from "./conflict.js";
 
 const CHOICES = { new: "What I just said", earlier: "The earlier one", both: "Both are true" };
 
@@ -23,7 +23,5 @@ export function clarificationCard(answer, conflict, update) {
     update(reply.answer);
   });
   const buttons = Object.entries(CHOICES).map(([value, words]) => el("button.button.small", { type: "button", value, onclick: choose }, words));
-  const card = conflictCard(conflict);
-  card.querySelector("footer").replaceWith(el("footer.row", { role: "group", "aria-label": "Which is right?" }, buttons));
-  return card;
+  return conflictCard(conflict, el("footer.row", { role: "group", "aria-label": "Which is right?" }, buttons));
 }

@@ -7,8 +7,10 @@ const PATHS = {
   down: "M7 14V4H3v10zM7 14l4 7c2 0 3-1 3-3v-4h5c1.5 0 2.2-1 2-2.5l-1.3-6C19.5 4.5 19 4 18 4H7",
   edit: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
+  folder: "M3 6h6l2 2h10v11H3z",
   guidance: "M12 3a9 9 0 100 18 9 9 0 000-18zM15.5 8.5l-2 5-5 2 2-5z",
   list: "M4 6h16M4 12h16M4 18h10",
+  locate: "M12 6a6 6 0 100 12 6 6 0 000-12zM12 3v6M12 15v6M3 12h6M15 12h6",
   minus: "M5 12h14",
   plus: "M12 5v14M5 12h14",
   rearrange: "M20 11a8 8 0 00-14.5-4M4 4v4h4M4 13a8 8 0 0014.5 4M20 20v-4h-4",
@@ -27,4 +29,9 @@ export function icon(name) {
   svg.setAttribute("aria-hidden", "true");
   svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", PATHS[name]);
   return svg;
+}
+
+/** Gives its icon to each element that names one in `data-icon`. */
+export function drawIcons() {
+  for (const node of document.querySelectorAll("[data-icon]")) node.prepend(icon(node.dataset.icon));
 }

@@ -15,5 +15,5 @@ document.addEventListener("keydown", (event) => {
 });
 
 // At phone width the nav scrolls sideways, and the present page may lie past its edge.
-const current = document.querySelector(".top nav [aria-current]");
+const current = document.querySelector(".links [aria-current]");
 if (current) current.parentElement.scrollLeft = current.offsetLeft - current.parentElement.clientWidth / 2;

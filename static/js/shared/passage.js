@@ -1,6 +1,6 @@
 // A passage, and the dialog that shows it in its document.
 
-import { get } from "./api.js";
+import { get, pageUrl } from "./api.js";
 import { el, fill } from "./dom.js";
 import { day, moment, shorten } from "./format.js";
 import { badge, failure, loading, openDialog } from "./widgets.js";
@@ -36,7 +36,8 @@ export async function openPassage({ document_id: id, source, start = 0, end = 0 
 
 function provenance(found) {
   const parts = [found.speaker, found.observed_at && `Dated ${day(found.observed_at)}`, `Recorded ${moment(found.recorded_at)}`];
-  return el("p.row.muted.small", badge(found.state), parts.filter(Boolean).join(" · "));
+  const page = el("a", { href: pageUrl(`documents/${found.id}`) }, "All its facts");
+  return el("p.row.muted.small", badge(found.state), el("span.grow", parts.filter(Boolean).join(" · ")), page);
 }
 
 function marked(text, start, end) {

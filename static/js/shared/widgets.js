@@ -1,6 +1,7 @@
 // Small parts that several pages show.
 
-import { byId, el } from "./dom.js";
+import { pageUrl } from "./api.js";
+import { byId, el, fill } from "./dom.js";
 import { icon } from "./icons.js";
 
 const TOAST_MS = 6000;
@@ -10,6 +11,8 @@ export const badge = (state, words = state) => el("span.badge", { "data-badge": 
 
 export const beliefBadge = (belief) => badge(belief.state === "alive" && belief.disputed ? "disputed" : belief.state);
 
+export const entityLink = ({ id, name }) => el("a", { href: pageUrl(`entities/${id}`) }, name);
+
 export const loading = (words = "Loading…") => el("p.loading", { role: "status" }, words);
 
 export const empty = (title, advice, ...actions) => el(".empty", el("h2", title), el("p", advice), actions);
@@ -18,6 +21,10 @@ export function failure(error, retry) {
   const again = retry && el("button.button.small", { type: "button", onclick: retry }, "Try again");
   return el(".notice.error.row.spread", { role: "alert" }, el("span.grow", error.message ?? error), again);
 }
+
+export const field = (label, input, hint) => el("label.field", label, input, hint && el("small", hint));
+
+export const button = (words, onclick, style = "") => el(`button.button.small${style}`, { type: "button", onclick }, words);
 
 export function iconButton(name, label, onclick) {
   return el("button.button.quiet.square", { type: "button", title: label, "aria-label": label, onclick }, icon(name));
@@ -53,4 +60,13 @@ export function openDialog(title, ...content) {
   dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
   document.body.appendChild(dialog).showModal();
   return dialog;
+}
+
+/** A form in a dialog. It closes once `send` has succeeded, and otherwise says why and keeps what was typed. */
+export function openForm(title, verb, fields, send, style = ".primary") {
+  const problem = el("div", { hidden: true });
+  const onsubmit = action(() => send().then(() => dialog.close(), (error) => (fill(problem, failure(error)).hidden = false)));
+  const cancel = el("button.button.quiet", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const dialog = openDialog(title, el("form.stack", { onsubmit }, fields, problem, el(".row", el(`button.button${style}`, verb), cancel)));
+  (dialog.querySelector("input, textarea, select") ?? cancel).focus();
 }

@@ -1,13 +1,14 @@
 // What came of remembering: facts, conflicts, what was retired and what could not be read.
 
+import { conflictCard } from "../shared/conflict.js";
 import { el } from "../shared/dom.js";
 import { count, number } from "../shared/format.js";
 import { badge, beliefBadge } from "../shared/widgets.js";
-import { conflictCard } from "./conflict.js";
 
 const CONFLICTS_SHOWN = 10;
 
-export function receiptView(receipt, graph) {
+/** `open` is called with the id of a fact that is chosen. */
+export function receiptView(receipt, open) {
   const { documents, facts, conflicts, retired, unread, usage } = receipt;
   const problems = unread.map(({ source, cause }) => el("p.notice.warning", el("strong", `Not read: ${source}. `), cause));
   if (!documents.length) return problems;
@@ -24,19 +25,19 @@ export function receiptView(receipt, graph) {
   );
   const section = (title, shown, all, body) =>
     all > 0 && el("section.stack.tight", el("h4.eyebrow", title, shown < all && ` (${shown} of ${number(all)})`), body);
-  const cards = conflicts.slice(0, CONFLICTS_SHOWN).map(conflictCard);
+  const cards = conflicts.slice(0, CONFLICTS_SHOWN).map((conflict) => conflictCard(conflict));
   const details = el(
     "details.fold.receipt",
     summary,
-    section("Facts", facts.length, receipt.fact_count, factList(facts, graph)),
-    section("Retired", retired.length, retired.length, factList(retired, graph)),
+    section("Facts", facts.length, receipt.fact_count, factList(facts, open)),
+    section("Retired", retired.length, retired.length, factList(retired, open)),
     section("Conflicts", cards.length, conflicts.length, cards),
     usage.calls > 0 && el("p.muted.small", `Language model: ${count(usage.calls, "call")}, ${count(usage.input_tokens + usage.output_tokens, "token")}.`),
   );
   return [details, problems];
 }
 
-export function factList(facts, graph) {
-  const link = (fact) => el("button.link", { type: "button", title: "Open in the graph", onclick: () => graph.open(fact.id) }, fact.text);
+export function factList(facts, open) {
+  const link = (fact) => el("button.link", { type: "button", onclick: () => open(fact.id) }, fact.text);
   return el("ul.plain.fact-list", facts.map((fact) => el("li", beliefBadge(fact), link(fact))));
 }

@@ -1,10 +1,10 @@
 // Paged lists, tabs, and filters that live in the URL.
 
-import { get } from "../shared/api.js";
-import { el, fill } from "../shared/dom.js";
-import { number } from "../shared/format.js";
-import { coalesced } from "../shared/socket.js";
-import { failure, loading } from "../shared/widgets.js";
+import { get } from "./api.js";
+import { el, fill } from "./dom.js";
+import { number } from "./format.js";
+import { coalesced } from "./socket.js";
+import { failure, loading } from "./widgets.js";
 
 const PAGE = 25;
 
@@ -34,24 +34,25 @@ export function tabs(node, titles) {
   return current;
 }
 
+/** A column with no heading holds actions. */
 export function table(headings, rows) {
   const cells = (row) => row.map((cell, column) => el("td", { "data-heading": headings[column] }, cell));
-  const head = el("thead", el("tr", headings.map((heading) => el("th", { scope: "col" }, heading))));
+  const head = el("thead", el("tr", headings.map((heading) => el("th", { scope: "col" }, heading || el("span.visually-hidden", "Actions")))));
   return el(".table-wrap", el("table.reflows", head, el("tbody", rows.map((row) => el("tr", cells(row))))));
 }
 
 /** Returns a function that reloads it. What has not changed is not drawn again, so focus and unfolded parts stay. */
-export function pagedList(node, path, { parameters = () => ({}), view, none }) {
+export function pagedList(node, path, { parameters = () => ({}), size = PAGE, view, none }) {
   let [offset, asked, drawn] = [0, "", ""];
   fill(node, loading());
   const reload = coalesced(async () => {
     if (asked !== JSON.stringify(parameters())) [offset, asked] = [0, JSON.stringify(parameters())];
     try {
-      const page = await get(path, { ...parameters(), limit: PAGE, offset });
-      if (!page.items.length && offset) return turn(-PAGE);
+      const page = await get(path, { ...parameters(), limit: size, offset });
+      if (!page.items.length && offset) return turn(-size);
       if (drawn === asked + JSON.stringify(page)) return;
       drawn = asked + JSON.stringify(page);
-      fill(node, page.count ? [view(page.items), page.count > PAGE && pager(page)] : none());
+      fill(node, page.count ? [view(page.items, page.count), page.count > size && pager(page)] : none());
     } catch (error) {
       drawn = "";
       fill(node, failure(error, reload));
@@ -66,7 +67,7 @@ export function pagedList(node, path, { parameters = () => ({}), view, none }) {
   function pager({ items, count }) {
     const step = (words, by, disabled) => el("button.button.small", { type: "button", disabled, onclick: () => turn(by) }, words);
     const range = el("span.muted.small.number", `${number(offset + 1)}–${number(offset + items.length)} of ${number(count)}`);
-    return el(".row", step("Previous", -PAGE, !offset), step("Next", PAGE, offset + PAGE >= count), range);
+    return el(".row", step("Previous", -size, !offset), step("Next", size, offset + size >= count), range);
   }
 
   reload();

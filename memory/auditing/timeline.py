@@ -1,0 +1,113 @@
+"""How what is believed about an entity has changed: its facts, strung together by what replaced what."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+import networkx as nx
+from django.db.models import Q
+from pydantic import BaseModel, Field
+
+from memory.auditing.retired import RetiredOut, retired_out
+from memory.models import ERASED, Belief, Dataset, Edge, Entity, Kind, Passage, State
+from memory.models.walks import where_in
+from memory.shapes import PassageOut, passage_out, shape
+
+MOST_VALUES = 50
+PASSAGES_PER_VALUE = 3
+
+
+class Value(BaseModel):
+    """One stretch of time in which a fact was stated. A value that changed back has two."""
+
+    id: int = Field(description="The fact's.")
+    text: str
+    object: str
+    state: State
+    disputed: bool
+    since: datetime = Field(description="When it was first said, or else recorded.")
+    passages: list[PassageOut]
+    retired: RetiredOut | None = Field(description="Who retired it and why. Only analysts are told.")
+
+
+class Timeline(BaseModel):
+    subject: str
+    relation: str
+    values: list[Value] = Field(description="Those that are alive, and then the rest, latest first. At most 50.")
+    value_count: int
+
+
+def changed_points(entity: Entity) -> list[set[int]]:
+    """The facts on each point where one about the entity has been retired, the last to change first."""
+    facts = entity.beliefs.filter(kind=Kind.FACT).exclude(text=ERASED)
+    retired = dict(facts.exclude(state=State.ALIVE).values_list("pk", "state_revision"))
+    # What discredits a document is no value of that document's facts.
+    edges = Edge.objects.filter(dataset=entity.dataset_id, status=Edge.Status.ACTIVE, document=None)
+    edges = edges.filter(kind__in=[Edge.Kind.CONTRADICTS, Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
+    edges = edges.filter(Q(source__in=facts) | Q(target__in=facts)).exclude(source=None)
+    graph = nx.Graph(
+        list(edges.exclude(source__text=ERASED).exclude(target__text=ERASED).values_list("source", "target"))
+    )
+    graph.add_nodes_from(retired)
+    graph.add_edges_from(_edits(entity))
+    points = [point for point in nx.connected_components(graph) if not point.isdisjoint(retired)]
+    return sorted(points, key=lambda point: (-max(retired.get(pk, 0) for pk in point), min(point)))
+
+
+def timelines_out(dataset: Dataset, points: Sequence[set[int]], *, with_audit: bool) -> list[Timeline]:
+    ids = {pk for point in points for pk in point}
+    facts = {fact.pk: fact for fact in where_in(Belief.objects.defer("vector"), "pk", ids)}
+    stating = defaultdict(list)
+    for passage in where_in(Passage.objects.with_documents().filter(document__erased=False), "fact", ids):
+        stating[passage.fact_id].append(passage)
+    replacing = dataset.edges.filter(kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE)
+    replaced = set(where_in(replacing.values_list("source", "target"), "target", ids))
+    gone = [fact for fact in facts.values() if fact.state != State.ALIVE and with_audit]
+    audit = {each.id: each for each in retired_out(dataset, gone)}
+
+    def value(run: list[Passage], *, is_last: bool) -> Value:
+        fact = facts[run[0].fact_id or 0]
+        present = {"retired": audit.get(fact.pk)}
+        past = {"retired": None, "state": State.SUPERSEDED, "disputed": False}
+        passages = [passage_out(passage) for passage in run[:PASSAGES_PER_VALUE]]
+        return shape(Value, fact, since=run[0].said_at, passages=passages, **(present if is_last else past))
+
+    timelines = []
+    for point in points:
+        passages = [passage for pk in point for passage in _best(stating[pk])]
+        runs = _runs(sorted(passages, key=lambda passage: passage.order), replaced)
+        last = {run[0].fact_id: run for run in runs}
+        values = [value(run, is_last=run is last[run[0].fact_id]) for run in reversed(runs)]
+        values.sort(key=lambda each: each.state != State.ALIVE)
+        first = facts[min(point)]  # Later facts tend to be worded as changes: "took over", "has been raised to".
+        timelines.append(shape(Timeline, first, values=values[:MOST_VALUES], value_count=len(values)))
+    return timelines
+
+
+def _best(passages: list[Passage]) -> list[Passage]:
+    return [passage for passage in passages if passage.document.stands] or passages
+
+
+def _runs(passages: list[Passage], replaced: set[tuple[int, int]]) -> list[list[Passage]]:
+    """A fact's passages stay together until something that supersedes the fact is said between them."""
+    runs: list[list[Passage]] = []
+    unbroken: dict[int | None, list[Passage]] = {}
+    for passage in passages:
+        unbroken = {fact: run for fact, run in unbroken.items() if (passage.fact_id, fact) not in replaced}
+        if passage.fact_id not in unbroken:
+            runs.append(unbroken.setdefault(passage.fact_id, []))
+        unbroken[passage.fact_id].append(passage)
+    return runs
+
+
+def _edits(entity: Entity) -> Iterator[tuple[int, int]]:
+    """No edge joins the versions of a file. Where each says one thing on a point, it is that value which was edited."""
+    replaced = entity.dataset.documents.filter(replaced=True, erased=False).exclude(external_id="")
+    passages = Passage.objects.filter(fact__entities=entity, document__external_id__in=replaced.values("external_id"))
+    rows = passages.exclude(relation="").values_list("document__external_id", "subject", "relation", "document", "fact")
+    versions: dict[tuple[str, ...], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for file, subject, relation, document, fact in rows.filter(document__erased=False):
+        versions[file, subject, relation][document].add(fact)
+    for stated in versions.values():
+        if all(len(facts) == 1 for facts in stated.values()):
+            yield from nx.utils.pairwise(min(facts) for facts in stated.values())

@@ -1,0 +1,157 @@
+// A card for each document being read: its progress, then its receipt or its failure.
+
+import { get, hasRole, post } from "../shared/api.js";
+import { el, fill } from "../shared/dom.js";
+import { number } from "../shared/format.js";
+import { icon } from "../shared/icons.js";
+import { coalesced } from "../shared/socket.js";
+import { action, badge, failure, iconButton, loading } from "../shared/widgets.js";
+import { MAX_BYTES, fitsInARequest, inRequests } from "./files.js";
+import { receiptView } from "./receipt.js";
+
+const FAILURES_SHOWN = 3;
+const NAMES_IN_A_TITLE = 3;
+const RECEIPTS_KEPT_TRUE = 10;
+const TOO_LARGE = `It is over ${Math.floor(MAX_BYTES / 2 ** 20)} MB, the most that can be uploaded. Split it, or use \`revisor remember\`.`;
+
+export class Jobs {
+  #cards = new Map();
+  #heard = new Map();
+  #refreshReceipts = coalesced(() => Promise.all(this.#shown((each) => each.receipt).slice(-RECEIPTS_KEPT_TRUE).map((id) => this.#fetch(id))), 1500);
+
+  /**
+   * `place` puts a card on the page and returns it, and `open` shows a fact. `sent` is told of each job that starts
+   * here, and `done` of each receipt. With `closable`, a card that has ended can be put away.
+   */
+  constructor({ place, open, sent = () => {}, done = () => {}, closable = false }) {
+    Object.assign(this, { place, open, sent, done, closable });
+  }
+
+  async remember(fields) {
+    const job = await post("/remember", fields);
+    this.sent(job);
+    this.track(job);
+  }
+
+  /** Each of `files` is a {file, path}. */
+  async upload(files) {
+    for (const { path } of files.filter((each) => !fitsInARequest(each))) this.#refuse(this.place(blankCard()), path, TOO_LARGE);
+    const requests = inRequests(files.filter(fitsInARequest)).map((some) => [some, this.place(blankCard())]);
+    for (const [some, card] of requests) fill(card, heading(titleOf(some.map(({ file }) => file.name))), loading("Uploading…"));
+    for (const [some, card] of requests) await this.#send(some, card);
+  }
+
+  track(job, card = this.#cards.get(job.id)?.card ?? this.place(blankCard()), title = "") {
+    this.#cards.set(job.id, { card, title });
+    // The socket may have outrun the reply that names the job.
+    this.update(this.#heard.get(job.id) ?? job);
+  }
+
+  /** The card of a job from before the page was opened, for the caller to place. */
+  restore(id) {
+    if (!this.#cards.has(id)) this.#cards.set(id, { card: fill(blankCard(), loading()), restored: true });
+    this.#fetch(id);
+    return this.#cards.get(id).card;
+  }
+
+  /** Shows the jobs that were unfinished or had failed when the page opened. */
+  async resume() {
+    const lists = await Promise.all(["failed", "running", "queued"].map((state) => get("/jobs", { state, limit: FAILURES_SHOWN })));
+    for (const job of lists.flatMap((list) => list.items)) if (!this.#cards.has(job.id)) this.track(job);
+  }
+
+  /** What happened while the socket was down is not announced afterwards. */
+  catchUp() {
+    for (const id of this.#shown((each) => !each.receipt)) this.#fetch(id);
+    this.#refreshReceipts();
+  }
+
+  /** A receipt shows its facts and conflicts as they are now, so it follows a change to any that was there before. */
+  revised({ changes }) {
+    if (changes.some(({ kind, before }) => before && (kind === "belief" || kind === "conflict"))) this.#refreshReceipts();
+  }
+
+  update(job) {
+    this.#heard.set(job.id, job);
+    const tracked = this.#cards.get(job.id);
+    if (!tracked) return;
+    if (job.state === "done" && !job.receipt) return tracked.receipt || this.#fetch(job.id);
+    const [before, receipt] = [tracked.receipt, job.receipt && JSON.stringify(job.receipt)];
+    if (receipt && receipt === before) return;
+    const { card } = Object.assign(tracked, { receipt });
+    const wasUnfolded = card.querySelector(".receipt[open]");
+    card.dataset.job = job.state;
+    fill(card, this.#contents(job, tracked));
+    if (wasUnfolded) card.querySelector(".receipt")?.setAttribute("open", "");
+    if (receipt && !before) this.done(tracked);
+  }
+
+  #shown(test) {
+    return [...this.#cards].filter(([, each]) => each.card.isConnected && test(each)).map(([id]) => id);
+  }
+
+  async #send(files, card) {
+    const [form, title] = [new FormData(), titleOf(files.map(({ file }) => file.name))];
+    for (const { file, path } of files) {
+      form.append("files", file);
+      form.append("paths", path);
+    }
+    try {
+      const job = await post("/files", form);
+      this.sent(job);
+      this.track(job, card, title);
+    } catch (error) {
+      const mayPass = !error.status || error.status === 429 || error.status >= 500;
+      this.#refuse(card, title, error, mayPass && action(() => this.#send(files, card)));
+    }
+  }
+
+  #refuse(card, title, error, retry) {
+    fill(card, heading(title, badge("failed", "not read"), this.#closer(card)), failure(error, retry));
+  }
+
+  async #fetch(id) {
+    try {
+      const job = await get(`/jobs/${id}`);
+      if (job.state === "done" || this.#heard.get(id)?.state !== "done") this.update(job);
+    } catch (error) {
+      const { card, receipt } = this.#cards.get(id);
+      if (!receipt) fill(card, failure(error, () => this.#fetch(id)));
+    }
+  }
+
+  #closer(card) {
+    return this.closable && iconButton("close", "Put away", () => card.remove());
+  }
+
+  #contents(job, { card, title }) {
+    title ||= titleOf(job.receipt ? job.receipt.documents.map((each) => each.source || each.speaker || `document ${each.id}`) : job.sources);
+    if (job.state === "done") {
+      const status = job.receipt.documents.length ? badge("done", "read") : badge("failed", "not read");
+      return [heading(title, status, this.#closer(card)), receiptView(job.receipt, this.open)];
+    }
+    if (job.state === "failed") {
+      const retry = hasRole("member") && action(async () => this.update(await post(`/jobs/${job.id}/retry`)));
+      return [heading(title, badge("failed")), failure(`It is stored, but its check failed. ${job.error}`, retry)];
+    }
+    const words = progressWords(job);
+    const bar = el("progress", { "aria-label": words, max: job.total || 1, value: job.done || null });
+    return [heading(title, el("span.muted.small.number", words)), bar];
+  }
+}
+
+const blankCard = () => el("article.card.job.stack");
+
+const heading = (title, ...status) => el("header.row", icon("document"), el("h3.grow", { title }, title), status);
+
+function titleOf(names) {
+  const [distinct, first] = [[...new Set(names)], names[0]];
+  if (distinct.length > NAMES_IN_A_TITLE) return `${first} and ${number(distinct.length - 1)} more`;
+  return distinct.join(", ") || "Facts to be judged again";
+}
+
+function progressWords({ state, stage, done, total }) {
+  if (state === "queued" && stage === "reading" && !done) return "Waiting to be read";
+  if (stage === "reading") return total > 1 ? `Reading ${number(done + 1)} of ${number(total)}` : "Reading";
+  return `Checked ${number(done)} of ${number(total)} passages`;
+}

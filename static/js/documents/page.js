@@ -1,0 +1,121 @@
+// One document: its text with its passages marked, beside the facts that they state.
+
+import { beliefLink, openWhy } from "../analyst/belief.js";
+import { get } from "../shared/api.js";
+import { byId, el, fill } from "../shared/dom.js";
+import { day, moment, number } from "../shared/format.js";
+import { pagedList } from "../shared/lists.js";
+import { coalesced, follow } from "../shared/socket.js";
+import { action, badge, beliefBadge, button, failure, iconButton, openDialog } from "../shared/widgets.js";
+import { receiptView } from "./receipt.js";
+import { documentActions, documentBadge, documentUrl, labelOf } from "./rows.js";
+
+const PASSAGES_PER_PAGE = 200;
+// Where one stretch of text states several facts, it is marked as the first of these that any of them is.
+const MOST_TELLING = ["disputed", "refuted", "superseded", "pending", "alive"];
+const FATES = {
+  withdrawn: "It has been withdrawn. A fact below is still alive only if another document states it.",
+  discredited: "It has been discredited. A fact below is still alive only if another document states it.",
+  replaced: "A newer version has taken its place. ",
+  erased: "It has been erased. Its words are gone.",
+};
+
+const path = `/documents/${byId("text").dataset.id}`;
+const marks = new Map();
+let [found, passages, drawn] = [null, [], ""];
+
+const reloadFacts = pagedList(byId("facts"), `${path}/passages`, {
+  size: PASSAGES_PER_PAGE,
+  view: (items) => {
+    markText(items);
+    return el("ol.plain.stated", items.map(factView));
+  },
+  none: () => {
+    markText([]);
+    return el("p.muted.small", "None. Questions and small talk state no facts.");
+  },
+});
+
+const reload = coalesced(async () => {
+  reloadFacts();
+  try {
+    found = await get(path);
+    if (drawn === JSON.stringify(found)) return;
+    drawn = JSON.stringify(found);
+    drawHead();
+    markText(passages);
+  } catch (error) {
+    drawn = "";
+    fill(byId("notice"), failure(error, reload));
+  }
+});
+
+function drawHead() {
+  const parts = [found.source && found.speaker, found.observed_at && `Dated ${day(found.observed_at)}`, `Added ${moment(found.recorded_at)}`];
+  const latest = found.latest_version_id && el("a", { href: documentUrl(found.latest_version_id) }, "Open the latest");
+  fill(byId("label"), labelOf(found));
+  fill(byId("count"), number(found.facts));
+  fill(byId("provenance"), documentBadge(found), parts.filter(Boolean).join(" · "));
+  fill(byId("actions"), found.check === "done" && found.state !== "erased" && button("Receipt", action(showReceipt)), documentActions(found));
+  fill(byId("notice"), FATES[found.state] && el("p.notice.warning", FATES[found.state], latest));
+  if (found.check === "failed") action(showFailure)();
+}
+
+async function showFailure() {
+  const { error } = await get(`/jobs/${found.job_id}`);
+  if (error) fill(byId("notice"), failure(`It is stored, but its check failed. ${error}`));
+}
+
+async function showReceipt() {
+  const { receipt } = await get(`/jobs/${found.job_id}`);
+  const others = receipt?.documents.length > 1 && el("p", `It was one of ${number(receipt.documents.length)} documents that were sent together.`);
+  const dialog = openDialog("Receipt", others, receipt ? receiptView(receipt, openWhy) : el("p", "The documents that came with it are still being read."));
+  dialog.querySelector(".receipt")?.setAttribute("open", "");
+}
+
+const stateOf = ({ fact }) => (!fact ? "pending" : fact.state === "alive" && fact.disputed ? "disputed" : fact.state);
+
+function factView(passage) {
+  const find = iconButton("locate", "Find it in the text", () => point([passage], marks.get(passage.id)));
+  const stated = passage.fact ? [beliefBadge(passage.fact), el("span.grow", beliefLink(passage.fact))] : [badge("pending"), el("span.grow.muted", "Not checked yet")];
+  return el("li.belief-line", { id: `passage-${passage.id}` }, stated, find);
+}
+
+function markText(shown) {
+  passages = shown;
+  if (!found) return;
+  // The server counts code points, where a JavaScript string counts UTF-16 units.
+  const points = Array.from(found.text);
+  const slice = (from, to) => points.slice(from, to).join("");
+  const nodes = [];
+  let done = 0;
+  marks.clear();
+  for (const { start, end, within } of stretches(passages)) {
+    const state = MOST_TELLING.find((each) => within.some((passage) => stateOf(passage) === each));
+    const mark = el("mark", { "data-mark": state, onclick: () => point(within, byId(`passage-${within[0].id}`)) }, slice(start, end));
+    for (const passage of within) marks.set(passage.id, mark);
+    nodes.push(slice(done, start), mark);
+    done = end;
+  }
+  fill(byId("text"), nodes, slice(done));
+}
+
+/** Passages that overlap share one stretch. They come in the order of their starts. */
+function stretches(ordered) {
+  const joined = [];
+  for (const passage of ordered) {
+    const last = joined.at(-1);
+    if (last && passage.start < last.end) Object.assign(last, { end: Math.max(last.end, passage.end), within: [...last.within, passage] });
+    else joined.push({ ...passage, within: [passage] });
+  }
+  return joined;
+}
+
+function point(chosen, target) {
+  for (const node of document.querySelectorAll(".pointed")) node.classList.remove("pointed");
+  for (const { id } of chosen) for (const node of [marks.get(id), byId(`passage-${id}`)]) node?.classList.add("pointed");
+  target?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+}
+
+reload();
+follow({ ready: reload, revision: reload, job: ({ id }) => id === found?.job_id && reload() });
