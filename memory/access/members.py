@@ -7,6 +7,7 @@ from memory.access.credentials import revoke_key
 from memory.access.roles import CREATE_DATASETS
 from memory.actions.draft import locked
 from memory.errors import StateError
+from memory.live.notify import notify
 from memory.models import Dataset, Membership, Role
 
 
@@ -33,6 +34,7 @@ def remove_member(member: Membership, admin: User) -> None:
         if hasattr(member.user, "api_key") and not reaches_further(member):
             revoke_key(member.user.api_key.prefix)
         member.delete()
+        notify(member.dataset_id)  # Their open sockets then close.
 
 
 def reaches_further(member: Membership) -> bool:

@@ -5,6 +5,7 @@ from ninja import Query, Router, Schema
 
 from memory.api.common import DATASET, Text, dataset_for, one
 from memory.api.paging import Page, Paging
+from memory.api.revised import Id
 from memory.models import Conflict, Kind, Role, State
 from memory.shapes import ConflictOut, FactOut, conflicts_out, facts_out
 
@@ -27,17 +28,17 @@ def list_facts(request: HttpRequest, name: str, paging: Query[Paging], state: St
     return paging.of(facts.filter(state=state) if state else facts, facts_out)
 
 
-@router.get(f"{DATASET}/entities", response=Page[EntityOut])
-def list_entities(request: HttpRequest, name: str, paging: Query[Paging], q: Text = "") -> Any:
-    entities = dataset_for(request, name, Role.READER).entities.filter(name__icontains=q[:200], merged_into=None)
-    return paging.of(entities.order_by("pk"), list)
-
-
 @router.get(f"{DATASET}/conflicts", response=Page[ConflictOut])
 def list_conflicts(
-    request: HttpRequest, name: str, paging: Query[Paging], status: Conflict.Status | None = None
+    request: HttpRequest,
+    name: str,
+    paging: Query[Paging],
+    status: Conflict.Status | None = None,
+    ids: list[Id] = Query([], alias="id", max_length=100),  # type: ignore[type-arg]  # noqa: B008
 ) -> Any:
+    """Oldest first. `id`, which may be repeated, keeps those that it names."""
     conflicts = dataset_for(request, name, Role.READER).conflicts.order_by("pk")
+    conflicts = conflicts.filter(pk__in=ids) if ids else conflicts
     return paging.of(conflicts.filter(status=status) if status else conflicts, conflicts_out)
 
 
