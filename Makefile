@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: install run test test-services lint
+.PHONY: install run test test-postgres test-services lint
 
 install: .venv/installed
 
@@ -18,7 +18,10 @@ run: install
 test: install
 	$(BIN)/pytest -m 'not service'
 
-# These start servers of their own, so redis-server must be on the PATH.
+# These two start servers of their own. docs/deployment.md says which programs must be on the PATH.
+test-postgres: install
+	$(BIN)/python -m tests.services $(BIN)/pytest -m 'not service'
+
 test-services: install
 	$(BIN)/pytest -m service
 

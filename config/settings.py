@@ -114,7 +114,10 @@ SERVESTATIC_AUTOREFRESH = _ASSETS != _PACKAGE  # In a checkout, an edited file i
 
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": REVISOR_HOME / "revisor.sqlite3"}
 if os.environ.get("DATABASE_URL"):
-    _database = dict(dj_database_url.config())
+    try:
+        _database = dict(dj_database_url.config())
+    except ValueError:  # Its message could hold the password.
+        raise ImproperlyConfigured("DATABASE_URL must be written as postgres://USER:PASSWORD@HOST/NAME.") from None
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         # A deferred transaction that later wants to write fails at once instead of waiting its turn.

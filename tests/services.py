@@ -18,14 +18,18 @@ from tests.harness import eventually
 HOW_TO_INSTALL = "micromamba create -p DIR -c conda-forge postgresql pgvector redis-server"
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Service:
     """On a loopback port and in a folder of its own. It can be killed, and started again on the same port."""
 
     user = None
 
     def __enter__(self):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="revisor-service-"))
         self.process = None
         try:

@@ -1,6 +1,7 @@
 """`key` and `user`."""
 
 import click
+from django.conf import settings
 
 from config.commands.setup import open_store
 
@@ -56,8 +57,8 @@ def revoke(prefix: str) -> None:
 @click.argument("name")
 @click.option("--dataset", help="Make them a member of this dataset.")
 @click.option("--role", type=ROLE, default="member", show_default=True)
-@click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="Where they reach the server.")
-def user(name: str, dataset: str | None, role: str, url: str) -> None:
+@click.option("--url", help="Where they reach the server. [default: REVISOR_URL, or http://127.0.0.1:8000]")
+def user(name: str, dataset: str | None, role: str, url: str | None) -> None:
     """Add a person if they are new, and print a one-time sign-in link for them."""
     open_store()
     from django.contrib.auth.models import User
@@ -76,4 +77,5 @@ def user(name: str, dataset: str | None, role: str, url: str) -> None:
     person = User.objects.filter(username=name).first() or User.objects.create_user(name)
     if joined:
         grant(joined, person, role)
+    url = url or settings.PUBLIC_URL or "http://127.0.0.1:8000"
     click.echo(url.rstrip("/") + create_sign_in_link(person))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from celery import shared_task
 from celery.signals import worker_shutting_down
+from django.conf import settings
 from django.db import close_old_connections
 
 from memory.jobs.run import due_jobs, run_next_batch
@@ -52,6 +53,7 @@ def start_sweeper() -> None:
     def sweep() -> None:
         if due_jobs().exists() and not wake_a_worker():
             work()
+        (settings.REVISOR_HOME / "worker-alive").touch()  # For health checks: a busy worker answers no ping.
 
     _repeat(sweep, SWEEP_SECONDS)
     _repeat(Upkeep().run, SWEEP_SECONDS)
