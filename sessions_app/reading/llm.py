@@ -8,13 +8,14 @@ from pydantic import BaseModel
 from memory.engine.llm.client import LanguageModel, Prompt
 from memory.engine.llm.errors import BadReplyError
 from memory.engine.llm.grounding import locate, places_of
-from memory.engine.llm.replies import Lowered, Words
+from memory.engine.llm.replies import Extent, Lowered, Words
 from sessions_app.reading.protocol import Act, Part
 
 # Only `unsure` falls short of what an entry of guidance needs.
 CONFIDENCE = {"certain": 0.95, "likely": 0.8, "unsure": 0.5}
 LEAST_COVERED = 0.6
 ENTRIES_COMPARED = 30
+PARTS_PER_SENTENCE = 4
 
 
 class Labelled(BaseModel):
@@ -70,7 +71,10 @@ class LanguageModelTurnReader:
     def read(self, sentences: Sequence[str]) -> list[Part]:
         if not sentences:
             return []
-        return self._model.ask(READ, {"sentences": _numbered(sentences)}, lambda reply: _parts(reply, sentences))
+        extent = Extent(len(sentences), PARTS_PER_SENTENCE * len(sentences))
+        return self._model.ask(
+            READ, {"sentences": _numbered(sentences)}, extent, lambda reply: _parts(reply, sentences)
+        )
 
     def contradicted(self, entry: str, earlier: Sequence[str]) -> list[bool]:
         latest = earlier[-ENTRIES_COMPARED:]
@@ -78,7 +82,10 @@ class LanguageModelTurnReader:
             return []
         material = {"earlier": _numbered(latest), "new": entry}
         beaten = self._model.ask(
-            REPLACE, material, lambda reply: {latest[at] for at in places_of(reply.replaced, latest)}
+            REPLACE,
+            material,
+            Extent(len(latest)),
+            lambda reply: {latest[at] for at in places_of(reply.replaced, latest)},
         )
         return [each in beaten for each in earlier]
 
@@ -97,7 +104,7 @@ def _parts(reply: Acts, sentences: Sequence[str]) -> list[Part]:
         if sum(map(len, texts)) < LEAST_COVERED * len(sentence):
             raise BadReplyError("left out much of a sentence")
         parts += [Part(text, each.act, CONFIDENCE[each.certainty]) for text, each in zip(texts, labels, strict=True)]
-    return parts
+    return list(dict.fromkeys(parts))
 
 
 def _own_words(quote: str, sentence: str) -> str:

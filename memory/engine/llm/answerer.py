@@ -8,9 +8,11 @@ from pydantic import BaseModel, ValidationError
 from memory.engine.llm import grounding
 from memory.engine.llm.client import LanguageModel, Prompt
 from memory.engine.llm.errors import BadReplyError
-from memory.engine.llm.replies import Lowered, Words, parse_so_far
+from memory.engine.llm.replies import Extent, Lowered, Words, parse_so_far
 from memory.engine.protocols import Claim, Inquiry, Reading, Style, Wording
 from memory.search.words import terms
+
+POINTS_PER_FACT = 3
 
 
 class Point(BaseModel):
@@ -67,11 +69,14 @@ class LanguageModelAnswerer:
             "question": inquiry.question,
         }
         given = {name: value for name, value in material.items() if value}
-        return self._model.ask(PROMPT, given, lambda reply: _checked(reply, inquiry), on_text if on_claims else None)
+        extent = Extent(len(inquiry.facts), POINTS_PER_FACT * len(inquiry.facts))
+        return self._model.ask(
+            PROMPT, given, extent, lambda reply: _checked(reply, inquiry), on_text if on_claims else None
+        )
 
 
 def _checked(reply: Answer, inquiry: Inquiry) -> Wording:
-    claims = [_claim(point, inquiry) for point in reply.points if point.facts]
+    claims = list(dict.fromkeys(_claim(point, inquiry) for point in reply.points if point.facts))
     if reply.value and reply.points and not claims:
         raise BadReplyError("gave an answer that cites no fact")
     cited = [inquiry.facts[place] for claim in claims for place in claim.cites]
@@ -111,4 +116,4 @@ def _claims_so_far(text: str, inquiry: Inquiry) -> list[Claim]:
             claims += [_claim(point, inquiry)] if point.facts else []
         except (ValidationError, BadReplyError):
             break
-    return claims
+    return list(dict.fromkeys(claims))

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 from memory.engine.llm.dialect import Dialect, is_filtered, is_overflow
 from memory.engine.llm.endpoint import Endpoint
 from memory.engine.llm.errors import BadReplyError, EndpointError, LanguageModelError, TooLongError
-from memory.engine.llm.replies import Shape, after_thinking, parse, schema_of
+from memory.engine.llm.replies import Extent, Shape, after_thinking, parse, schema_of
 from memory.engine.llm.transport import Transport
 
 Item = TypeVar("Item")
@@ -64,11 +64,12 @@ class LanguageModel:
         self,
         prompt: Prompt[Shape],
         material: dict[str, Any],
+        extent: Extent,
         check: Callable[[Shape], Result],
         on_text: Callable[[str], None] | None = None,
     ) -> Result:
         """What `check` makes of the reply. It raises `BadReplyError` to have the model try again."""
-        user, schema = json.dumps(material, ensure_ascii=False), schema_of(prompt.reply)
+        user, schema = json.dumps(material, ensure_ascii=False), extent.bound(schema_of(prompt.reply))
         dialect, note, tries, cut_offs = self.dialect, "", 0, 0
         is_worth_keeping = True
         while True:

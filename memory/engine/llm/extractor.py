@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from memory.engine.llm import grounding
 from memory.engine.llm.client import LanguageModel, Prompt
 from memory.engine.llm.errors import BadReplyError, TooLongError
-from memory.engine.llm.replies import Lowered, Words
+from memory.engine.llm.replies import Extent, Lowered, Words
 from memory.engine.protocols import Excerpt, Extraction, Statement
 from memory.extracting.excerpts import excerpts_of, halves_of
 from memory.extracting.sentences import sentence_spans
@@ -23,6 +23,7 @@ LEAST_SHARED_WORDING = 0.5
 MOST_NAMES = 12
 LONGEST_LABEL = 200
 HALVINGS = 2
+LEAST_BYTES_PER_FACT = 5  # As in a list of short words.
 _RESOLVED_DATE = re.compile(r"\s*\(\d{4}(?:-\d\d){0,2}\)")
 
 
@@ -84,7 +85,8 @@ class LanguageModelExtractor:
         material = {"speaker": excerpt.speaker, "said_on": said_on, "before": excerpt.before, "text": excerpt.text}
         try:
             given = {name: value for name, value in material.items() if value}
-            return self._model.ask(PROMPT, given, lambda reply: _grounded(reply, excerpt))
+            extent = Extent(entries=1 + len(excerpt.text.encode()) // LEAST_BYTES_PER_FACT)
+            return self._model.ask(PROMPT, given, extent, lambda reply: _grounded(reply, excerpt))
         except TooLongError:
             if not halvings or len(halves := halves_of(excerpt)) < 2:
                 raise

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from memory.engine.llm import grounding
 from memory.engine.llm.client import LanguageModel, Prompt
 from memory.engine.llm.errors import BadReplyError, TooLongError
-from memory.engine.llm.replies import Lowered, Words
+from memory.engine.llm.replies import Extent, Lowered, Words
 from memory.engine.protocols import Case, Evidence, Judgement, Statement, Verdict
 from memory.extracting.values import Agreement, compare_values
 from memory.judging import guards
@@ -110,7 +110,7 @@ class LanguageModelJudge:
         if len(items) <= MOST_PER_CALL:
             shown = [{"number": number, **_shown(item, statement)} for number, item in enumerate(items, 1)]
             try:
-                return self._model.ask(PROMPT, {"statement": statement.text, "items": shown}, check)
+                return self._model.ask(PROMPT, {"statement": statement.text, "items": shown}, Extent(len(items)), check)
             except TooLongError:
                 if len(items) == 1:
                     raise

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from memory.engine.llm.client import LanguageModel, Prompt
 from memory.engine.llm.grounding import places_of
-from memory.engine.llm.replies import Lowered, Words
+from memory.engine.llm.replies import Extent, Lowered, Words
 from memory.engine.protocols import Claim, Proposals, ProposedHypothesis
 
 WEIGHTS = {"strong": 0.8, "moderate": 0.5, "weak": 0.2}
@@ -53,7 +53,8 @@ class LanguageModelProposer:
 
     def propose(self, question: str, facts: Sequence[str]) -> Proposals:
         numbered = [{"number": number, "text": text} for number, text in enumerate(facts, 1)]
-        return self._model.ask(PROMPT, {"facts": numbered, "question": question}, lambda reply: _checked(reply, facts))
+        material, extent = {"facts": numbered, "question": question}, Extent(len(facts), max(len(facts), MOST_OF_EACH))
+        return self._model.ask(PROMPT, material, extent, lambda reply: _checked(reply, facts))
 
 
 def _checked(reply: Ideas, facts: Sequence[str]) -> Proposals:

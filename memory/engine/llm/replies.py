@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
@@ -14,7 +15,7 @@ from memory.engine.llm.errors import BadReplyError
 Shape = TypeVar("Shape", bound=BaseModel)
 
 OBJECTS_TRIED = 20
-LONGEST_LIST = 12  # Of names or numbers. Held to a schema with no bound, a small model repeats one until it is cut off.
+LONGEST_LIST = 12  # Of names or numbers.
 _THINKING = r"(?:think|thinking|reasoning)"
 _OPENS_THINKING = re.compile(rf"\s*<{_THINKING}>")
 _CLOSES_THINKING = re.compile(rf"</{_THINKING}>")
@@ -30,6 +31,27 @@ Words = Annotated[
 Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
+@dataclass(frozen=True)
+class Extent:
+    """How much a reply to one request can sensibly hold. Held to a schema with no such bounds, a small model repeats
+    an entry, or counts on past the last item, until it is cut off."""
+
+    numbered: int = 0  # The items that the request numbers from 1. Every integer in a reply is one of those numbers.
+    entries: int = 0  # Of a list of objects. Left out, one for each numbered item.
+
+    def bound(self, node: dict[str, Any]) -> dict[str, Any]:
+        if "properties" in node:
+            return {**node, "properties": {name: self.bound(each) for name, each in node["properties"].items()}}
+        if "items" in node:
+            most = {"object": self.entries or self.numbered, "integer": min(self.numbered, LONGEST_LIST)}
+            return {
+                **node,
+                "items": self.bound(node["items"]),
+                "maxItems": most.get(node["items"]["type"], LONGEST_LIST),
+            }
+        return {**node, "minimum": 1, "maximum": self.numbered} if node["type"] == "integer" else node
+
+
 @cache
 def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
     """Without references, defaults or optional fields: the subset that servers' strict modes take."""
@@ -41,8 +63,7 @@ def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
             described = {name: plain(each) for name, each in fields.items()}
             return {"type": "object", "properties": described, "required": list(fields), "additionalProperties": False}
         if "items" in node:
-            items = plain(node["items"])
-            return {"type": "array", "items": items, **({} if "properties" in items else {"maxItems": LONGEST_LIST})}
+            return {"type": "array", "items": plain(node["items"])}
         return {key: node[key] for key in ("type", "enum") if key in node}
 
     return {"title": shape.__name__, **plain(schema)}

@@ -148,3 +148,9 @@ def test_proposals_rest_on_supplied_facts_and_write_nothing_until_accepted(model
     assert (support["text"], found["conclusions"][0]["premises"][0]["text"]) == (FACT, FACT)
     accepted = {"text": "The river is wide.", "supports": [{"id": support["id"], "weight": support["weight"]}]}
     assert bridge.post("/investigations", question=question, hypotheses=[accepted])["leader_id"]
+
+
+def test_a_point_that_the_model_repeats_is_said_once(model, bridge):
+    model.replies["answer"] = lambda call: {"clashing": [1], "points": [{"facts": [1], "text": FACT}] * 3}
+    reply = bridge.ask(LENGTH)
+    assert (reply["status"], reply["answer"]) == ("answered", FACT)

@@ -65,3 +65,10 @@ def test_facts_in_other_languages_meet_their_rivals(model, owner):
         owner.remember(text, source=text)
     model.replies["judge"] = rulings("update", on="Birch", cue="今は")
     assert "Birch" in owner.remember("白樺美術館の休館日は今は金曜日です。")["retired"][0]["text"]
+
+
+def test_the_schema_leaves_a_small_model_no_room_to_count_on_past_the_items(model):
+    judged("Fenn Bridge is 95 metres long.")
+    allowed = model.calls[0].body["response_format"]["json_schema"]["schema"]["properties"]["rulings"]
+    assert allowed["maxItems"] == 1
+    assert allowed["items"]["properties"]["number"] == {"type": "integer", "minimum": 1, "maximum": 1}
