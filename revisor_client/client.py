@@ -1,0 +1,146 @@
+import json
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, Required, TypedDict, Unpack
+from urllib.parse import quote, urlencode
+
+from revisor_client.replies import Answer, Belief, Conflict, ConflictStatus, Fact, Job, Rating, Reply, State, load
+from revisor_client.transport import RevisorError, Transport
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+PAGE = 500
+
+
+class Origin(TypedDict, total=False):
+    source: str
+    speaker: str
+    observed_at: date | str
+    external_id: str
+
+
+class Document(Origin, total=False):
+    text: Required[str]
+
+
+class RecallOptions(TypedDict, total=False):
+    session_id: str | None
+    end_user: str | None
+    remember: bool
+    only_context: bool
+    token_budget: int
+    top_k: int
+    feedback_influence: float
+    as_of: int | date | str
+    guidance_mode: Literal["sequential", "concurrent"]
+
+
+class Revisor:
+    """One dataset on one server. It holds no connection, so threads may share it. Refusals raise `RevisorError`."""
+
+    def __init__(self, dataset: str, *, url: str | None = None, key: str | None = None, timeout: float = 600) -> None:
+        """`url` and `key` default to REVISOR_URL and REVISOR_KEY."""
+        url, key = url or os.environ.get("REVISOR_URL") or DEFAULT_URL, key or os.environ.get("REVISOR_KEY", "")
+        self.dataset, self._transport = dataset, Transport(url, key, timeout)
+        self._root = f"/api/v1/datasets/{quote(dataset, safe='')}"
+
+    def create(self, policy: Literal["flag", "latest", "trust", "review"] = "flag") -> "Revisor":
+        """Create the dataset, unless the key can already open it."""
+        try:
+            self.call("GET", "")
+        except RevisorError as refusal:
+            if refusal.field != "dataset":
+                raise
+            self.call("POST", "/api/v1/datasets", name=self.dataset, policy=policy)
+        return self
+
+    def remember(self, text: str, *, wait: bool = True, **origin: Unpack[Origin]) -> Job:
+        """With `wait`, the job is done and has its receipt."""
+        return load(Job, self.call("POST", "/remember", text=text, wait=wait, **origin))
+
+    def remember_all(self, documents: Iterable[Document], *, wait: bool = True) -> Job:
+        """Up to 1,000 documents, in order of arrival."""
+        return load(Job, self.call("POST", "/remember", documents=list(documents), wait=wait))
+
+    def remember_file(self, path: str | os.PathLike[str], *, wait: bool = True) -> Job:
+        """A file is known by `path` as given. Sent again after an edit, it replaces itself."""
+        file, boundary = Path(path), uuid.uuid4().hex
+        parts = {
+            'name="paths"': file.as_posix().encode(),
+            'name="wait"': json.dumps(wait).encode(),
+            'name="files"; filename="file"': file.read_bytes(),
+        }
+        body = b"".join(
+            f"--{boundary}\r\nContent-Disposition: form-data; {names}\r\n\r\n".encode() + content + b"\r\n"
+            for names, content in parts.items()
+        )
+        form = (body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}")
+        return load(Job, self._transport.send("POST", f"{self._root}/files", *form))
+
+    def job(self, job_id: int) -> Job:
+        return load(Job, self.call("GET", f"/jobs/{job_id}"))
+
+    def recall(self, query: str, **options: Unpack[RecallOptions]) -> Answer:
+        return load(Answer, self.call("POST", "/recall", query=query, **options))
+
+    def rate(
+        self,
+        answer: Answer | int,
+        score: int,
+        *,
+        text: str | None = None,
+        reason: Literal["wrong", "outdated", "irrelevant"] | None = None,
+    ) -> Rating:
+        """From 1 to 5. It steers which facts rank first, and never changes what is believed."""
+        qa_id = answer if isinstance(answer, int) else answer.qa_id
+        if qa_id is None:
+            raise ValueError("An `only_context` reply is not recorded, so it cannot be rated.")
+        return load(Rating, self.call("PUT", f"/answers/{qa_id}/feedback", score=score, text=text, reason=reason))
+
+    def facts(self, state: State | None = "alive") -> Iterator[Fact]:
+        """Oldest first. With None, in every state."""
+        return self._all(Fact, "/facts", state=state)
+
+    def conflicts(self, status: ConflictStatus | None = "open") -> list[Conflict]:
+        # A list, because deciding them while paging would shift the pages.
+        return list(self._all(Conflict, "/conflicts", status=status))
+
+    def why(self, belief_id: int) -> Belief:
+        return load(Belief, self.call("GET", f"/beliefs/{belief_id}"))
+
+    def decide(
+        self,
+        conflict_id: int,
+        outcome: Literal["keep", "changed", "both", "neither"],
+        fact_id: int | None = None,
+        *,
+        reason: str | None = None,
+    ) -> int:
+        """`keep` and `changed` need the fact that stays. Returns the revision's number."""
+        decision = {"outcome": outcome, "fact_id": fact_id, "reason": reason}
+        return int(self.call("POST", f"/conflicts/{conflict_id}/decision", **decision)["revision"])
+
+    def call(self, method: str, path: str, /, **fields: Any) -> Any:
+        """Any route, as plain JSON (or bytes, for a download). `path` follows the dataset's, unless it starts with
+        /api. `fields` are the query of a GET or a DELETE, and otherwise the body. Those that are None are left out."""
+        path = path if path.startswith("/api/") else self._root + path
+        given = {name: value for name, value in fields.items() if value is not None}
+        if method not in ("GET", "DELETE"):
+            return self._transport.send(method, path, json.dumps(given, default=_as_text).encode())
+        query = ("&" if "?" in path else "?") + urlencode(given, doseq=True) if given else ""
+        return self._transport.send(method, path + query, None)
+
+    def _all(self, shape: type[Reply], path: str, **filters: Any) -> Iterator[Reply]:
+        offset, count = 0, 1
+        while offset < count:
+            page = self.call("GET", path, limit=PAGE, offset=offset, **filters)
+            yield from (load(shape, item) for item in page["items"])
+            offset, count = offset + PAGE, page["count"]
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, date):
+        raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
+    return value.isoformat()

@@ -1,0 +1,158 @@
+"""The server's replies. Fields that are not named here are ignored, so a newer server works with an older client."""
+
+from dataclasses import dataclass, is_dataclass
+from datetime import datetime
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+Reply = TypeVar("Reply")
+
+State = Literal["alive", "candidate", "superseded", "refuted", "invalidated", "forgotten"]
+ConflictStatus = Literal["suspected", "open", "resolved", "dismissed"]
+
+
+@dataclass(frozen=True)
+class Passage:
+    document_id: int
+    source: str
+    speaker: str
+    observed_at: datetime | None
+    quote: str
+    stands: bool
+
+
+@dataclass(frozen=True)
+class Citation(Passage):
+    belief_id: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: int
+    kind: Literal["fact", "conclusion", "hypothesis"]
+    text: str
+    state: State
+    disputed: bool
+
+
+@dataclass(frozen=True)
+class Fact(Summary):
+    weight: float
+    importance: float
+    successor_id: int | None
+    sources: list[str]
+    passages: list[Passage]
+
+
+@dataclass(frozen=True)
+class Conflict:
+    id: int
+    status: ConflictStatus
+    facts: list[Fact]
+    reason: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Unread:
+    source: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The lists stop at 200. `fact_count` does not."""
+
+    facts: list[Fact]
+    fact_count: int
+    conflicts: list[Conflict]
+    retired: list[Fact]
+    unread: list[Unread]
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    state: Literal["queued", "running", "done", "failed"]
+    error: str | None
+    receipt: Receipt | None
+
+
+@dataclass(frozen=True)
+class Guidance:
+    id: int
+    section: str
+    content: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: Literal["answered", "conflict", "unknown"]
+    answer: str
+    value: str | None
+    citations: list[Citation]
+    conflicts: list[Conflict]
+    history: list[Fact]
+    context: list[Fact]
+    guidance: list[Guidance]
+    remembered: Job | None
+    pending_checks: int
+    failed_checks: int
+    qa_id: int | None
+    session_id: str | None
+
+
+@dataclass(frozen=True)
+class Step:
+    depth: int
+    link: str
+    belief: Summary | None
+    passage: Passage | None
+    note: str
+
+
+@dataclass(frozen=True)
+class Why:
+    summary: str
+    steps: list[Step]
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class Belief(Fact):
+    why: Why
+
+
+@dataclass(frozen=True)
+class Move:
+    kind: str
+    id: int
+    text: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Rating:
+    score: int
+    weights: list[Move]
+
+
+_fields_of = cache(get_type_hints)
+
+
+def load(shape: type[Reply], fields: dict[str, Any]) -> Reply:
+    return shape(**{name: _loaded(hint, fields[name]) for name, hint in _fields_of(shape).items()})
+
+
+def _loaded(hint: Any, value: Any) -> Any:
+    if value is None:
+        return None
+    if get_origin(hint) is UnionType:
+        return _loaded(get_args(hint)[0], value)
+    if get_origin(hint) is list:
+        return [_loaded(get_args(hint)[0], each) for each in value]
+    if hint is datetime:
+        return datetime.fromisoformat(value)
+    return load(hint, value) if isinstance(hint, type) and is_dataclass(hint) else value
