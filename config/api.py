@@ -1,21 +1,27 @@
 """The API: its callers, its errors and its routes."""
 
 import logging
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer, SessionAuth
 
 import config.demo.api
+import config.transfer.api
 import feedback.api
 import feedback.erasing_api
 import sessions_app.api
+from config.openapi.generating import SchemaWithInlineEnums
+from config.openapi.schema import completed
 from memory.access.credentials import user_of_key
+from memory.access.rates import count_call
 from memory.api import (
     audit,
     beliefs,
@@ -34,14 +40,20 @@ from memory.api import (
 )
 from memory.api.common import cause_in
 from memory.engine.hub import ModelUnavailableError
-from memory.errors import RefusalError
+from memory.errors import RefusalError, UnknownCallerError
 
 logger = logging.getLogger(__name__)
 
 
+def _counted(user: User | None) -> User | None:
+    if user:
+        count_call(user)
+    return user
+
+
 class KeyAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return user_of_key(token)
+        return _counted(user_of_key(token))
 
 
 class PageAuth(SessionAuth):
@@ -49,13 +61,23 @@ class PageAuth(SessionAuth):
 
     def __call__(self, request: HttpRequest) -> Any:
         # Otherwise a caller with a wrong key would be told about CSRF instead.
-        return super().__call__(request) if self.param_name in request.COOKIES else None
+        return _counted(super().__call__(request)) if self.param_name in request.COOKIES else None
 
 
-api = NinjaAPI(
+class Api(NinjaAPI):
+    def get_openapi_schema(self, *, path_prefix: str | None = None, path_params: dict[str, Any] | None = None) -> Any:
+        root = self.get_root_path(path_params or {}) if path_prefix is None else path_prefix
+        return completed(SchemaWithInlineEnums(self, root))
+
+
+api = Api(
     title="Revisor",
     version="1",
-    description="A memory that revises its beliefs. Get a key with `revisor key create NAME`.",
+    description=(
+        "A memory that revises its beliefs. Get a key with `revisor key create NAME`, and send it as "
+        "`Authorization: Bearer KEY`. Create a dataset, then `remember` and `recall`. "
+        "Each role includes the one before: `reader`, `member`, `analyst`, `admin`."
+    ),
     auth=[KeyAuth(), PageAuth()],
     docs=Swagger(settings={"validatorUrl": None}),
     urls_namespace="api",
@@ -79,12 +101,35 @@ for module in (
     sessions_app.api,
     feedback.api,
     feedback.erasing_api,
+    config.transfer.api,
 ):
     api.add_router("", module.router)
 
 
 def error(request: HttpRequest, status: int, field: str, cause: str) -> HttpResponse:
     return api.create_response(request, {"field": field, "cause": cause}, status=status)
+
+
+def urls() -> tuple[list[Any], str, str]:
+    patterns, app, namespace = api.urls
+    for pattern in patterns:
+        pattern.callback = _naming_the_methods(pattern.callback)  # type: ignore[union-attr]
+    return patterns, app, namespace
+
+
+def _naming_the_methods(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Ninja answers a wrong method in plain text, without asking the exception handlers."""
+
+    @wraps(view)
+    def named(request: HttpRequest, **parameters: Any) -> HttpResponseBase:
+        response = view(request, **parameters)
+        if response.status_code != 405:
+            return response
+        refusal = error(request, 405, "method", f"This route takes {response['Allow']}.")
+        refusal["Allow"] = response["Allow"]
+        return refusal
+
+    return named
 
 
 @csrf_exempt
@@ -94,7 +139,10 @@ def no_such_route(request: HttpRequest) -> HttpResponse:
 
 @api.exception_handler(RefusalError)
 def refused(request: HttpRequest, refusal: RefusalError) -> HttpResponse:
-    return error(request, refusal.status, refusal.field, refusal.cause)
+    response = error(request, refusal.status, refusal.field, refusal.cause)
+    for name, value in refusal.headers.items():
+        response[name] = value
+    return response
 
 
 @api.exception_handler(ValidationError)
@@ -108,7 +156,8 @@ def invalid(request: HttpRequest, invalid: ValidationError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def unknown_caller(request: HttpRequest, _: Exception) -> HttpResponse:
-    return error(request, 401, "Authorization", "Send `Authorization: Bearer KEY` with a key in use, or sign in.")
+    cause = "Send `Authorization: Bearer KEY` with a key in use, or sign in."
+    return refused(request, UnknownCallerError("Authorization", cause))
 
 
 @api.exception_handler(HttpError)

@@ -3,20 +3,35 @@ import os
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.core.asgi import get_asgi_application
-from django.urls import path
+from django.urls import path, re_path
 
-from config.body_limit import BodyLimit
+from config.body_limit import BodyLimit, Message, Receive, Send
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-http = get_asgi_application()
+django_application = get_asgi_application()
 
 # These need Django to be set up.
 import config.celery  # noqa: E402, F401
+from config.mcp.server import serve_mcp  # noqa: E402
 from memory.live.socket import DatasetSocket  # noqa: E402
+
+SOCKETS = [path("ws/datasets/<name>", DatasetSocket.as_asgi())]
+
+
+async def http(scope: Message, receive: Receive, send: Send) -> None:
+    if scope["path"] in ("/mcp", "/mcp/"):
+        await serve_mcp(scope, receive, send)
+    else:
+        await django_application(scope, receive, send)  # type: ignore[arg-type]
+
+
+async def no_such_socket(scope: Message, receive: Receive, send: Send) -> None:
+    await send({"type": "websocket.close"})
+
 
 application = ProtocolTypeRouter(
     {
         "http": BodyLimit(http, settings.MAX_BODY_BYTES),
-        "websocket": URLRouter([path("ws/datasets/<name>", DatasetSocket.as_asgi())]),
+        "websocket": URLRouter([*SOCKETS, re_path("", no_such_socket)]),
     }
 )

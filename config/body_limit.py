@@ -4,6 +4,8 @@ import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from memory.errors import RefusalError, TooLargeError
+
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
@@ -36,6 +38,15 @@ class BodyLimit:
 
     async def _refuse(self, send: Send) -> None:
         cause = f"A request may carry {self.limit // 2**20} MB at most. Send it in parts."
-        headers = [(b"content-type", b"application/json"), (b"connection", b"close")]
-        await send({"type": "http.response.start", "status": 413, "headers": headers})
-        await send({"type": "http.response.body", "body": json.dumps({"field": "body", "cause": cause}).encode()})
+        refusal = TooLargeError("body", cause)
+        refusal.headers["Connection"] = "close"
+        await send_refusal(send, refusal)
+
+
+async def send_refusal(send: Send, refusal: RefusalError) -> None:
+    """The API's form of an error, from outside Django."""
+    headers = {"Content-Type": "application/json", **refusal.headers}
+    encoded = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
+    await send({"type": "http.response.start", "status": refusal.status, "headers": encoded})
+    body = json.dumps({"field": refusal.field, "cause": refusal.cause})
+    await send({"type": "http.response.body", "body": body.encode()})

@@ -3,8 +3,8 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path, re_path
 
-from config.api import api, no_such_route
-from memory.access.views import sign_in_by_link
+from config import api
+from memory.access.views import limit_failures, sign_in_by_link
 from memory.engine.current import is_loaded
 
 
@@ -16,10 +16,11 @@ admin.site.site_header = admin.site.site_title = "Revisor admin"
 
 urlpatterns = [
     path("readyz", readyz),
-    path("api/v1/", api.urls),
-    re_path("^api/", no_such_route),
+    path("api/v1/", api.urls()),
+    re_path("^api/", api.no_such_route),
+    path("admin/login/", limit_failures(admin.site.login)),
     path("admin/", admin.site.urls),
-    path("sign-in", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
+    path("sign-in", limit_failures(LoginView.as_view(template_name="sign_in.html")), name="sign-in"),
     path("sign-in/<secret>", sign_in_by_link, name="sign-in-link"),
     path("sign-out", LogoutView.as_view(), name="sign-out"),
     path("", include("memory.pages.urls")),

@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
-from feedback.dial import STEPS, Step, sweep
+from feedback.dial import STEPS, DialStep, sweep
 from feedback.flags import FlaggedAnswer, clear_flag, flagged, flagged_out
 from feedback.models import ALPHA, Rating
 from feedback.ratings import rate, withdraw_rating
@@ -36,14 +36,14 @@ class SweepIn(Body):
 
 
 class SweepOut(Schema):
-    steps: list[Step]
+    steps: list[DialStep]
 
 
 class Influence(Body):
     feedback_influence: Fraction
 
 
-@router.put(FEEDBACK, response=RatingOut)
+@router.put(FEEDBACK, response=RatingOut, summary="Rate an answer")
 def put_rating(request: HttpRequest, name: str, qa_id: int, body: RatingIn, end_user: Text | None = None) -> RatingOut:
     """The weights have moved when this returns."""
     answer, alpha = own_answer(request, name, qa_id, end_user, Role.READER), body.alpha or ALPHA
@@ -52,7 +52,7 @@ def put_rating(request: HttpRequest, name: str, qa_id: int, body: RatingIn, end_
     return rate(answer, body.score, body.text or "", body.reason or "", alpha)
 
 
-@router.delete(FEEDBACK, response=RatingOut)
+@router.delete(FEEDBACK, response=RatingOut, summary="Withdraw a rating")
 def delete_rating(request: HttpRequest, name: str, qa_id: int, end_user: Text | None = None) -> RatingOut:
     return withdraw_rating(own_answer(request, name, qa_id, end_user, Role.READER))
 
@@ -79,13 +79,13 @@ def clear_flagged_answer(request: HttpRequest, name: str, qa_id: int) -> Any:
     return Status(204, None)
 
 
-@router.post(f"{DATASET}/dial", response=SweepOut)
+@router.post(f"{DATASET}/dial", response=SweepOut, summary="Try a question at each influence")
 def sweep_dial(request: HttpRequest, name: str, body: SweepIn) -> Any:
     """The same question at each influence. Nothing is recorded."""
     return {"steps": sweep(dataset_for(request, name, Role.READER), body.query, body.top_k, body.influences)}
 
 
-@router.put(f"{DATASET}/dial", response=Influence)
+@router.put(f"{DATASET}/dial", response=Influence, summary="Set the ratings' influence")
 def set_dial(request: HttpRequest, name: str, body: Influence) -> Influence:
     """Save the dataset's default."""
     dataset = dataset_for(request, name, Role.ADMIN)

@@ -21,14 +21,14 @@ class Ranked(BaseModel):
     used: bool
 
 
-class Step(BaseModel):
+class DialStep(BaseModel):
     feedback_influence: float
     status: Status
     answer: str
     context: list[Ranked]
 
 
-def sweep(dataset: Dataset, query: str, top_k: int, influences: Sequence[float] = STEPS) -> list[Step]:
+def sweep(dataset: Dataset, query: str, top_k: int, influences: Sequence[float] = STEPS) -> list[DialStep]:
     """Nothing is recorded, and no guidance applies."""
     view = View(dataset)
     view.may_queue_suspicions = False
@@ -40,5 +40,5 @@ def sweep(dataset: Dataset, query: str, top_k: int, influences: Sequence[float] 
             Ranked(**dict(each.fact), relevance=each.relevance, rank=each.rank, used=each.fact.id in used)
             for each in reply.context
         ]
-        steps.append(Step(feedback_influence=influence, status=reply.status, answer=reply.text(), context=context))
+        steps.append(DialStep(feedback_influence=influence, status=reply.status, answer=reply.text(), context=context))
     return steps

@@ -7,6 +7,15 @@ class RefusalError(Exception):
     def __init__(self, field: str, cause: str) -> None:
         super().__init__(cause)
         self.field, self.cause = field, cause
+        self.headers: dict[str, str] = {}
+
+
+class UnknownCallerError(RefusalError):
+    status = 401
+
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(field, cause)
+        self.headers["WWW-Authenticate"] = "Bearer"
 
 
 class ForbiddenError(RefusalError):
@@ -25,3 +34,11 @@ class StateError(RefusalError):
 
 class TooLargeError(RefusalError):
     status = 413
+
+
+class TooFastError(RefusalError):
+    status = 429
+
+    def __init__(self, field: str, cause: str, retry_after: int) -> None:
+        super().__init__(field, cause)
+        self.headers["Retry-After"] = str(retry_after)

@@ -1,5 +1,6 @@
 from typing import Annotated, Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
@@ -11,7 +12,7 @@ from memory.engine.llm.endpoint import Task
 from memory.errors import ForbiddenError, NotFoundError
 from memory.extracting.sentences import LONGEST_SENTENCE
 from memory.limits import MAX_QUERY_CHARACTERS, SPEAKER_CHARACTERS
-from memory.models import Role
+from memory.models import Dataset, Role
 from memory.recalling.recall import TOP_K
 from memory.shapes import shape
 from sessions_app.guidance import entries
@@ -62,7 +63,7 @@ class ClarificationOut(Schema):
     answer: AnswerOut
 
 
-@router.post(f"{DATASET}/recall", response=RecallOut)
+@router.post(f"{DATASET}/recall", response=RecallOut, summary="Answer a question")
 def recall(request: HttpRequest, name: str, body: RecallIn) -> Any:
     """With `Accept: text/event-stream`, a language model's answer is streamed: `draft`s, then `answer` or `error`."""
     dataset, user = dataset_for(request, name, Role.READER), caller(request)
@@ -135,7 +136,7 @@ def get_answer(request: HttpRequest, name: str, qa_id: int, end_user: Text | Non
     return answer_out(own_answer(request, name, qa_id, end_user, Role.READER))
 
 
-@router.delete(f"{ANSWER}/remembered", response=AnswerOut)
+@router.delete(f"{ANSWER}/remembered", response=AnswerOut, summary="Withdraw what a turn stated")
 def undo_remembered(request: HttpRequest, name: str, qa_id: int, end_user: Text | None = None) -> AnswerOut:
     """Withdraw what this turn stated."""
     answer = own_answer(request, name, qa_id, end_user, Role.MEMBER)
@@ -143,7 +144,7 @@ def undo_remembered(request: HttpRequest, name: str, qa_id: int, end_user: Text 
     return answer_out(answer)
 
 
-@router.post(f"{ANSWER}/clarification", response=ClarificationOut)
+@router.post(f"{ANSWER}/clarification", response=ClarificationOut, summary="Say which side is right")
 def post_clarification(
     request: HttpRequest, name: str, qa_id: int, body: ClarificationIn, end_user: Text | None = None
 ) -> Any:
@@ -153,10 +154,14 @@ def post_clarification(
 
 
 def own_answer(request: HttpRequest, name: str, qa_id: int, end_user: str | None, needed: Role) -> Answer:
+    return answer_given_to(caller(request), dataset_for(request, name, needed), qa_id, end_user)
+
+
+def answer_given_to(user: User, dataset: Dataset, qa_id: int, end_user: str | None = None) -> Answer:
     """A key that names no end user speaks for all of its own."""
-    answers = Answer.objects.filter(session__dataset=dataset_for(request, name, needed))
+    answers = Answer.objects.filter(session__dataset=dataset)
     answer = one(answers.select_related("session__dataset", "session__user"), qa_id)
-    if answer.session.user_id != caller(request).pk or end_user not in (None, answer.session.end_user):
+    if answer.session.user_id != user.pk or end_user not in (None, answer.session.end_user):
         raise ForbiddenError("qa_id", "That answer was given to somebody else. You can see and rate only your own.")
     return answer
 

@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from memory.access.roles import grant
 from memory.errors import NotFoundError
-from memory.models import ApiKey, Dataset, Role, SignInLink
+from memory.live.notify import notify
+from memory.models import ApiKey, Dataset, Membership, Role, SignInLink
 
 OWNER = "owner"
 KEY_PREFIX = "rv_"
@@ -40,6 +41,8 @@ def create_key(name: str, dataset: Dataset | None = None, role: str = Role.ADMIN
 def revoke_key(prefix: str) -> None:
     if not ApiKey.objects.filter(prefix=prefix, revoked_at=None).update(revoked_at=timezone.now()):
         raise NotFoundError("prefix", f"No key in use starts with {prefix!r}.")
+    for dataset_id in Membership.objects.filter(user__api_key__prefix=prefix).values_list("dataset", flat=True):
+        notify(dataset_id)  # Its sockets wake, and find that their access has ended.
 
 
 def user_of_key(secret: str) -> User | None:

@@ -86,14 +86,14 @@ def undo_revision(request: HttpRequest, name: str, number: int, body: Reasoned =
     return revised_out(dataset, undo(dataset, number, caller(request).username, **options(body)))
 
 
-@router.get(f"{DATASET}/audit", response=Page[RetiredOut])
+@router.get(f"{DATASET}/audit", response=Page[RetiredOut], summary="List retired beliefs")
 def list_retired(request: HttpRequest, name: str, paging: Query[Paging], filters: Query[RetiredFilters]) -> Any:
     """Every superseded, refuted, invalidated and forgotten belief, the latest to be retired first."""
     dataset = dataset_for(request, name, Role.ANALYST)
     return paging.of(filters.apply(dataset), lambda page: retired_out(dataset, page))
 
 
-@router.get(f"{DATASET}/audit.csv", response=str)
+@router.get(f"{DATASET}/audit.csv", response=str, summary="Export retired beliefs as CSV")
 def export_retired(request: HttpRequest, name: str, filters: Query[RetiredFilters]) -> HttpResponse:
     """A cell that a spreadsheet would run as a formula starts with an apostrophe."""
     dataset = dataset_for(request, name, Role.ANALYST)
@@ -106,7 +106,7 @@ def get_changes(request: HttpRequest, name: str, span: Query[Span]) -> Differenc
     return span.difference(dataset_for(request, name, Role.ANALYST))
 
 
-@router.get(f"{DATASET}/changes.md", response=str)
+@router.get(f"{DATASET}/changes.md", response=str, summary="Export changes as Markdown")
 def export_changes(request: HttpRequest, name: str, span: Query[Span]) -> HttpResponse:
     difference = span.difference(dataset_for(request, name, Role.ANALYST))
     return _download(as_markdown(name, difference), "text/markdown", f"{name}-changes.md")

@@ -36,7 +36,7 @@ def list_beliefs(
     return paging.of(beliefs, facts_out)
 
 
-@router.get(f"{DATASET}/beliefs/{{belief_id}}", response=BeliefOut)
+@router.get(f"{DATASET}/beliefs/{{belief_id}}", response=BeliefOut, summary="Get a belief, and why it stands")
 def get_belief(request: HttpRequest, name: str, belief_id: int) -> BeliefOut:
     belief = one(dataset_for(request, name, Role.READER).beliefs.all(), belief_id)
     return BeliefOut(**dict(facts_out([belief])[0]), investigation_id=belief.investigation_id, why=explain(belief))

@@ -58,7 +58,7 @@ def reinstate_belief(request: HttpRequest, name: str, belief_id: int, body: Reas
     return revised_out(dataset, reinstate(dataset, belief, caller(request).username, **options(body)))
 
 
-@router.post(f"{DATASET}/documents/{{document_id}}/withdraw", response=RevisedOut)
+@router.post(f"{DATASET}/documents/{{document_id}}/withdraw", response=RevisedOut, summary="Withdraw a document")
 def withdraw(request: HttpRequest, name: str, document_id: int, body: Reasoned = NO_OPTIONS) -> RevisedOut:
     """Its passages stop standing. A fact that another document states survives."""
     dataset = dataset_for(request, name, Role.ANALYST)
@@ -66,14 +66,16 @@ def withdraw(request: HttpRequest, name: str, document_id: int, body: Reasoned =
     return revised_out(dataset, withdraw_document(dataset, document, caller(request).username, **options(body)))
 
 
-@router.post(f"{DATASET}/documents/{{document_id}}/restore", response=RevisedOut)
+@router.post(
+    f"{DATASET}/documents/{{document_id}}/restore", response=RevisedOut, summary="Restore a withdrawn document"
+)
 def restore(request: HttpRequest, name: str, document_id: int, body: Reasoned = NO_OPTIONS) -> RevisedOut:
     dataset = dataset_for(request, name, Role.ANALYST)
     document = one(dataset.documents.defer("text"), document_id)
     return revised_out(dataset, restore_document(dataset, document, caller(request).username, **options(body)))
 
 
-@router.post(f"{DATASET}/beliefs/{{belief_id}}/correct", response=RevisedOut)
+@router.post(f"{DATASET}/beliefs/{{belief_id}}/correct", response=RevisedOut, summary="Correct a fact")
 def correct(request: HttpRequest, name: str, belief_id: int, body: CorrectionIn) -> RevisedOut:
     """States the fact anew, and refutes the old one."""
     dataset = dataset_for(request, name, Role.ANALYST)
@@ -82,7 +84,7 @@ def correct(request: HttpRequest, name: str, belief_id: int, body: CorrectionIn)
     return revised_out(dataset, correct_fact(dataset, fact, text, caller(request).username, **options(body)))
 
 
-@router.post(f"{DATASET}/entities/{{entity_id}}/merge", response=RevisedOut)
+@router.post(f"{DATASET}/entities/{{entity_id}}/merge", response=RevisedOut, summary="Merge two entities")
 def merge(request: HttpRequest, name: str, entity_id: int, body: MergeIn) -> RevisedOut:
     """Undo its revision to part them again."""
     dataset = dataset_for(request, name, Role.ANALYST)
@@ -105,7 +107,7 @@ def list_sources(request: HttpRequest, name: str, paging: Query[Paging], q: Text
     return {"items": items, "count": len(names)}
 
 
-@router.post(f"{DATASET}/sources/trust", response=RevisedOut)
+@router.post(f"{DATASET}/sources/trust", response=RevisedOut, summary="Set a source's trust")
 def trust(request: HttpRequest, name: str, body: TrustIn) -> RevisedOut:
     """It decides clashes only under the `trust` policy."""
     dataset, actor = dataset_for(request, name, Role.ANALYST), caller(request).username

@@ -42,7 +42,7 @@ class ProposalsOut(Schema):
     usage: Usage
 
 
-@router.post(f"{DATASET}/proposals", response=ProposalsOut)
+@router.post(f"{DATASET}/proposals", response=ProposalsOut, summary="Propose hypotheses and conclusions")
 def propose(request: HttpRequest, name: str, body: ProposalsIn) -> ProposalsOut:
     """Writes nothing. To accept a proposal, send it to `investigations` or `conclusions`."""
     view = View(dataset_for(request, name, Role.ANALYST))

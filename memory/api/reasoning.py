@@ -34,7 +34,7 @@ class JustificationIn(Body):
 
 
 class ConclusionIn(Body):
-    text: Statement
+    text: Statement = Field(examples=["Project Falcon can afford a second team."])
     justifications: list[JustificationIn] = Field(min_length=1, max_length=100)
 
 
@@ -44,7 +44,7 @@ class SupportIn(Body):
 
 
 class SupportsIn(Body):
-    supports: list[SupportIn] = Field([], max_length=1_000)
+    supports: list[SupportIn] = Field([], max_length=1_000, examples=[[{"id": 1, "weight": 0.6}]])
 
     def weights(self) -> dict[int, float]:
         weights = {support.id: support.weight for support in self.supports}
@@ -54,14 +54,14 @@ class SupportsIn(Body):
 
 
 class HypothesisIn(SupportsIn):
-    text: Statement
+    text: Statement = Field(examples=["A supplier raised its prices."])
 
     def given(self) -> actions.Hypothesis:
         return actions.Hypothesis(self.text.strip(), self.weights())
 
 
 class InvestigationIn(Body):
-    question: Statement
+    question: Statement = Field(examples=["Why is Project Falcon over budget?"])
     hypotheses: list[HypothesisIn] = Field(min_length=1, max_length=100)
 
 
@@ -91,7 +91,7 @@ class InvestigationOut(Schema):
     created_at: datetime
 
 
-@router.post(f"{DATASET}/conclusions", response={201: ConclusionOut})
+@router.post(f"{DATASET}/conclusions", response={201: ConclusionOut}, summary="Draw a conclusion")
 def conclude(request: HttpRequest, name: str, body: ConclusionIn) -> Any:
     dataset = dataset_for(request, name, Role.ANALYST)
     justifications = [each.given() for each in body.justifications]
@@ -106,14 +106,16 @@ def list_conclusions(request: HttpRequest, name: str, paging: Query[Paging], sta
     return paging.of(conclusions.filter(state=state) if state else conclusions, _conclusions_out)
 
 
-@router.post(f"{DATASET}/conclusions/{{conclusion_id}}/justifications", response=RevisedOut)
+@router.post(
+    f"{DATASET}/conclusions/{{conclusion_id}}/justifications", response=RevisedOut, summary="Add a justification"
+)
 def justify(request: HttpRequest, name: str, conclusion_id: int, body: JustificationIn) -> RevisedOut:
     dataset = dataset_for(request, name, Role.ANALYST)
     conclusion = one(dataset.beliefs.filter(kind=Kind.CONCLUSION), conclusion_id)
     return revised_out(dataset, actions.justify(dataset, conclusion, body.given(), caller(request).username))
 
 
-@router.post(f"{DATASET}/investigations", response={201: InvestigationOut})
+@router.post(f"{DATASET}/investigations", response={201: InvestigationOut}, summary="Open an investigation")
 def investigate(request: HttpRequest, name: str, body: InvestigationIn) -> Any:
     dataset = dataset_for(request, name, Role.ANALYST)
     hypotheses = [each.given() for each in body.hypotheses]
@@ -134,7 +136,11 @@ def get_investigation(request: HttpRequest, name: str, investigation_id: int) ->
     return _investigations_out([one(investigations, investigation_id)])[0]
 
 
-@router.post(f"{DATASET}/investigations/{{investigation_id}}/hypotheses", response={201: InvestigationOut})
+@router.post(
+    f"{DATASET}/investigations/{{investigation_id}}/hypotheses",
+    response={201: InvestigationOut},
+    summary="Add a hypothesis",
+)
 def hypothesize(request: HttpRequest, name: str, investigation_id: int, body: HypothesisIn) -> Any:
     dataset = dataset_for(request, name, Role.ANALYST)
     investigation = one(dataset.investigations.filter(withdrawn=False), investigation_id)
@@ -142,7 +148,9 @@ def hypothesize(request: HttpRequest, name: str, investigation_id: int, body: Hy
     return Status(201, _investigations_out([investigation])[0])
 
 
-@router.put(f"{DATASET}/hypotheses/{{hypothesis_id}}/supports", response=RevisedOut)
+@router.put(
+    f"{DATASET}/hypotheses/{{hypothesis_id}}/supports", response=RevisedOut, summary="Set a hypothesis's supports"
+)
 def weigh(request: HttpRequest, name: str, hypothesis_id: int, body: SupportsIn) -> RevisedOut:
     """Replaces all its supports."""
     dataset = dataset_for(request, name, Role.ANALYST)

@@ -22,11 +22,11 @@ class CardOut(ConflictOut):
 
 class DecisionIn(Reasoned):
     outcome: Conflict.Outcome
-    fact_id: int | None = Field(None, description="With `keep` and `changed`: the fact that stays.")
+    fact_id: int | None = Field(None, description="With `keep` and `changed`: the fact that stays.", examples=[1])
     seen_fact_ids: list[int] | None = Field(None, description="The sides that you saw. If they differ now, 409.")
 
 
-@router.post(f"{DATASET}/conflicts/{{conflict_id}}/decision", response=RevisedOut)
+@router.post(f"{DATASET}/conflicts/{{conflict_id}}/decision", response=RevisedOut, summary="Decide a conflict")
 def decide(request: HttpRequest, name: str, conflict_id: int, body: DecisionIn) -> RevisedOut:
     """The first decision wins. A second gets 409, with who decided."""
     dataset = dataset_for(request, name, Role.ANALYST)
@@ -35,7 +35,7 @@ def decide(request: HttpRequest, name: str, conflict_id: int, body: DecisionIn) 
     return revised_out(dataset, decide_conflict(dataset, conflict.pk, body.outcome, caller(request).username, **choice))
 
 
-@router.get(f"{DATASET}/review", response=Page[CardOut])
+@router.get(f"{DATASET}/review", response=Page[CardOut], summary="List the review queue")
 def review_queue(
     request: HttpRequest, name: str, paging: Query[Paging], status: Literal["open", "suspected"] | None = None
 ) -> Any:

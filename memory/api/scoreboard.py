@@ -31,7 +31,7 @@ class ScoreboardOut(Schema):
     plain: Side
 
 
-@router.post(f"{DATASET}/scoreboard", response=ScoreboardOut)
+@router.post(f"{DATASET}/scoreboard", response=ScoreboardOut, summary="Compare an answer with plain retrieval")
 def scoreboard(request: HttpRequest, name: str, body: ScoreboardIn) -> ScoreboardOut:
     """Records nothing."""
     dataset = dataset_for(request, name, Role.ANALYST)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
@@ -17,8 +17,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import parse_cookie
 from django.utils import timezone
+from redis import RedisError
 
-from memory.access.credentials import user_of_key
+from memory.access.headers import bearer_of, headers_of, is_from_another_site
 from memory.access.roles import open_dataset
 from memory.errors import RefusalError
 from memory.live.notify import group_of
@@ -41,14 +42,28 @@ Message = dict[str, Any]
 class DatasetSocket(AsyncJsonWebsocketConsumer):
     follower: "asyncio.Task[None] | None" = None
 
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        except RedisError as error:
+            if hasattr(self, "headers"):
+                return  # It had begun, and its client will connect again.
+            logger.warning("Redis could not be reached, so a socket looks for news by itself: %s", error)
+            self.channel_layer_alias = "none"
+            await super().__call__(scope, receive, send)
+        finally:
+            if self.follower:
+                self.follower.cancel()
+
     async def connect(self) -> None:
-        self.headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
+        self.headers = headers_of(self.scope)
         dataset = await database_sync_to_async(self._dataset)() if self._is_from_our_page() else None
         if dataset is None:
             await self.close()
             return
         after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
-        self.cursor = int(after) if after.isdecimal() and len(after) < 18 else dataset.revision
+        # A cursor from the future, as after a restored backup, would skip the revisions to come.
+        self.cursor = min(int(after), dataset.revision) if after.isdecimal() and len(after) < 18 else dataset.revision
         self.dataset_id, self.weights_version = dataset.pk, dataset.weights_version
         self.jobs: dict[int, Message] = {}
         self.looked_at, self.woken = timezone.now(), asyncio.Event()
@@ -58,10 +73,6 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
         await self.accept()
         await self.send_json({"type": "ready", "revision": dataset.revision})
         self.follower = asyncio.create_task(self._follow())
-
-    async def disconnect(self, code: int) -> None:
-        if self.follower:
-            self.follower.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **kwargs: Any) -> None:
         """Clients only listen."""
@@ -107,11 +118,8 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
         return messages
 
     def _is_from_our_page(self) -> bool:
-        """Browsers send cookies with any site's socket, and even with another port's, so the origin must be ours."""
-        origin = self.headers.get("origin")
-        if origin is None:
-            return "authorization" in self.headers
-        return origin in settings.CSRF_TRUSTED_ORIGINS or urlsplit(origin).netloc == self.headers.get("host")
+        """Browsers send cookies with any site's socket, so a cookie counts only with our own origin."""
+        return not is_from_another_site(self.headers) and ("origin" in self.headers or "authorization" in self.headers)
 
     def _dataset(self) -> Dataset | None:
         user = self._user()
@@ -121,7 +129,7 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
 
     def _user(self) -> User | None:
         if "authorization" in self.headers:
-            return user_of_key(self.headers["authorization"].partition(" ")[2])
+            return bearer_of(self.headers)
         cookie = parse_cookie(self.headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
         session = import_module(settings.SESSION_ENGINE).SessionStore(cookie)
         user = get_user(SimpleNamespace(session=session))  # type: ignore[arg-type]

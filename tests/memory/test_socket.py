@@ -1,6 +1,5 @@
 import json
-import socket
-import subprocess
+import uuid
 
 import httpx
 import pytest
@@ -8,7 +7,8 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from memory.live.socket import ACCESS_ENDED
-from tests.harness import PATIENCE, Caller, Process, Server, eventually
+from tests.harness import PATIENCE, Caller, Server
+from tests.services import Redis
 
 
 def follow(server, caller, query="", **headers):
@@ -49,6 +49,22 @@ def test_an_old_snapshot_plus_the_revisions_since_equals_a_fresh_one(server, rem
     assert ("superseded", False) in replayed.values()
 
 
+def test_a_socket_that_keeps_reconnecting_gets_each_revision_once_and_in_order(server, remote):
+    def revise():
+        return remote.post("/sources/trust", source=uuid.uuid4().hex, trust=0.9)["revision"]
+
+    seen = [0]
+    for _ in range(3):
+        revise()
+        with follow(server, remote, f"?after={seen[-1]}") as connection:
+            messages = read_until(connection, {"type": "revision", "number": revise()})
+            revise()  # It is lost with the connection, unread.
+        seen += [message["number"] for message in messages if message["type"] == "revision"]
+    assert seen == list(range(9))
+    with follow(server, remote, "?after=1000") as connection:
+        assert read_until(connection, {"type": "revision", "number": revise()})
+
+
 def test_a_cookie_opens_a_socket_only_from_our_own_origin(server, remote):
     cookie = f"revisor_session={httpx.get(server.link_for('owner'), trust_env=False).cookies['revisor_session']}"
     with follow(server, remote, Cookie=cookie, Origin=server.url) as connection:
@@ -69,32 +85,20 @@ def test_an_outsider_gets_no_socket_and_a_revoked_key_loses_its_own(server, remo
     assert closed.value.rcvd.code == ACCESS_ENDED
 
 
-@pytest.fixture
-def redis_url(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
-        eventually(lambda: subprocess.run(["redis-cli", "-p", str(port), "ping"], capture_output=True).returncode == 0)
-        yield f"redis://127.0.0.1:{port}/0"
-        process.kill()
-
-
 @pytest.mark.service
-def test_a_real_workers_change_reaches_a_real_socket_through_redis(tmp_path, redis_url):
-    import redis
-
-    with Server(tmp_path, REDIS_URL=redis_url) as server, redis.Redis.from_url(redis_url).pubsub() as wire:
+def test_with_redis_a_socket_ends_with_its_access_and_works_while_redis_is_down(tmp_path):
+    with Redis() as redis, Server(tmp_path, REDIS_URL=redis.url) as server:
         caller = Caller.over_http(server.url, server.key)
         caller.create_dataset()
+        key = caller.post("/keys", name="guest")
+        with follow(server, caller, Authorization=f"Bearer {key['key']}") as connection:
+            read_until(connection, {"type": "ready"})
+            caller.call("DELETE", f"/keys/{key['id']}")
+            caller.post("/sources/trust", source="survey", trust=0.9)
+            with pytest.raises(ConnectionClosedError) as closed:
+                connection.recv(PATIENCE)
+        assert closed.value.rcvd.code == ACCESS_ENDED
+        redis.stop()
         with follow(server, caller) as connection:
-            first = caller.post("/remember", text="Fenn Bridge is 80 metres long.", source="a")
-            assert caller.ask("How long is Fenn Bridge?")["pending_checks"] == 1
-            assert caller.get(f"/jobs/{first['id']}")["state"] == "queued", "With Redis the server runs no jobs"
-            wire.psubscribe("*dataset-*")
-            with Process(tmp_path, "worker", ready="ready", REDIS_URL=redis_url):
-                read_until(connection, {"type": "job", "id": first["id"], "state": "done"})
-                assert eventually(lambda: wire.get_message(ignore_subscribe_messages=True)), "The worker published"
-                assert len(caller.remember("Fenn Bridge is 95 metres long.", source="b")["conflicts"]) == 1
-                revision = read_until(connection, {"type": "revision", "number": 2})[-1]
-    assert any(change["kind"] == "conflict" and change["after"]["status"] == "open" for change in revision["changes"])
+            number = caller.post("/sources/trust", source="survey", trust=0.1)["revision"]
+            read_until(connection, {"type": "revision", "number": number})

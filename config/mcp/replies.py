@@ -1,0 +1,106 @@
+"""What the tools return. Each is a part of the API's reply, under the same names."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from memory.auditing.why import Link
+from memory.models import Conflict, Job, State
+from memory.recalling.reply import Status
+from memory.shapes import Unread
+
+
+class Brief(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Fact(Brief):
+    id: int
+    text: str
+    state: State
+    disputed: bool
+    sources: list[str]
+
+
+class Dispute(Brief):
+    id: int
+    status: Conflict.Status
+    reason: str
+    confidence: float
+    facts: list[Fact]
+
+
+class Receipt(Brief):
+    fact_count: int
+    facts: list[Fact] = Field(description="The first of the facts that the text states.")
+    conflicts: list[Dispute] = Field(description="The disputes that those facts are in.")
+    retired: list[Fact] = Field(description="What the text superseded or refuted.")
+    unread: list[Unread]
+
+
+class Remembered(Brief):
+    dataset: str
+    state: Job.State
+    receipt: Receipt | None = Field(description="Null until the text has been checked.")
+
+
+class Quote(Brief):
+    source: str
+    speaker: str
+    observed_at: datetime | None
+    quote: str
+
+
+class Citation(Quote):
+    belief_id: int
+
+
+class Guidance(Brief):
+    section: str
+    content: str
+
+
+class Recalled(Brief):
+    status: Status
+    answer: str
+    value: str | None = Field(description="The short answer.")
+    citations: list[Citation]
+    conflicts: list[Dispute]
+    history: list[Fact] = Field(description="What was believed before. It is not true now.")
+    context: list[Fact] = Field(description="The believed facts nearest the question, best first.")
+    guidance: list[Guidance] = Field(description="What this user has asked of answers.")
+    pending_checks: int = Field(description="Jobs whose text has not been checked yet, and may change the answer.")
+    failed_checks: int
+    qa_id: int | None = Field(description="For `rate`.")
+    session_id: str | None
+
+
+class Disputes(Brief):
+    items: list[Dispute]
+    count: int
+
+
+class Belief(Brief):
+    id: int
+    kind: str
+    text: str
+    state: State
+    disputed: bool
+
+
+class Step(Brief):
+    depth: int = Field(description="At 0 it links the belief itself, else the step above that is one less deep.")
+    link: Link
+    belief: Belief | None
+    passage: Quote | None
+    note: str
+
+
+class Why(Brief):
+    summary: str
+    steps: list[Step]
+    truncated: bool
+
+
+class Explained(Belief):
+    why: Why

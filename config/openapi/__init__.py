@@ -1,0 +1,1 @@
+"""What the OpenAPI schema says beyond the routes' own types: roles, errors and examples."""

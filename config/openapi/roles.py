@@ -1,0 +1,100 @@
+"""The least role that each route of a dataset needs. The routes enforce it; a test holds them to this table."""
+
+from memory.api.common import DATASET
+from memory.models import Role
+
+_ROUTES = {
+    Role.READER: """
+        GET /
+        GET /jobs
+        GET /jobs/{job_id}
+        GET /documents
+        GET /documents/{document_id}
+        GET /documents/{document_id}/passages
+        GET /facts
+        GET /entities
+        GET /entities/{entity_id}
+        GET /entities/{entity_id}/facts
+        GET /entities/{entity_id}/conflicts
+        GET /entities/{entity_id}/timelines
+        GET /conflicts
+        GET /conflicts/{conflict_id}
+        GET /beliefs
+        GET /beliefs/{belief_id}
+        GET /graph
+        GET /conclusions
+        GET /investigations
+        GET /investigations/{investigation_id}
+        POST /recall
+        GET /sessions
+        GET /sessions/{session_id}
+        PATCH /sessions/{session_id}
+        DELETE /sessions/{session_id}
+        POST /sessions/{session_id}/distill
+        GET /guidance
+        PATCH /guidance/{guidance_id}
+        DELETE /guidance/{guidance_id}
+        GET /answers/{qa_id}
+        PUT /answers/{qa_id}/feedback
+        DELETE /answers/{qa_id}/feedback
+        POST /dial
+    """,
+    Role.MEMBER: """
+        POST /remember
+        POST /files
+        POST /jobs/{job_id}/retry
+        DELETE /answers/{qa_id}/remembered
+        POST /answers/{qa_id}/clarification
+        POST /answers/{qa_id}/feedback/correction
+    """,
+    Role.ANALYST: """
+        GET /review
+        POST /conflicts/{conflict_id}/decision
+        POST /beliefs/{belief_id}/refute
+        POST /beliefs/{belief_id}/reinstate
+        POST /beliefs/{belief_id}/correct
+        POST /documents/{document_id}/withdraw
+        POST /documents/{document_id}/restore
+        POST /entities/{entity_id}/merge
+        GET /sources
+        POST /sources/trust
+        POST /conclusions
+        POST /conclusions/{conclusion_id}/justifications
+        POST /investigations
+        POST /investigations/{investigation_id}/hypotheses
+        PUT /hypotheses/{hypothesis_id}/supports
+        POST /proposals
+        POST /scoreboard
+        GET /revisions
+        GET /revisions/{number}
+        POST /revisions/{number}/undo
+        GET /audit
+        GET /audit.csv
+        GET /changes
+        GET /changes.md
+        GET /flagged-answers
+        DELETE /flagged-answers/{qa_id}
+    """,
+    Role.ADMIN: """
+        PATCH /
+        DELETE /
+        PUT /dial
+        POST /documents/{document_id}/erase
+        POST /speakers/erase
+        GET /members
+        PATCH /members/{member_id}
+        DELETE /members/{member_id}
+        GET /invitations
+        POST /invitations
+        DELETE /invitations/{invitation_id}
+        GET /keys
+        POST /keys
+        DELETE /keys/{key_id}
+    """,
+}
+ROLES = {route.strip(): role for role, routes in _ROUTES.items() for route in routes.strip().splitlines()}
+
+
+def role_for(method: str, path: str) -> Role | None:
+    _, dataset, rest = path.partition(DATASET)
+    return ROLES.get(f"{method.upper()} {rest or '/'}") if dataset else None

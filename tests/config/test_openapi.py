@@ -1,0 +1,113 @@
+import os
+from collections import Counter
+
+import jsonschema
+import schemathesis
+from django.core.wsgi import get_wsgi_application
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from ninja.openapi.schema import OpenAPISchema
+from schemathesis.specs.openapi import checks
+
+from config.api import api
+from tests.routes import JSON, furnish, routes, schema
+
+CASES_PER_ROUTE = int(os.environ.get("FUZZ_CASES", 8))  # Raise it for a deeper search.
+CHECKS = [
+    schemathesis.checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def test_the_schema_is_valid_openapi_and_is_served_without_a_key(client):
+    served = client.get("/api/v1/openapi.json").json()
+    schemathesis.openapi.from_dict(served).validate()
+    assert served == schema()
+
+
+def test_every_route_has_a_summary_its_errors_and_examples_that_fit_its_types():
+    def check(example, shape):
+        jsonschema.validate(example, {**shape, "components": schema()["components"]}, jsonschema.Draft202012Validator)
+
+    for route in routes():
+        assert " " in route.operation["summary"], f"{route} needs a `summary`"
+        assert route.operation["tags"], route
+        assert {"401", "422", "429"} <= route.operation["responses"].keys(), route
+        assert all(each["description"] for each in route.operation["parameters"] if each["in"] == "path"), route
+        if body := route.operation.get("requestBody", {}).get("content", {}).get(JSON):
+            assert body["example"], route
+            check(body["example"], body["schema"])
+    for shape in schema()["components"]["schemas"].values():
+        for field in shape.get("properties", {}).values():
+            for example in field.get("examples", []):
+                check(example, field)
+
+
+def test_no_two_types_share_a_name(monkeypatch):
+    """Ninja would let one stand for both."""
+    add, clashes = OpenAPISchema.add_schema_definitions, set()
+
+    def compare(self, definitions):
+        for name in definitions.keys() & self.schemas.keys():
+            if self.schemas[name]["properties"].keys() != definitions[name]["properties"].keys():
+                clashes.add(name)
+        add(self, definitions)
+
+    monkeypatch.setattr(OpenAPISchema, "add_schema_definitions", compare)
+    api.get_openapi_schema()
+    assert not clashes
+
+
+def test_enums_that_share_a_name_keep_their_own_values():
+    def states(path):
+        parameters = schema()["paths"][f"/api/v1/datasets/{{name}}/{path}"]["get"]["parameters"]
+        return str(next(each for each in parameters if each["name"] == "state"))
+
+    assert ("queued" in states("jobs"), "alive" in states("jobs")) == (True, False)
+    assert ("queued" in states("facts"), "alive" in states("facts")) == (False, True)
+
+
+def test_a_wrong_method_is_refused_as_json(owner):
+    response = owner.request("GET", "/recall")
+    assert (response.status_code, response.json()["field"], response["Allow"]) == (405, "method", "POST")
+
+
+def harm_of(route):
+    """Routes that destroy go last, and the dataset itself last of all, so that the others meet real rows."""
+    destroys = route.method == "DELETE" or route.path.endswith("erase")
+    return destroys, route.method != "GET", -len(route.path) * destroys
+
+
+def test_generated_requests_get_no_server_error_and_only_documented_replies(owner):
+    real, statuses = furnish(owner), Counter()
+    described = schemathesis.openapi.from_dict(schema())
+    described.app = get_wsgi_application()
+    failures = []
+    for route in sorted(routes(), key=harm_of):
+        operation = described[route.path][route.method]
+        modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
+
+        @settings(max_examples=CASES_PER_ROUTE, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @given(st.one_of(modes), st.sampled_from([True, True, False]))
+        def send(case, names_real_rows):
+            case.path_parameters = {
+                name: real[name] if name in real and (names_real_rows or name == "name") else value
+                for name, value in case.path_parameters.items()
+            }
+            case.cookies = {}
+            response = case.call(headers={"Authorization": f"Bearer {owner.key}"})
+            statuses[response.status_code] += 1
+            case.validate_response(response, checks=CHECKS)
+
+        try:
+            send()
+        except BaseException as failure:
+            failures.append(
+                f"{route}: {failure!r} {getattr(failure, 'exceptions', '')} {getattr(failure, 'message', '')}"[:1800]
+            )
+    print(statuses)
+    assert not failures, "\n\n".join(failures)
+    assert statuses[200] > len(routes()), "Most requests were refused before they reached anything"
+    assert statuses[422]
