@@ -22,6 +22,8 @@ _ROUTES = {
         GET /beliefs
         GET /beliefs/{belief_id}
         GET /graph
+        GET /graph.graphml
+        GET /graph.html
         GET /conclusions
         GET /investigations
         GET /investigations/{investigation_id}
@@ -79,6 +81,7 @@ _ROUTES = {
         PATCH /
         DELETE /
         PUT /dial
+        GET /export
         POST /documents/{document_id}/erase
         POST /speakers/erase
         GET /members

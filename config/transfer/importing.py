@@ -1,0 +1,127 @@
+"""Writing a checked export into the store, as a new dataset, whole or not at all."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db import DataError, IntegrityError, transaction
+from django.db.models import Model
+
+from config.transfer.owners import Owners, settle_owners
+from config.transfer.reading import Export
+from config.transfer.tables import LINKS, TABLES
+from memory.actions.datasets import create_dataset
+from memory.engine.current import engine
+from memory.errors import RefusalError, StateError
+from memory.extracting.names import acronym
+from memory.jobs.wake import wake_runners
+from memory.models import ERASED, Dataset, Job
+from memory.search.cache import pack
+
+BATCH = 500
+# These can name a row that is not written yet.
+FORWARD = {"job": "sent", "entity": "merged_into_id", "belief": "successor_id", "guidance": "permanent_id"}
+
+
+def import_dataset(export: Export, importer: User, name: str = "", heirs: Mapping[str, User] | None = None) -> Dataset:
+    """The importer becomes its admin. `heirs` take the sessions and the role of the file's users of these names."""
+    (given,) = export.of("dataset")
+    name, heirs = name or given.name, heirs or {}
+    if Dataset.objects.filter(name=name).exists():  # Said before the slow part.
+        raise StateError("name", f"A dataset named {name!r} already exists. Import it under another name.")
+    if unknown := heirs.keys() - {user.name for user in export.of("user")}:
+        known = ", ".join(repr(user.name) for user in export.of("user"))
+        raise RefusalError("user", f"The file has no user {min(unknown)!r}. It has {known}.")
+    vectors = _vectors(export)
+    try:
+        with transaction.atomic():
+            dataset = create_dataset(name, importer)
+            settings = given.model_dump(exclude={"id", "name"})
+            Dataset.objects.filter(pk=dataset.pk).update(**settings, revision=len(export.records["revision"]))
+            owners = settle_owners(export, dataset, importer, heirs)
+            _Import(export, dataset, vectors, owners).write()
+            wake_runners()
+    except (DataError, IntegrityError) as error:
+        raise RefusalError("file", f"The database refuses what the file holds: {error}") from error
+    dataset.refresh_from_db()
+    return dataset
+
+
+def _vectors(export: Export) -> dict[int, bytes]:
+    """Made afresh, so that a file does not depend on the embedding model."""
+    beliefs = export.of("belief")
+    vectors = engine().embedder.embed([belief.text for belief in beliefs]) if beliefs else []
+    return {
+        belief.id: pack(np.zeros_like(vector) if belief.text == ERASED else vector)
+        for belief, vector in zip(beliefs, vectors, strict=True)
+    }
+
+
+class _Import:
+    """Rows are written in the order of their old ids, because ids order documents, ratings and answers."""
+
+    def __init__(self, export: Export, dataset: Dataset, vectors: dict[int, bytes], owners: Owners) -> None:
+        self.export, self.dataset, self.vectors, self.owners = export, dataset, vectors, owners
+        self.ids: dict[str, dict[int, int]] = defaultdict(dict)
+        self.ids["dataset"] = dict.fromkeys(export.records["dataset"], dataset.pk)
+        self.gone: dict[tuple[str, int], int] = {}
+
+    def write(self) -> None:
+        rows = {kind: self._insert(kind) for kind in TABLES if kind != "dataset"}
+        for kind, name in FORWARD.items():
+            waiting = [(row, record) for row, record in rows[kind] if getattr(record, name)]
+            for row, record in waiting:
+                setattr(row, name, record.renumbered(self._present, self._past)[name])
+            TABLES[kind][0]._default_manager.bulk_update([row for row, _ in waiting], [name], BATCH)
+        for name, (table, column) in LINKS.items():
+            kind = column.removesuffix("_id")
+            pairs = {(row.pk, self.ids[kind][pk]) for row, record in rows["answer"] for pk in getattr(record, name)}
+            table._default_manager.bulk_create((table(answer_id=a, **{column: b}) for a, b in sorted(pairs)), BATCH)
+        for document, record in rows["document"]:
+            if record.erased:
+                self.dataset.documents.filter(pk=document.pk).update(digest=f"erased-{document.pk}")
+
+    def _insert(self, kind: str) -> list[tuple[Model, Any]]:
+        table, path = TABLES[kind]
+        records, belongs = self.export.of(kind), {"dataset": self.dataset} if path == "dataset" else {}
+        rows = table._default_manager.bulk_create([table(**self._columns(kind, r), **belongs) for r in records], BATCH)
+        self.ids[kind] = {record.id: row.pk for record, row in zip(records, rows, strict=True)}
+        # Django has set these to the present.
+        stamped = [each.name for each in table._meta.fields if _is_stamped(each)]
+        if stamped:
+            for row, record in zip(rows, records, strict=True):
+                for name in stamped:
+                    setattr(row, name, getattr(record, name))
+            table._default_manager.bulk_update(rows, stamped, BATCH)
+        return list(zip(rows, records, strict=True))
+
+    def _columns(self, kind: str, record: Any) -> dict[str, Any]:
+        fields = record.renumbered(self._present, self._past)
+        for name in (FORWARD.get(kind), *LINKS):
+            fields.pop(name, None)
+        if "user_id" in fields:
+            fields["user_id"], fields["end_user"] = self.owners[record.user_id, record.end_user]
+        if kind == "belief":
+            fields["vector"] = self.vectors[record.id]
+        elif kind == "entity":
+            words = record.key.split() or [record.key]
+            fields |= {"first_word": words[0], "last_word": words[-1], "initials": acronym(record.name)}
+        elif kind == "job" and record.state == Job.State.RUNNING:
+            fields["state"] = Job.State.QUEUED
+        elif kind == "document" and record.erased:
+            fields["digest"] = f"erased-was-{record.id}"  # It holds the id, and must not meet another's new one.
+        return fields
+
+    def _present(self, kind: str, pk: int) -> int:
+        """0 for a row that is not written yet, and for a user."""
+        return self.ids[kind].get(pk, 0)
+
+    def _past(self, kind: str, pk: int) -> int:
+        """History also names things that have been deleted. They get ids below zero, which no row will ever have."""
+        return self.ids[kind].get(pk) or self.gone.setdefault((kind, pk), -len(self.gone) - 1)
+
+
+def _is_stamped(field: object) -> bool:
+    return getattr(field, "auto_now", False) or getattr(field, "auto_now_add", False)

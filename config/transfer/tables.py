@@ -1,0 +1,46 @@
+"""The tables behind the records. A record's field is the column of the same name, unless it is listed here."""
+
+from django.db.models import Model
+
+from feedback.models import Rating
+from memory.models import (
+    Belief,
+    Conflict,
+    Dataset,
+    Document,
+    Edge,
+    Entity,
+    Investigation,
+    Job,
+    Mention,
+    Passage,
+    Revision,
+    Source,
+)
+from sessions_app.models import Answer, Guidance, Session
+
+# Each with its path to the dataset.
+TABLES: dict[str, tuple[type[Model], str]] = {
+    "dataset": (Dataset, "pk"),
+    "source": (Source, "dataset"),
+    "job": (Job, "dataset"),
+    "document": (Document, "dataset"),
+    "investigation": (Investigation, "dataset"),
+    "entity": (Entity, "dataset"),
+    "belief": (Belief, "dataset"),
+    "mention": (Mention, "belief__dataset"),
+    "passage": (Passage, "document__dataset"),
+    "conflict": (Conflict, "dataset"),
+    "edge": (Edge, "dataset"),
+    "revision": (Revision, "dataset"),
+    "session": (Session, "dataset"),
+    "guidance": (Guidance, "dataset"),
+    "answer": (Answer, "session__dataset"),
+    "rating": (Rating, "answer__session__dataset"),
+}
+# An answer's lists of ids, each with its table and column.
+LINKS: dict[str, tuple[type[Model], str]] = {
+    "belief_ids": (Answer.beliefs.through, "belief_id"),
+    "entity_ids": (Answer.entities.through, "entity_id"),
+    "guidance_ids": (Answer.guidance.through, "guidance_id"),
+}

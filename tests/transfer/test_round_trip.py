@@ -1,0 +1,139 @@
+import io
+import json
+import re
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import IntegrityError
+
+from config.transfer.exporting import export_dataset
+from config.transfer.importing import import_dataset
+from config.transfer.reading import read_export
+from memory.access import credentials
+from memory.actions.remember import NewDocument, remember
+from memory.errors import RefusalError
+from memory.jobs.run import run_next_batch
+from memory.models import ERASED, ApiKey, Belief, Dataset, Job
+from sessions_app.models import Answer, Session
+from tests.harness import Caller
+from tests.memory.actions.cases import BUDGET, LOW, undo
+from tests.transfer.history import ERASED_WORDS, READERS_WORDS, check_what_it_left, live_through
+
+RELEASED = (Path(__file__).parent / "fixtures/export-1.jsonl").read_bytes()
+ID_FIELD = re.compile(r"(?!user_id|external_id)(\w+_)?ids?|arrival|horizon|clarified")
+
+
+def exported(name):
+    file = io.BytesIO()
+    export_dataset(Dataset.objects.get(name=name), credentials.owner(), file)
+    return file.getvalue()
+
+
+def records(data):
+    return [json.loads(line) for line in data.splitlines()]
+
+
+def upload(caller, data, **fields):
+    return caller.client.post("/api/v1/imports", {"file": SimpleUploadedFile("export.jsonl", data), **fields})
+
+
+def move_to(caller, data, name):
+    response = upload(caller, data, name=name)
+    assert response.status_code == 201, response.content
+    caller.dataset = name
+
+
+def paired_ids(old, new, name=""):
+    """Walks two values that may differ only in their ids."""
+    if isinstance(old, dict):
+        assert old.keys() == new.keys()
+        return {pair for key in old for pair in paired_ids(old[key], new[key], key)}
+    if isinstance(old, list):
+        return {pair for both in zip(old, new, strict=True) for pair in paired_ids(*both, name)}
+    if old is not None and ID_FIELD.fullmatch(name):
+        return {(old, new)}
+    assert old == new or (name == "digest" and new.startswith("erased-")), name
+    return set()
+
+
+def test_a_copy_differs_only_in_its_ids_and_its_history_works_without_the_original(owner):
+    original, reader = owner.dataset, owner.teammate("reader")
+    live_through(owner, reader)
+    data = exported(original)
+    for secret in (owner.key, reader.key, *ApiKey.objects.values_list("digest", flat=True), *ERASED_WORDS):
+        assert secret.lower() not in data.decode().lower()
+
+    import_dataset(read_export(io.BytesIO(data)), credentials.owner(), "copy", {})
+    old, new = ([each for each in records(file)[1:-1] if each["type"] != "user"] for file in (data, exported("copy")))
+    new[0]["name"] = original
+    of_rows = {(a["id"], b["id"]) for a, b in zip(old, new, strict=True)}
+    others = paired_ids(old, new) - of_rows
+    assert others, "The history names deleted rows"
+    assert all(pk < 0 for _, pk in others)
+    assert not any(Belief.objects.get(dataset__name="copy", text=ERASED).vector)
+
+    own = owner.request("GET", "/export").content
+    assert not any(words in own.decode() for words in (*READERS_WORDS, "reader ("))
+    owner.call("DELETE", "")
+    heir = Caller.in_process("heir")
+    move_to(heir, own, "moved")
+    check_what_it_left(heir)
+    # The reader's 5 still counts when the weight is replayed.
+    depot = heir.ask("Where is the depot of Orla Freight?")
+    heir.call("PUT", f"/answers/{depot['qa_id']}/feedback", {"score": 5})
+    assert heir.fact("Tromsø")["weight"] == pytest.approx(0.595)
+    undo(heir, heir.get("/revisions?cause=merge_entities")["items"][0]["number"])
+    assert "Nordlys Cargo" in [each["name"] for each in heir.get("/entities")["items"]]
+    assert heir.remember(LOW, source="Plan")["documents"][0]["duplicate"]
+    assert heir.remember("Project Heron has a budget of 9 million euros.")["conflicts"]
+    assert len(heir.ask(BUDGET)["conflicts"][0]["facts"]) == 3
+
+
+def test_the_first_releases_export_imports_and_its_sessions_go_to_whom_the_owner_says(owner):
+    key = ApiKey.objects.get().user
+    export = read_export(io.BytesIO(RELEASED))
+    with pytest.raises(RefusalError, match="has no user 'nobody'"):
+        import_dataset(export, credentials.owner(), "", {"nobody": key})
+    owner.dataset = import_dataset(export, credentials.owner(), "", {"assistant (rv_11111111)": key}).name
+    check_what_it_left(owner)
+    stranger = Session.objects.get(key="private-session").user
+    assert not stranger.has_usable_password()
+    assert not stranger.memberships.exists()
+
+
+def test_only_the_owner_imports_sessions_into_other_peoples_names(owner):
+    namesake, users = User.objects.create_user("reader (rv_22222222)"), User.objects.count()
+    move_to(owner, RELEASED, "moved")
+    assert User.objects.count() == users
+    assert not Session.objects.filter(user=namesake).exists()
+    assert owner.get("/sessions/visit?end_user=dana")["answers"]
+    assert owner.get("/sessions/private-session?end_user=reader (rv_22222222)")["answers"]
+
+
+def test_a_document_that_was_still_waiting_is_read_after_the_import(owner):
+    remember(Dataset.objects.get(), [NewDocument(LOW)], "ana")
+    Job.objects.update(state="running")
+    data = owner.request("GET", "/export").content
+    owner.call("DELETE", "")
+    move_to(owner, data, "moved")
+    while run_next_batch():
+        pass
+    assert [fact["text"] for fact in owner.facts()] == [LOW]
+
+
+def test_a_refused_import_leaves_nothing(owner, monkeypatch):
+    assert owner.teammate("analyst").request("GET", "/export").status_code == 403
+    assert upload(owner.teammate("admin"), RELEASED).json()["field"] == "role"
+    assert upload(owner, RELEASED, name=owner.dataset).status_code == 409
+    assert upload(owner, RELEASED, name="a b").json()["field"] == "name"
+    cut = upload(owner, RELEASED[:-300])
+    assert (cut.status_code, cut.json()["field"]) == (422, "file")
+
+    def refuse(*_):
+        raise IntegrityError("the last table is full")
+
+    monkeypatch.setattr(Answer.objects, "bulk_create", refuse)
+    assert "the last table is full" in upload(owner, RELEASED).json()["cause"]
+    assert (Dataset.objects.count(), Belief.objects.count()) == (1, 0)
