@@ -8,7 +8,9 @@ import click
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
-from config.commands import access, datasets, doctor, servers
+from config.backup import in_use
+from config.commands import access, data, datasets, doctor, servers
+from config.home import data_directory
 from memory.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError
 
@@ -23,8 +25,12 @@ class Revisor(click.Group):
 
 @click.group(cls=Revisor, epilog="Django's own commands, such as migrate and changepassword, work too.")
 @click.version_option(package_name="revisor")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """A memory for AI assistants that revises its beliefs."""
+    # `restore` takes the lock alone, and `doctor` must run even where the data directory is at fault.
+    if context.invoked_subcommand not in ("restore", "doctor"):
+        context.with_resource(in_use(data_directory()))
 
 
 for command in (
@@ -36,6 +42,10 @@ for command in (
     datasets.ask,
     datasets.demo,
     datasets.reindex,
+    data.export,
+    data.import_,
+    data.backup,
+    data.restore,
     doctor.doctor,
 ):
     cli.add_command(command)
