@@ -23,6 +23,7 @@ from memory.recalling.worded import Occasion
 from memory.shapes import JobOut, job_out
 from sessions_app import acknowledging
 from sessions_app.asking import Asked, Asker
+from sessions_app.guidance.amendments import with_amendments
 from sessions_app.guidance.entries import in_force, learn, of_session
 from sessions_app.guidance.serving import GUIDANCE_TOKENS, Brief, serve
 from sessions_app.models import Answer, Guidance, Session
@@ -109,6 +110,8 @@ def _read_context(view: View, user: User, turn: Turn, message: Message) -> Recal
 
 def _converse(view: View, session: Session, turn: Turn, message: Message, thread: Thread) -> RecallOut:
     entries, kept = list(of_session(session)), _Kept(failed=message.failed)
+    last, as_read = session.answers.last(), message
+    message = with_amendments(message, entries, last)
     _learn(session, message, kept)
     if turn.remember and message.statement:
         _remember(session, message, thread, kept)
@@ -118,6 +121,8 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
     instructions = (*(entry.content for entry in served), *message.passing)
     occasion = Occasion(instructions, (thread.question,) if thread.question else (), speaker_of(session), turn.on_draft)
     reshapes = bool(brief.passing if is_local(Task.ANSWER) else message.passing)
+    # Said of an answer, an amendment also asks for that answer again.
+    reshapes |= message != as_read and last == thread.answer and turn.guidance_mode == "sequential"
     asked = _ask(_asker(view, session, turn, occasion), session, message, thread, kept, reshapes=reshapes)
     if asked:
         reply, text, guidance = brief.apply(asked.reply, asked.formats)

@@ -39,7 +39,7 @@ _NUMBER_WORD = r"""one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelv
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[-\ ]five)?|(?:a|one|two|three)\ hundred"""
 _NUMBER = rf"(?:\d{{1,4}}|{any_of(COUNT_WORDS)}|{_NUMBER_WORD})"
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_A_NUMBER = re.compile(rf"\b(?!(?<=this\ )one|one\ time){_NUMBER}\b", _FLAGS)
+A_NUMBER = re.compile(rf"\b(?!(?<=this\ )one|one\ time){_NUMBER}\b", _FLAGS)
 _GIVEN_UP = re.compile(
     rf"""\b(?:instead\ of|rather\ than|not|from|forget(?:\ about)?|scrap|drop)\ (?:the\ |just\ )?{_NUMBER}\b
     |\b{_NUMBER}(?=[\w\ ]{{0,16}}?\ (?:is|are|was|were)(?:\ too|\ not|n['’]t)\b)""",
@@ -84,7 +84,7 @@ def other_writing_in(instruction: str) -> frozenset[str]:
 
 def recounted(instruction: str, earlier: str) -> str | None:
     """ "Make that five" means the earlier entry, with five as its count."""
-    new, old = _A_NUMBER.findall(instruction), list(_A_NUMBER.finditer(earlier))
+    new, old = A_NUMBER.findall(instruction), list(A_NUMBER.finditer(earlier))
     if _WISH.match(instruction) and len(new) == len(old) == 1 and formats_in(earlier):
         return earlier[: old[0].start()] + new[0] + earlier[old[0].end() :]
     return None
@@ -116,7 +116,7 @@ def _length(text: str) -> Length | None:
     short, long = _stance(text, SHORT), _stance(text, LONG)
     if short or (long is False and about_answers):
         return Length(BRIEF_WORDS)
-    return Length(None) if (long and not _A_NUMBER.search(text)) or short is False else None
+    return Length(None) if (long and not A_NUMBER.search(text)) or short is False else None
 
 
 def _stance(text: str, words: frozenset[str]) -> bool | None:
@@ -128,7 +128,7 @@ def _stance(text: str, words: frozenset[str]) -> bool | None:
 
 def _count(text: str, units: frozenset[str]) -> int | None:
     """The number of these units that is asked for, as opposed to one that is being given up."""
-    counted = rf"({_A_NUMBER.pattern})[-\ ](?:(?!{_NUMBER}\b)[a-z]+,?\ ){{0,2}}?{any_of(units)}\b"
+    counted = rf"({A_NUMBER.pattern})[-\ ](?:(?!{_NUMBER}\b)[a-z]+,?\ ){{0,2}}?{any_of(units)}\b"
     wanted = _GIVEN_UP.sub("", text)
     if found := re.findall(counted, wanted, _FLAGS):
         return _amount(found[-1])

@@ -40,6 +40,32 @@ def test_concurrent_guidance_shapes_the_next_turn_and_passing_guidance_only_its_
     assert len(guidance(firm)) == 1
 
 
+def test_a_terse_amendment_changes_the_standing_entry_and_gives_the_answer_again(firm):
+    say(firm, "Always answer in 3 bullets.")
+    say(firm, "Make that 4.")
+    assert [entry["content"] for entry in guidance(firm)] == ["Always answer in 4 bullets."]
+    assert len(bullets(say(firm, LIST))) == 4
+    assert len(bullets(say(firm, "Make that 2 bullets."))) == 2
+    assert len(bullets(say(firm, "No, three bullets."))) == 3
+    assert [entry["content"] for entry in guidance(firm)] == ["Always answer in three bullets."]
+
+
+@pytest.mark.parametrize(
+    ("turns", "left"),
+    [
+        (["Never suggest hotels over 150 euros.", "Make that 1,200."], "Never suggest hotels over 1,200 euros."),
+        (["Always reply in German.", "Sorry, I meant French."], "Always reply in French."),
+        (["Always use 3 bullets.", "Make that 4 bullets this time."], "Always use 3 bullets."),
+        (["Always use 3 bullets.", "List the sites in 2 bullets.", "Make that 4 bullets."], "Always use 3 bullets."),
+        (["Always use 3 bullets.", "Halvard Group has 5 offices.", "Make that 4."], "Always use 3 bullets."),
+    ],
+)
+def test_an_amendment_means_the_nearest_thing_that_fits(owner, turns, left):
+    for turn in turns:
+        say(owner, turn)
+    assert [entry["content"] for entry in guidance(owner)] == [left]
+
+
 def test_a_loop_is_reported_and_the_other_rules_still_hold(firm):
     say(firm, "Put Lyon before Oslo. Put Oslo before Porto. Always start with Turin.")
     assert "form a loop" in say(firm, "Put Porto before Lyon.")["answer"]
