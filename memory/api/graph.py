@@ -1,15 +1,47 @@
 """The part of a dataset that the graph draws."""
 
-from django.db.models import Q
+from datetime import datetime
+from typing import Annotated, Literal
+
 from django.http import HttpRequest
-from ninja import Query, Router, Schema
+from ninja import Field, Query, Router, Schema
 
 from memory.api.common import DATASET, dataset_for
 from memory.api.facts import EntityOut
-from memory.models import ERASED, Edge, Entity, Mention, Role, State
+from memory.auditing.neighbourhood import Neighbourhood
+from memory.auditing.past import revision_at
+from memory.models import Dataset, Edge, Kind, Role, State
 from memory.shapes import FactOut, facts_out, shape
 
 router = Router(tags=["graph"])
+
+NodeKey = Annotated[str, Field(pattern=r"^(belief|entity)-[0-9]{1,18}$")]
+UNDRAWN = "How many of the beliefs joined to it are not in this reply. 0 with `as_of`."
+
+
+class Wanted(Schema):
+    limit: int = Field(120, ge=0, le=500, description="Filled up with the beliefs that changed last.")
+    belief: list[int] = Field([], max_length=200, description="Included however old they are.")
+    entity: list[int] = Field([], max_length=200, description="Included even if no belief in the reply mentions them.")
+    expand: list[NodeKey] = Field(
+        [], max_length=40, description="Such as entity-7 or belief-12. Each adds a dozen neighbours, and may repeat."
+    )
+    hide: list[Kind | State | Literal["disputed"]] = Field([], description="Not used to fill up to `limit`.")
+    as_of: int | None = Field(None, description="A revision's number.")
+
+
+class DrawnBelief(FactOut):
+    investigation_id: int | None
+    undrawn: int = Field(description=UNDRAWN)
+
+
+class DrawnEntity(EntityOut):
+    undrawn: int = Field(description=UNDRAWN)
+
+
+class DrawnInvestigation(Schema):
+    id: int
+    question: str
 
 
 class MentionOut(Schema):
@@ -32,40 +64,73 @@ class EdgeOut(Schema):
     critical: bool
 
 
+class DrawnRevision(Schema):
+    number: int
+    cause: str
+    actor: str
+    source: str | None
+    created_at: datetime
+
+
 class GraphOut(Schema):
-    revision: int
+    revision: int = Field(description="The dataset's latest.")
+    shows: DrawnRevision | None = Field(description="The revision that is drawn. Null before the first.")
     belief_count: int
-    beliefs: list[FactOut]
-    entities: list[EntityOut]
+    beliefs: list[DrawnBelief]
+    entities: list[DrawnEntity]
+    investigations: list[DrawnInvestigation]
     mentions: list[MentionOut]
     edges: list[EdgeOut]
+    forgotten: list[int] = Field(description="Up to 500 conclusions that have left the graph.")
 
 
 @router.get(f"{DATASET}/graph", response=GraphOut)
-def get_graph(
-    request: HttpRequest,
-    name: str,
-    limit: int = Query(120, ge=1, le=500),  # type: ignore[type-arg]
-    belief: list[int] = Query([], max_length=200),  # type: ignore[type-arg]  # noqa: B008
-) -> GraphOut:
-    """The beliefs named, those that changed last, and what they clash with. Follow the socket from `revision`."""
+def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted]) -> GraphOut:
+    """The beliefs named, those that changed last, and what they are joined to. Follow the socket from `revision`."""
     dataset = dataset_for(request, name, Role.READER)
-    drawn = dataset.beliefs.exclude(state=State.FORGOTTEN).exclude(text=ERASED).defer("vector")
-    edges = dataset.edges.exclude(status=Edge.Status.VOID).exclude(source=None)
-    named = [pk for pk in belief if 0 < pk < 2**63]
-    chosen = [*named, *drawn.order_by("-revision", "-pk").values_list("pk", flat=True)[:limit]]
-    first = chosen[: limit // 2 + len(named)]
-    joined = edges.filter(Q(source__in=first) | Q(target__in=first)).values_list("source", "target")[:limit]
-    wanted = list(dict.fromkeys([*first, *(end for pair in joined for end in pair), *chosen]))
-    beliefs = list(drawn.filter(pk__in=wanted[: max(limit, len(named))]).order_by("pk"))
-    mentions = Mention.objects.filter(belief__in=beliefs)
-    entities = Entity.objects.filter(pk__in=mentions.values("entity")).order_by("pk")
-    between = edges.filter(source__in=beliefs, target__in=beliefs).order_by("pk")
+    as_of = None if wanted.as_of is None else revision_at(dataset, wanted.as_of, "as_of")
+    drawn = Neighbourhood(dataset, as_of)
+    drawn.add(_storable(wanted.belief))
+    drawn.add_latest(wanted.limit, wanted.hide)
+    entity_ids = set(_storable(wanted.entity))
+    for kind, pk in (key.split("-") for key in wanted.expand):
+        if kind == "belief":
+            drawn.expand_belief(int(pk))
+        else:
+            drawn.expand_entity(int(pk))
+            entity_ids.add(int(pk))
+
+    beliefs, mentions = drawn.beliefs(), drawn.mentions()
+    entity_ids |= {mention.entity_id for mention in mentions}
+    of_beliefs, of_entities = drawn.undrawn_of_beliefs(), drawn.undrawn_of_entities(entity_ids)
+    investigations = {belief.pk: belief.investigation_id for belief in beliefs}
     return GraphOut(
         revision=dataset.revision,
-        belief_count=drawn.count(),
-        beliefs=facts_out(beliefs),
-        entities=[shape(EntityOut, entity) for entity in entities],
+        shows=_revision_out(dataset, dataset.revision if as_of is None else as_of),
+        belief_count=drawn.belief_count(),
+        beliefs=[
+            DrawnBelief(**dict(fact), investigation_id=investigations[fact.id], undrawn=of_beliefs[fact.id])
+            for fact in facts_out(beliefs, drawn.rewind)
+        ],
+        entities=[
+            shape(DrawnEntity, entity, undrawn=of_entities[entity.pk])
+            for entity in dataset.entities.filter(pk__in=entity_ids).order_by("pk")
+        ],
+        investigations=[
+            shape(DrawnInvestigation, each)
+            for each in dataset.investigations.filter(pk__in=set(filter(None, investigations.values()))).order_by("pk")
+        ],
         mentions=[shape(MentionOut, mention) for mention in mentions],
-        edges=[shape(EdgeOut, edge) for edge in between],
+        edges=[shape(EdgeOut, edge) for edge in drawn.edges()],
+        forgotten=drawn.forgotten(),
     )
+
+
+def _storable(ids: list[int]) -> list[int]:
+    return [pk for pk in ids if 0 < pk < 2**63]
+
+
+def _revision_out(dataset: Dataset, number: int) -> DrawnRevision | None:
+    revision = dataset.revisions.select_related("document").defer("changes", "document__text").filter(number=number)
+    found = revision.first()
+    return found and shape(DrawnRevision, found, source=found.document and found.document.label)

@@ -37,8 +37,9 @@ def home(request: HttpRequest) -> HttpResponse:
         for dataset in datasets
     ]
     own = datasets_of(user).order_by("pk")
-    demo = own.filter(name=FIRST_DEMO).first()
+    demo = own.filter(name__startswith=FIRST_DEMO).last()
     context = {
+        "is_home": True,
         "page": page,
         "cards": cards,
         "demo": demo,

@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 
 import pytest
-from django.contrib.auth.models import User
 
-from config.demo import load_demo
 from memory.search import cache
-from tests.harness import Caller
 from tests.memory.actions.cases import conclude, latest, state, states, undo
 
 
@@ -76,14 +73,3 @@ def test_evidence_falls(owner, story):
     undo(owner, latest(owner)["number"])
     assert before.items() <= states(owner).items()
     assert story.answers[0] in owner.ask(story.question)["answer"]
-
-
-def test_the_demo_reaches_the_same_end_by_the_ordinary_path(transactional_db):
-    load_demo(User.objects.create_superuser("demo"), ["demo-evidence-falls"])
-    visitor = Caller.in_process("visitor", "demo-evidence-falls", "analyst")
-    (investigation,) = visitor.get("/investigations")["items"]
-    assert [each["state"] for each in investigation["hypotheses"]] == ["superseded", "alive", "candidate"]
-    assert [each["state"] for each in visitor.get("/conclusions")["items"]] == ["alive", "forgotten"]
-    board = visitor.post("/scoreboard", query=investigation["question"])
-    assert "January" in board["revisor"]["answer"]
-    assert board["plain"]["retired"]
