@@ -69,7 +69,7 @@ def test_evidence_falls_and_returns(transactional_db):
 
 def test_a_person_changes_their_mind(transactional_db):
     visitor = visit("demo-change-of-mind")
-    assert "light" in take(visitor, 3)["answer"]
+    assert "light" in take(visitor, 3)["answer"].lower()
     assert sorted(texts(visitor, "superseded")) == ["Nadia is vegetarian.", "Nadia prefers dark mode."]
     allergies = take(visitor)["answer"]
     assert "peanuts" in allergies

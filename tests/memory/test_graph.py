@@ -36,10 +36,10 @@ def test_each_revision_is_replayed_as_it_was_drawn_at_the_time(owner):
 
 
 def test_a_large_dataset_is_drawn_in_part_and_expands_by_the_dozen(owner, django_assert_max_num_queries):
-    seed(Dataset.objects.get(name=owner.dataset), 600)
+    seed(Dataset.objects.get(name=owner.dataset), 1600)
     with django_assert_max_num_queries(45):
         graph = owner.get("/graph?limit=40")
-    assert (len(graph["beliefs"]), graph["belief_count"]) == (40, 600)
+    assert (len(graph["beliefs"]), graph["belief_count"]) == (40, 1600)
     joined = {edge[end] for edge in graph["edges"] for end in ("source_id", "target_id")}
     assert {belief["id"] for belief in graph["beliefs"] if belief["disputed"]} <= joined
 

@@ -1,64 +1,102 @@
 // Draws the model. Everything is placed in screen pixels, so text keeps its size at every zoom.
 
-import { Camera } from "./camera.js";
-import { LINE_HEIGHT, Space, wrap } from "./labels.js";
-import { curve, radiusOf, reachOf, shape } from "./marks.js";
-import { neighbours, relationName } from "./model.js";
+import { Camera, glideMs, isStill } from "./camera.js";
+import { choreograph } from "./cascade.js";
+import { Lettering, isSettled } from "./lettering.js";
+import { HALO, curve, radiusOf, reachOf, shape } from "./marks.js";
+import { isBelief, isLeader, neighbours, standingOf } from "./model.js";
+import { matches } from "./search.js";
 
-const FONTS = { entity: "650 12px", belief: "400 11.5px", edge: "600 10.5px" };
-const HALO = 6;
 const FLASH_MS = 1600;
-const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+// While things move, labels keep their sides. They look for free room again once the drawing is at rest.
+const REST_MS = 120;
+const PIN = "M0,0l-4.5,-4.5m0,0a2.8,2.8 0 1 0 -0.01,0.01";
 
 export class Canvas {
-  selected = null;
   hovered = null;
-  /** The keys of the beliefs that an answer used. */
-  used = new Set();
   #frame = 0;
+  #rest = 0;
+  #tabStop = null;
 
-  constructor(element, model, { onSelect, onDraw, onReveal }) {
-    Object.assign(this, { model, onSelect, onDraw, svg: d3.select(element) });
+  constructor(element, cover, model, view, { onSelect, onDrop, onDraw, onRest, onReveal }) {
+    Object.assign(this, { model, view, onSelect, onDrop, onDraw, svg: d3.select(element) });
     const layer = (name) => this.svg.append("g").attr("class", name);
-    this.layers = { links: layer("links"), relations: layer("relations"), nodes: layer("nodes"), labels: layer("labels") };
-    this.layers.labels.attr("aria-hidden", true);
+    this.layers = { links: layer("links"), pulses: layer("pulses"), relations: layer("relations"), nodes: layer("nodes"), labels: layer("labels") };
+    this.lettering = new Lettering(this.layers.labels, this.layers.relations);
     this.svg.on("click", (event) => event.target === element && onSelect(null));
-    this.camera = new Camera(this.svg, { onMove: () => this.redraw(), onReveal });
+    this.camera = new Camera(this.svg, cover, { onMove: () => this.#move(), onRest, onReveal });
     this.sync();
   }
 
-  /** Brings the elements into line with the model. `forgotten` has the keys of those that flash before they go. */
-  sync(forgotten = new Set()) {
+  /** Brings the elements into line with the model. The nodes that have `moved` show their new states in turn. */
+  sync(moved = []) {
     const { nodes, links } = this.model;
-    const join = (layer, tag, data, ...how) =>
-      this.layers[layer].selectChildren(":not(.leaving)").data(data, (each) => each.key).join(...(how.length ? how : [tag]));
-    const leave = (exit) => {
-      const flashing = exit.filter((node) => forgotten.has(node.key));
-      flashing.classed("leaving", true).attr("data-state", "forgotten").transition().duration(FLASH_MS).remove();
-      exit.filter(":not(.leaving)").remove();
-    };
-    this.nodes = join("nodes", "g", nodes, (enter) => this.#createNodes(enter), null, leave).call(dress);
-    this.nodes.attr("tabindex", (_, index) => (index ? -1 : 0));
-    this.links = join("links", "path", links)
+    const { delays, hops } = choreograph(moved);
+    const join = (layer, data, enter) => this.layers[layer].selectChildren().data(data, (each) => each.key).join(enter);
+    for (const [node, delay] of delays) node.delay = isStill() ? 0 : delay;
+    this.nodes = join("nodes", nodes, (enter) => this.#createNodes(enter)).call(dress);
+    this.links = join("links", links, "path")
       .attr("data-edge", (link) => link.kind)
       .attr("data-status", (link) => link.status)
       .classed("settled", isSettled)
       .classed("minor", (link) => link.critical === false);
-    this.relations = join("relations", "text", links.filter((link) => link.kind !== "mention"))
-      .attr("data-relation", (link) => link.kind)
-      .classed("settled", isSettled)
-      .each((link) => (link.label = wrap(relationLabel(link), FONTS.edge)))
-      .text(relationLabel);
-    this.labels = join("labels", "text", nodes)
-      .attr("data-kind", (node) => node.kind)
-      .classed("retired", isRetired)
-      .each((node) => (node.label = wrap(node.text, FONTS[node.kind === "entity" ? "entity" : "belief"])));
-    this.labels.selectAll("tspan").data((node) => node.label.lines).join("tspan").attr("x", 0).attr("dy", LINE_HEIGHT).text(String);
-    this.#draw();
+    this.lettering.sync(this.model);
+    const leaving = (node) => (node.state === "forgotten" ? node : null);
+    for (const elements of [this.nodes, this.lettering.labels]) elements.call(delayBy, (node) => node).classed("leaving", leaving);
+    for (const elements of [this.links, this.lettering.relations]) {
+      elements.call(delayBy, ({ source, target }) => leaving(source) ?? leaving(target) ?? source);
+      elements.classed("leaving", ({ source, target }) => leaving(source) ?? leaving(target));
+    }
+    if (moved.length) this.#play(moved, hops);
+    this.redraw();
   }
 
+  /** After a change to what is selected, pinned, searched for or used. */
   redraw() {
-    this.#frame ||= requestAnimationFrame(() => this.#draw());
+    const { selected, pins, used, query } = this.view;
+    const pointed = this.model.byKey.get(this.hovered?.key);
+    const centre = pointed ?? this.model.byKey.get(selected);
+    const near = new Set(centre ? [centre, ...neighbours(centre)] : []);
+    const found = new Set(query.trim() ? this.model.nodes.filter((node) => matches(node, query)) : []);
+    const isFaded = (node) => (pointed ? !near.has(node) : query.trim() !== "" && !found.has(node) && node.key !== selected);
+    const isAside = ({ source, target }) => (pointed ? source !== pointed && target !== pointed : isFaded(source) || isFaded(target));
+    const isUsed = (node) => used.includes(node.key);
+    const tabStop = this.model.byKey.get(this.#tabStop) ?? this.model.nodes.find((node) => this.camera.sees(node)) ?? this.model.nodes[0];
+    this.nodes
+      .attr("tabindex", (node) => (node === tabStop ? 0 : -1))
+      .classed("selected", (node) => node.key === selected)
+      .classed("pinned", (node) => pins.has(node.key))
+      .classed("used", isUsed)
+      .classed("faded", isFaded);
+    this.lettering.labels.classed("faded", isFaded);
+    for (const elements of [this.links, this.lettering.relations]) elements.classed("faded", isAside);
+    this.#project();
+    const hasHalo = (node) => node.key === selected || isUsed(node) || isLeader(node);
+    const urgency = (node) => 200 * (node === centre) + 100 * (near.has(node) || found.has(node)) + 50 * (hasHalo(node) || pins.has(node.key));
+    this.lettering.place(this.camera, this.#covered(), { urgency, hasHalo, centre });
+    this.onDraw();
+  }
+
+  /** Lets `rearrange` give the nodes new places, and shows them going there. */
+  glide(rearrange) {
+    const { nodes } = this.model;
+    const placed = (node) => (node.x === undefined ? undefined : { x: node.x, y: node.y });
+    const starts = nodes.map(placed);
+    rearrange();
+    const lag = nodes.map((node, index) => {
+      const start = starts[index] ?? neighbours(node).map((other) => starts[nodes.indexOf(other)]).find(Boolean) ?? node;
+      return [start.x - node.x, start.y - node.y];
+    });
+    const at = (t) => {
+      nodes.forEach((node, index) => (node.lag = lag[index].map((distance) => distance * (1 - t))));
+      this.#move();
+    };
+    at(0);
+    this.layers.nodes.transition().duration(glideMs()).tween("glide", () => at).on("interrupt cancel", () => at(1));
+  }
+
+  focusOn(node) {
+    this.nodes.filter((each) => each === node).node()?.focus({ preventScroll: true });
   }
 
   #createNodes(enter) {
@@ -66,85 +104,95 @@ export class Canvas {
     nodes.append("title");
     const body = nodes.append("g").attr("class", "body");
     for (const part of ["halo", "ring", "mark"]) body.append("path").attr("class", part);
-    const drag = d3.drag().subject((_, node) => this.camera.project(node)).on("drag", (event, node) => {
-      [node.x, node.y] = this.camera.transform.invert([event.x, event.y]);
-      this.redraw();
-    });
+    body.append("path").attr("class", "pin").attr("d", PIN);
+    const drag = d3.drag().clickDistance(4).subject((_, node) => this.camera.project(node));
+    drag.on("start", (start, node) =>
+      start.on("drag", ({ x, y }) => {
+        // The tremor of a click is not a drag.
+        if (Math.hypot(x - start.x, y - start.y) <= 4) return;
+        [node.x, node.y] = this.camera.transform.invert([x, y]);
+        start.on("end", () => this.onDrop(node));
+        this.#move();
+      }),
+    );
     const hover = (node) => {
       this.hovered = node;
       this.redraw();
     };
     return nodes
-      .call(drag.clickDistance(3))
+      .call(drag)
       .on("click", (_, node) => this.onSelect(node))
-      .on("pointerenter focus", (_, node) => hover(node))
-      .on("pointerleave blur", () => hover(null))
-      .on("keydown", (event, node) => this.#onKey(event, node));
+      .on("pointerenter", (event, node) => event.pointerType === "mouse" && !event.buttons && hover(node))
+      .on("pointerleave", () => this.hovered && hover(null))
+      .on("focus", (event, node) => {
+        this.#tabStop = node.key;
+        if (event.target.matches(":focus-visible")) hover(node);
+      })
+      // Later, because a node also loses the focus while it is being removed.
+      .on("blur", (_, node) => queueMicrotask(() => this.hovered === node && hover(null)));
   }
 
-  /** The graph is one tab stop. The arrows walk through its nodes. */
-  #onKey(event, node) {
-    const elements = this.nodes.nodes();
-    if (event.key === "Enter" || event.key === " ") this.onSelect(node);
-    else if (event.key in STEPS) elements.at((elements.indexOf(event.currentTarget) + STEPS[event.key]) % elements.length).focus();
-    else return;
-    event.preventDefault();
+  /** A pulse runs along each link that the change crosses, and each node that it reaches sends out a ripple. */
+  #play(moved, hops) {
+    const last = d3.max(moved, (node) => node.delay);
+    const forgotten = moved.filter((node) => node.state === "forgotten");
+    setTimeout(() => {
+      for (const node of moved) node.delay = 0;
+      this.model.drop(forgotten.filter((node) => node.state === "forgotten"));
+      this.sync();
+    }, last + FLASH_MS);
+    if (isStill()) return;
+    const remove = (event) => event.target.remove();
+    this.layers.pulses.selectChildren().remove();
+    this.layers.pulses.selectChildren().data(hops).join("path")
+      .attr("pathLength", 1)
+      .attr("data-brings", ({ from, to }) => standingOf(from.state === "refuted" || !isBelief(to) ? from : to))
+      .style("animation-delay", ({ delay }) => `${delay}ms`)
+      .style("animation-duration", ({ duration }) => `${duration * 1.3}ms`)
+      .style("animation-direction", ({ link, from }) => (link.source === from ? "normal" : "reverse"))
+      .on("animationend", remove);
+    this.nodes.filter((node) => moved.includes(node)).insert("path", ".body")
+      .attr("class", (node) => (isLeader(node) ? "ripple lights-up" : "ripple"))
+      .attr("data-brings", standingOf)
+      .attr("d", (node) => shape(node.kind, radiusOf(node)))
+      .on("animationend", remove);
   }
 
-  #draw() {
-    this.#frame = 0;
+  #move() {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.#project();
+      this.lettering.follow();
+      clearTimeout(this.#rest);
+      this.#rest = setTimeout(() => this.redraw(), REST_MS);
+    });
+  }
+
+  #project() {
     const { project, transform } = this.camera;
     const size = Math.min(Math.max(transform.k ** 0.6, 0.4), 1.2);
-    const focus = [this.hovered, this.selected].find((node) => node && this.model.byKey.has(node.key));
-    const near = new Set(focus ? [focus, ...neighbours(focus)] : []);
-    const isPointing = focus !== undefined && focus === this.hovered;
-    const isFaded = (node) => isPointing && !near.has(node);
-    const isAside = (link) => isPointing && link.source !== focus && link.target !== focus;
-    for (const node of this.model.nodes) Object.assign(node, { screen: project(node), reach: reachOf(node) * size });
-    for (const link of this.model.links) {
-      link.curve = curve(link.source.screen, link.target.screen, link.bend ?? 0, link.source.reach, link.target.reach + 1);
+    for (const node of this.model.nodes) {
+      const [dx, dy] = node.lag ?? [0, 0];
+      Object.assign(node, { screen: project({ x: node.x + dx, y: node.y + dy }), reach: reachOf(node) * size });
     }
-    this.nodes
-      .attr("transform", ({ screen }) => `translate(${screen.x},${screen.y}) scale(${size})`)
-      .classed("selected", (node) => node === this.selected)
-      .classed("used", (node) => this.used.has(node.key))
-      .classed("faded", isFaded);
-    this.links.attr("d", (link) => link.curve.path).classed("faded", isAside);
-    this.#placeLabels(near);
-    this.labels.classed("faded", isFaded).classed("used", (node) => this.used.has(node.key));
-    this.relations.classed("faded", isAside);
-    this.onDraw();
-  }
-
-  #placeLabels(near) {
-    const { nodes, links } = this.model;
-    const seen = nodes.filter((node) => this.camera.sees(node));
-    const marks = seen.map(({ screen, reach }) => ({ x: screen.x - reach, y: screen.y - reach, width: 2 * reach, height: 2 * reach }));
-    const segments = links.map((link) => ({ from: link.source.screen, to: link.target.screen, cost: link.kind === "mention" ? 1 : 3 }));
-    const space = new Space(this.camera.width, this.camera.height, [...marks, ...this.#covered()], segments);
-    const boxes = new Map();
-    for (const link of d3.sort(links.filter((each) => each.label), isSettled)) {
-      boxes.set(link, space.upon([0.5, 0.38, 0.62, 0.27, 0.73].map(link.curve.at), link.label));
-    }
-    const urgency = (node) => 100 * near.has(node) + 50 * this.used.has(node.key) + standing(node);
-    for (const node of d3.sort(seen, (each) => -urgency(each))) {
-      const hasHalo = node === this.selected || this.used.has(node.key);
-      boxes.set(node, space.beside(node.screen, node.reach + (hasHalo ? HALO : 0), node.label));
-    }
-    this.relations.call(position, boxes, 10.5);
-    this.labels.call(position, boxes, -3);
+    const pathOf = ({ source, target, bend = 0 }) => curve(source.screen, target.screen, bend, source.reach, target.reach + 1);
+    for (const link of this.model.links) link.curve = pathOf(link);
+    this.nodes.attr("transform", ({ screen }) => `translate(${screen.x},${screen.y}) scale(${size})`);
+    this.links.attr("d", (link) => link.curve.path);
+    this.layers.pulses.selectChildren().attr("d", ({ link }) => pathOf(link).path);
   }
 
   /** The controls that float over the drawing. */
   #covered() {
     const origin = this.svg.node().getBoundingClientRect();
-    const boxes = [...this.svg.node().parentElement.querySelectorAll(".floating")].map((each) => each.getBoundingClientRect());
+    const floating = [...this.svg.node().parentElement.querySelectorAll(".floating > *"), this.camera.cover];
+    const boxes = floating.map((each) => each.getBoundingClientRect());
     return boxes.map(({ x, y, width, height }) => ({ x: x - origin.x, y: y - origin.y, width, height }));
   }
 }
 
 function dress(nodes) {
-  const ofBelief = (read) => (node) => (node.kind === "entity" ? null : read(node));
+  const ofBelief = (read) => (node) => (isBelief(node) ? read(node) : null);
   nodes
     .attr("data-kind", (node) => node.kind)
     .attr("data-entity-id", (node) => (node.kind === "entity" ? node.id : null))
@@ -152,38 +200,18 @@ function dress(nodes) {
     .attr("data-state", ofBelief((node) => node.state))
     .attr("data-disputed", ofBelief((node) => node.disputed))
     .attr("data-weight", (node) => node.weight)
-    .attr("aria-label", describe);
+    .attr("aria-label", describe)
+    .classed("leader", isLeader);
   nodes.select("title").text(describe);
   nodes.select(".mark").attr("d", (node) => shape(node.kind, radiusOf(node)));
   nodes.select(".ring").attr("d", (node) => shape(node.kind, radiusOf(node) + 4.5));
   nodes.select(".halo").attr("d", (node) => shape("fact", reachOf(node) + HALO));
+  nodes.select(".pin").attr("transform", (node) => `translate(${-0.6 * radiusOf(node)},${-0.6 * radiusOf(node)})`);
 }
 
-function position(texts, boxes, baseline) {
-  texts.each(function (owner) {
-    const box = boxes.get(owner);
-    const anchor = box?.anchor ?? "middle";
-    const x = box && box.x + { start: 0, middle: 0.5, end: 1 }[anchor] * box.width;
-    const text = d3.select(this).attr("display", box ? null : "none");
-    if (box) text.attr("text-anchor", anchor).attr("transform", `translate(${x},${box.y + baseline})`);
-  });
-}
+const delayBy = (elements, nodeOf) => elements.style("--delay", (each) => (nodeOf(each).delay ? `${nodeOf(each).delay}ms` : null));
 
-const isRetired = (node) => node.kind !== "entity" && node.state !== "alive" && node.state !== "candidate";
-
-/** An edge that is kept for the record, and no longer bears on anything. */
-const isSettled = ({ kind, source, target }) =>
-  (kind === "contradicts" && (isRetired(source) || isRetired(target))) || (kind === "supports" && isRetired(source));
-
-const describe = (node) => `${node.text} (${[node.kind, node.state, node.disputed && "disputed"].filter(Boolean).join(", ")})`;
-
-/** Where labels compete for room: hubs, disputes and what rests on other beliefs come first. */
-function standing(node) {
-  if (node.kind === "entity") return Math.min(4 * node.links.length, 40);
-  return 6 * node.weight + 10 * node.disputed + 12 * (node.kind !== "fact") - 2 * isRetired(node);
-}
-
-function relationLabel(link) {
-  const name = relationName(link.kind) + (link.status === "proposed" ? "?" : "");
-  return link.kind === "supports" ? `${name} ${link.weight}` : name;
+function describe(node) {
+  const words = [node.kind, node.state, node.disputed && "disputed", isLeader(node) && "leads", node.undrawn && `${node.undrawn} more to show`];
+  return `${node.text} (${words.filter(Boolean).join(", ")})`;
 }

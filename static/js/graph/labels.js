@@ -1,11 +1,12 @@
 // Wraps labels and finds each a free place on the screen. One that has none is hidden until the user zooms in.
 
 export const LINE_HEIGHT = 14;
-const LINE_WIDTH = 132;
+const LINE_WIDTH = 140;
 const MOST_LINES = 3;
 const GAP = 4;
+const ALONG = [0.5, 0.38, 0.62, 0.27, 0.73];
 // With more links than this, looking for a side that none of them crosses costs more than it gains.
-const LINKS_AVOIDED = 150;
+const LINKS_AVOIDED = 200;
 
 const ruler = document.createElement("canvas").getContext("2d");
 const family = getComputedStyle(document.body).fontFamily;
@@ -52,9 +53,9 @@ export class Space {
     return this.#take(d3.least(free, (box) => d3.sum(this.segments, (segment) => crosses(segment, box) * segment.cost)));
   }
 
-  /** A box centred on the first of these points that has room. */
-  upon(points, { width, height }) {
-    const boxes = points.map(({ x, y }) => ({ x: x - width / 2, y: y - height / 2, width, height }));
+  /** A box centred on the first point of a curve that has room. Its `t` says where along the curve that is. */
+  upon(curve, { width, height }) {
+    const boxes = ALONG.map((t) => ({ t, ...curve.at(t) })).map(({ t, x, y }) => ({ t, x: x - width / 2, y: y - height / 2, width, height }));
     return this.#take(boxes.find((box) => this.#isFree(box)));
   }
 

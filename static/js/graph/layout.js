@@ -1,6 +1,6 @@
-// The force layout. Only the nodes that it is told to place may move, so a live update never shuffles the rest.
+// The force layout. A live update places only its new nodes, and never shuffles the rest.
 
-import { neighbours } from "./model.js";
+import { isEdge, neighbours } from "./model.js";
 
 const TICKS = 150;
 const MENTION_LENGTH = 105;
@@ -16,21 +16,31 @@ const MOST_STARTS = 14;
 const GRAZE = 26;
 
 /** `view` is the visible [[left, top], [right, bottom]], in the layout's units. */
-export function place(model, loose, view) {
+export function place(model, loose, view, { isWhole = loose.length === model.nodes.length } = {}) {
   if (!loose.length) return;
   const starts = Math.min(Math.max(Math.floor(NODES_PER_UPDATE / model.nodes.length), 1), MOST_STARTS);
   const random = d3.randomLcg(0.5); // Seeded, so that a reload draws the same picture.
-  const outcomes = d3.range(starts).map(() => settle(standIns(model, new Set(loose)), view, random));
-  const best = starts > 1 ? d3.least(outcomes, tangle) : outcomes[0];
-  best.nodes.forEach(({ x, y }, index) => Object.assign(model.nodes[index], { x, y }));
+  const outcomes = d3.range(starts).map(() => settle(standIns(model, new Set(loose)), view, random, isWhole));
+  adopt(model, starts > 1 ? d3.least(outcomes, tangle) : outcomes[0]);
 }
+
+/** Places the loose nodes, and lets all but the fixed ones give way to them. */
+export function makeRoom(model, loose, isFixed) {
+  const graph = standIns(model, new Set(loose));
+  const placed = graph.nodes.filter((node) => node.fx !== null);
+  const [[left, right], [top, bottom]] = [d3.extent(placed, (node) => node.x), d3.extent(placed, (node) => node.y)];
+  model.nodes.forEach((node, index) => isFixed(node) || Object.assign(graph.nodes[index], { fx: null, fy: null }));
+  adopt(model, settle(graph, [[left, top], [right, bottom]], d3.randomLcg(0.5), true));
+}
+
+const adopt = (model, { nodes }) => nodes.forEach(({ x, y }, index) => Object.assign(model.nodes[index], { x, y }));
 
 /** Each start works on its own bare copies, which the forces also read much faster than the model's nodes. */
 function standIns(model, moving) {
   const copy = (node) => {
-    const [x, y] = moving.has(node) ? [0, 0] : [node.x, node.y];
-    const [fx, fy] = moving.has(node) ? [null, null] : [x, y];
-    return { index: 0, x, y, vx: 0, vy: 0, fx, fy, room: ROOM[node.kind === "entity" ? "entity" : "belief"], links: [] };
+    const isLoose = moving.has(node);
+    const [x, y, fx, fy] = isLoose ? [0, 0, null, null] : [node.x, node.y, node.x, node.y];
+    return { index: 0, x, y, vx: 0, vy: 0, fx, fy, isLoose, room: ROOM[node.kind === "entity" ? "entity" : "belief"], links: [] };
   };
   const copies = new Map(model.nodes.map((node) => [node, copy(node)]));
   const links = model.links.map(({ kind, source, target }) => ({ kind, source: copies.get(source), target: copies.get(target) }));
@@ -38,20 +48,19 @@ function standIns(model, moving) {
   return { nodes: [...copies.values()], links };
 }
 
-function settle(graph, [[left, top], [right, bottom]], random) {
+function settle(graph, [[left, top], [right, bottom]], random, isWhole) {
   const { nodes, links } = graph;
-  const loose = nodes.filter((node) => node.fx === null);
+  const loose = nodes.filter((node) => node.isLoose);
   const [width, height] = [Math.max(right - left, 1), Math.max(bottom - top, 1)];
   const centre = { x: left + width / 2, y: top + height / 2 };
   seed(loose, centre, random);
   // The pull is stronger along the view's short side, so that the graph takes the view's shape.
   const stretch = Math.min(Math.max(width / height, 0.5), 2);
   const pull = (node) => (node.links.length ? 0.05 : 0.14); // Nothing else holds a node that has no links.
-  const isWhole = loose.length === nodes.length;
   const simulation = d3
     .forceSimulation(nodes)
     .alphaDecay(1 - 0.01 ** (1 / TICKS))
-    .force("links", d3.forceLink(links).distance((link) => (link.kind === "mention" ? MENTION_LENGTH : EDGE_LENGTH)))
+    .force("links", d3.forceLink(links).distance((link) => (isEdge(link) ? EDGE_LENGTH : MENTION_LENGTH)))
     .force("apart", d3.forceManyBody().theta(1.2).strength(-560).distanceMax(isWhole ? Infinity : REPULSION_RANGE))
     .force("x", d3.forceX(centre.x).strength((node) => pull(node) / stretch))
     .force("y", d3.forceY(centre.y).strength((node) => pull(node) * stretch))
@@ -96,6 +105,6 @@ function tangle({ nodes, links }) {
   return d3.sum(links, (link) => {
     const crossed = d3.sum(links, (other) => straddles(link, other) && straddles(other, link));
     const grazed = d3.sum(nodes, (node) => isBetween(link, node) && Math.abs(side(link, node)) < GRAZE * length(link));
-    return (link.kind === "mention" ? 0.5 : 1) * (crossed + 3 * grazed) + length(link) / 500;
+    return (isEdge(link) ? 1 : 0.5) * (crossed + 3 * grazed) + length(link) / 500;
   });
 }

@@ -1,6 +1,7 @@
 // The shape and size of each kind of node, and the path of each link.
 
 const BEND = 64;
+export const HALO = 6;
 
 const polygon = (sides, radius) =>
   `M${d3.range(sides).map((side) => d3.pointRadial((2 * Math.PI * side) / sides, radius)).join("L")}Z`;
@@ -9,6 +10,7 @@ const SHAPES = {
   fact: (r) => `M${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`,
   conclusion: (r) => polygon(4, r * 1.25),
   hypothesis: (r) => polygon(6, r * 1.15),
+  investigation: (r) => polygon(3, r * 1.1),
   entity: (r) => `M${-r * 0.8},${-r * 0.8}h${r * 1.6}v${r * 1.6}h${-r * 1.6}Z`,
 };
 

@@ -1,7 +1,17 @@
-// The graph on a page of its own. `?belief=12` opens on that belief.
+// The graph on a page of its own, with its view in the URL.
 
 import { byId } from "../shared/dom.js";
+import { coalesced } from "../shared/socket.js";
 import { Graph } from "./graph.js";
+import { View } from "./view.js";
 
-const beliefId = Number.parseInt(new URLSearchParams(location.search).get("belief"), 10);
-new Graph(byId("graph")).start({}, beliefId || null);
+const view = View.from(location.search);
+// Browsers refuse a page that rewrites its address too often.
+const keepInUrl = coalesced(() => history.replaceState(null, "", location.pathname + view.search), 350);
+new Graph(byId("graph"), view, keepInUrl).start();
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.closest("input, textarea, dialog")) return;
+  event.preventDefault();
+  byId("graph-search").focus();
+});

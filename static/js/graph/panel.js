@@ -1,10 +1,13 @@
 // The side panel: what a node is, where it comes from, and what it is joined to.
 
+import { beliefActions } from "../analyst/belief.js";
+import { hasRole, pageUrl } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
-import { percent } from "../shared/format.js";
+import { number, percent } from "../shared/format.js";
 import { passageView } from "../shared/passage.js";
 import { beliefBadge, iconButton } from "../shared/widgets.js";
-import { neighbours, otherEnd, relationName } from "./model.js";
+import { beliefKey, isBelief, isEdge, neighbours, otherEnd, relationName } from "./model.js";
+import { Why } from "./why.js";
 
 const FROM_THE_TARGET = {
   contradicts: "contradicts",
@@ -19,23 +22,63 @@ const MEASURES = {
   hypothesis: { word: "score", field: "confidence" },
 };
 
-/** `select` is called with another node, or with null to close the panel. */
-export function showPanel(panel, node, why, select) {
-  panel.hidden = !node;
-  if (!node) return fill(panel);
-  const jump = (other) => el("button.link", { type: "button", onclick: () => select(other) }, other.text);
-  const isEntity = node.kind === "entity";
-  const head = el(
-    "header.row",
-    el("span.eyebrow", node.kind),
-    !isEntity && beliefBadge(node),
-    el("span.grow"),
-    iconButton("close", "Close the panel", () => select(null)),
-  );
-  const measure = MEASURES[node.kind];
-  const figures = [`Weight ${node.weight.toFixed(2)}`, measure && ` · ${measure.word} ${node[measure.field].toFixed(2)}`];
-  const title = el(".stack.tight", el("h2", node.text), el("p.muted.small", figures));
-  return fill(panel, head, title, isEntity ? aboutEntity(node, jump) : [why.about(node), aboutBelief(node, jump)]);
+export class Panel {
+  #node = null;
+
+  /** `onOpen` gets a node's key. `onPin`, `onExpand` and `onFocus` get the node. */
+  constructor(element, view, handlers) {
+    Object.assign(this, { element, view, ...handlers });
+    this.why = new Why((id) => this.onOpen(beliefKey(id)));
+  }
+
+  /** It is filled again on every live update, so it keeps the focus and the scroll where they were. */
+  show(node, options) {
+    const { element } = this;
+    const controls = () => [...element.querySelectorAll("a, button, summary")];
+    const [focused, scrolled] = node === this.#node ? [controls().indexOf(document.activeElement), element.scrollTop] : [-1, 0];
+    this.#node = node;
+    element.hidden = !node;
+    fill(element, node && this.#contents(node, options));
+    controls()[focused]?.focus({ preventScroll: true });
+    element.scrollTop = scrolled;
+  }
+
+  #contents(node, options) {
+    const jump = (other) => el("button.link", { type: "button", onclick: () => this.onOpen(other.key) }, other.text);
+    const measure = MEASURES[node.kind];
+    const figures = [`Weight ${node.weight.toFixed(2)}`, measure && ` · ${measure.word} ${node[measure.field].toFixed(2)}`];
+    const about = { entity: aboutEntity, investigation: aboutInvestigation }[node.kind] ?? aboutBelief;
+    return [
+      el("header.row", el("span.eyebrow", node.kind), isBelief(node) && beliefBadge(node), el("span.grow"), iconButton("close", "Close the panel", this.onClose)),
+      el(".stack.tight", el("h2", node.text), node.kind !== "investigation" && el("p.muted.small", figures)),
+      el(".row.panel-actions", this.#actions(node, options)),
+      // The chain is today's, and would not fit a replayed state.
+      isBelief(node) && this.view.at === null && this.why.about(node),
+      about(node, jump),
+    ];
+  }
+
+  #actions(node, { canFocus }) {
+    const { pins, focus, at } = this.view;
+    const button = (words, onclick, more) => el("button.button.small", { type: "button", onclick, ...more }, words);
+    const link = (words, path) => el("a.button.small", { href: pageUrl(path) }, words);
+    const mayDecide = hasRole("analyst") && at === null;
+    return [
+      button("Pin", () => this.onPin(node), { "aria-pressed": pins.has(node.key), title: "Keep it drawn, and in this place" }),
+      node.undrawn > 0 && button(`Show more (${number(node.undrawn)})`, () => this.onExpand(node)),
+      canFocus && node.kind !== "investigation" && node.key !== focus && button("Focus here", () => this.onFocus(node)),
+      node.kind === "entity" && link("Open its page", `entities/${node.id}`),
+      mayDecide && node.kind === "investigation" && link("Open investigations", "investigations"),
+      mayDecide && node.kind === "fact" && node.disputed && link("Decide in review", "review"),
+      mayDecide && isBelief(node) && beliefActions(node),
+    ];
+  }
+}
+
+function aboutInvestigation(investigation, jump) {
+  const ranked = d3.sort(neighbours(investigation), (hypothesis) => -hypothesis.confidence);
+  const line = (each) => el(".joined", el("p.row", beliefBadge(each), el("span.muted.small", `score ${each.confidence.toFixed(2)}`)), jump(each));
+  return section("Hypotheses", ranked.map(line));
 }
 
 function aboutEntity(entity, jump) {
@@ -45,7 +88,7 @@ function aboutEntity(entity, jump) {
 }
 
 function aboutBelief(belief, jump) {
-  const edges = belief.links.filter((link) => link.kind !== "mention").map((edge) => edgeView(edge, belief, jump));
+  const edges = belief.links.filter(isEdge).map((edge) => edgeView(edge, belief, jump));
   const entities = neighbours(belief).filter((node) => node.kind === "entity");
   return [
     section("Passages", belief.passages.map(passageView)),

@@ -1,20 +1,24 @@
 // The graph's data as a table, for readers that a drawing does not serve.
 
+import { pageUrl } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
-import { beliefBadge } from "../shared/widgets.js";
-import { neighbours, relationName } from "./model.js";
+import { beliefBadge, empty } from "../shared/widgets.js";
+import { isBelief, isEdge, neighbours, relationName } from "./model.js";
+import { matches } from "./search.js";
 
 const COLUMNS = ["Belief", "State", "Weight", "Sources"];
 
-export function showTable(container, model, select) {
-  const beliefs = model.nodes.filter((node) => node.kind !== "entity").reverse();
+export function showTable(container, model, query, select) {
+  const beliefs = model.nodes.filter((node) => isBelief(node) && matches(node, query)).reverse();
   const head = el("thead", el("tr", COLUMNS.map((name) => el("th", { scope: "col" }, name))));
-  fill(container, el("table", head, el("tbody", beliefs.map((belief) => row(belief, select)))));
+  const table = el("table", head, el("tbody", beliefs.map((belief) => row(belief, select))));
+  fill(container, beliefs.length ? table : empty("Nothing to list", "The table holds the beliefs that are drawn and that match the search."));
 }
 
 function row(belief, select) {
-  const entities = neighbours(belief).filter((node) => node.kind === "entity").map((node) => node.text);
-  const edges = belief.links.filter((link) => link.kind !== "mention" && (link.source === belief || link.kind === "contradicts"));
+  const entities = neighbours(belief).filter((node) => node.kind === "entity");
+  const entityLink = (entity) => [" · ", el("a", { href: pageUrl(`entities/${entity.id}`) }, entity.text)];
+  const edges = belief.links.filter((link) => isEdge(link) && (link.source === belief || link.kind === "contradicts"));
   const edgeLine = ({ kind, status, source, target }) =>
     el("p.muted.small", el("strong", { "data-relation": kind }, relationName(kind), status === "proposed" && "?"), " ", (source === belief ? target : source).text);
   return el(
@@ -22,7 +26,7 @@ function row(belief, select) {
     el(
       "td",
       el("button.link", { type: "button", onclick: () => select(belief) }, belief.text),
-      el("p.muted.small", [belief.kind, ...entities].join(" · ")),
+      el("p.muted.small", belief.kind, entities.map(entityLink)),
       edges.map(edgeLine),
     ),
     el("td", beliefBadge(belief)),

@@ -1,0 +1,61 @@
+// The slider that replays a dataset's revisions. Its right end is the live graph.
+
+import { causeOf } from "../analyst/revision.js";
+import { el, fill } from "../shared/dom.js";
+import { moment, number } from "../shared/format.js";
+
+// A revision that changes states is left time for its cascade.
+const PAUSE_MS = { plain: 1100, eventful: 4200 };
+
+export class Replay {
+  #playing = 0;
+  #latest = 0;
+
+  /** `go` shows a revision, or the present for null, and resolves to whether any state moved. */
+  constructor(bar, go) {
+    Object.assign(this, { bar, go });
+    [this.slider, this.play, this.caption, this.live] = ["input", ".play", ".caption", ".to-live"].map((part) => bar.querySelector(part));
+    this.slider.oninput = () => this.#jump(this.slider.valueAsNumber);
+    this.live.onclick = () => {
+      this.slider.focus();
+      this.#jump(this.#latest);
+    };
+    this.play.onclick = () => (this.#playing ? this.#setPlaying(0) : this.#run());
+  }
+
+  /** `at` is where the user has put the slider, which may be ahead of the snapshot. */
+  show({ revision, shows }, at) {
+    this.#latest = revision;
+    this.bar.hidden = !revision;
+    this.live.hidden = at === null;
+    Object.assign(this.slider, { max: revision, value: at ?? revision });
+    const position = `Revision ${number(shows?.number ?? 0)} of ${number(revision)}`;
+    const what = shows ? [causeOf(shows), shows.source].filter(Boolean).join(": ") : "Nothing is remembered yet";
+    this.slider.setAttribute("aria-valuetext", `${position}. ${what}`);
+    fill(this.caption, el("span", el("strong.number", position), shows && ` · ${shows.actor}, ${moment(shows.created_at)}`), el("span", { title: what }, what));
+  }
+
+  #jump(revision) {
+    this.#setPlaying(0);
+    this.#goTo(revision);
+  }
+
+  #goTo(revision) {
+    return this.go(revision < this.#latest ? revision : null);
+  }
+
+  async #run() {
+    const run = this.#setPlaying(performance.now());
+    const from = this.slider.valueAsNumber;
+    for (let revision = from < this.#latest ? from + 1 : 1; run === this.#playing; revision++) {
+      const isEventful = await this.#goTo(revision);
+      if (revision >= this.#latest && run === this.#playing) this.#setPlaying(0);
+      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS[isEventful ? "eventful" : "plain"]));
+    }
+  }
+
+  #setPlaying(run) {
+    this.play.setAttribute("aria-pressed", run !== 0);
+    return (this.#playing = run);
+  }
+}
