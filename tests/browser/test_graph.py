@@ -1,6 +1,8 @@
 """The graph page."""
 
+import re
 from itertools import combinations
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -8,9 +10,38 @@ from tests.browser.chatting import node, open_page
 
 SHOWN_LABELS = """() => [...document.querySelectorAll(".drawing text:not([display])")]
     .map((text) => text.getBoundingClientRect().toJSON())"""
+PLACES = """() => Object.fromEntries([...document.querySelectorAll(".node")]
+    .map((node) => [node.textContent.split(" (")[0], node.getAttribute("transform")]))"""
+NOTE_ANIMATIONS = """window.played = [];
+document.addEventListener("animationstart", ({ animationName, target }) =>
+    played.push([animationName, target.closest(".node")?.textContent.split(" (")[0] ?? ""]))"""
+SEED = """import sys; sys.path.insert(0, {root!r})
+from memory.models import Dataset; from tests.large_store import seed
+seed(Dataset.objects.get(name={name!r}), 2000)"""
 
 
-def test_labels_do_not_overlap_and_the_table_holds_the_same_beliefs(page, remote):
+def assert_readable(page, fewest_labels):
+    boxes = page.evaluate(SHOWN_LABELS)
+    assert len(boxes) >= fewest_labels
+    for a, b in combinations(boxes, 2):
+        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+
+
+def open_case(remote):
+    """Returns the id of the fact on which a chain of two conclusions, and the leading hypothesis, rest."""
+    log = remote.remember("Alder Bridge was inspected in May.", source="Inspection log")["facts"][0]["id"]
+    photo = remote.remember("A pier of Alder Bridge is cracked.", source="Photograph")["facts"][0]["id"]
+    permit = remote.post("/conclusions", text="The permit can be renewed.", justifications=[{"premises": [log]}])["id"]
+    remote.post("/conclusions", text="Lorries may cross.", justifications=[{"premises": [permit]}])
+    hypotheses = [
+        {"text": "It is sound.", "supports": [{"id": log, "weight": 0.8}]},
+        {"text": "It needs repair.", "supports": [{"id": photo, "weight": 0.5}]},
+    ]
+    remote.post("/investigations", question="Is it safe?", hypotheses=hypotheses)
+    return log
+
+
+def test_labels_do_not_overlap_and_the_table_holds_the_same_beliefs(page, remote, check_accessibility):
     remote.remember(
         "Orla Quinn manages Fernhill Farm. Fernhill Farm covers 90 hectares. Fernhill Farm supplies Dunmore Dairy. "
         "Dunmore Dairy is based in Kilbride. Dunmore Dairy employs 31 people. Sean Walsh owns Dunmore Dairy.",
@@ -19,16 +50,15 @@ def test_labels_do_not_overlap_and_the_table_holds_the_same_beliefs(page, remote
     remote.remember("Fernhill Farm covers 140 hectares.", source="Land register")
     open_page(page, remote, "graph")
     expect(page.locator("[data-belief-id]")).to_have_count(7)
-    boxes = page.evaluate(SHOWN_LABELS)
-    assert len(boxes) >= 12
-    for a, b in combinations(boxes, 2):
-        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+    assert_readable(page, 12)
 
     node(page, "140 hectares").click()
     expect(page.get_by_label("Details")).to_contain_text("Land register")
     expect(page.get_by_label("Details")).to_contain_text("90 hectares")
+    check_accessibility(page)
     page.get_by_role("button", name="Table").click()
     expect(page.locator("tbody tr")).to_have_count(7)
+    check_accessibility(page)
 
 
 def test_a_dropped_socket_is_shown_and_nothing_is_missed(page, remote):
@@ -53,19 +83,114 @@ def test_a_dropped_socket_is_shown_and_nothing_is_missed(page, remote):
     expect(page.get_by_text("Live updates are down")).to_be_hidden()
 
 
-def test_a_forgotten_conclusion_flashes_and_leaves_and_why_names_the_cause(page, remote):
-    remote.remember("Alder Bridge was inspected in May.", source="Inspection log")
-    fact = remote.fact("inspected")["id"]
-    remote.post("/conclusions", text="The permit can be renewed.", justifications=[{"premises": [fact]}])
+def test_a_refutation_travels_along_its_dependants_and_can_be_replayed(page, remote):
+    open_case(remote)
     open_page(page, remote, "graph")
-    expect(page.locator("[data-edge=depends_on]")).to_have_count(1)
+    expect(page.locator("[data-edge=depends_on]")).to_have_count(2)
     node(page, "inspected").click()
     page.get_by_text("Why?").click()
     expect(page.locator(".why")).to_contain_text("Stated in Inspection log")
 
-    page.evaluate("document.addEventListener('animationstart', (event) => (window[event.animationName] = true))")
-    remote.post(f"/beliefs/{fact}/refute", reason="The inspector never came.")
-    expect(node(page, "permit")).to_have_count(0)
-    assert page.evaluate("window.forget")
+    page.get_by_role("button", name="Refute").click()
+    page.get_by_label("Reason").fill("The inspector never came.")
+    places = page.evaluate(PLACES)
+    page.evaluate(NOTE_ANIMATIONS)
+    page.get_by_role("dialog").get_by_role("button", name="Refute").click()
+    expect(page.locator(".news")).to_contain_text("2 conclusions forgotten")
+    expect(page.locator("[data-kind=conclusion][data-belief-id]")).to_have_count(0)
+    played = page.evaluate("played")
+    assert [text for name, text in played if name == "forget"] == ["The permit can be renewed.", "Lorries may cross."]
+    assert ["light-up", "It needs repair."] in played
+    assert played.count(["travel", ""]) == 5
+    assert page.evaluate(PLACES).items() < places.items()
     expect(node(page, "inspected")).to_have_attribute("data-state", "refuted")
+    expect(node(page, "sound")).to_have_attribute("data-state", "superseded")
     expect(page.locator(".why")).to_contain_text("The inspector never came.")
+
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(node(page, "Lorries")).to_have_attribute("data-state", "alive")
+    assert page.evaluate(PLACES) == places
+    page.wait_for_url(re.compile("at=5"))
+    page.reload()
+    expect(node(page, "inspected")).to_have_attribute("data-state", "alive")
+    page.get_by_role("slider").press("Home")
+    expect(page.locator(".node")).to_have_count(0)
+    page.get_by_role("button", name="Replay the revisions").click()
+    expect(node(page, "Lorries")).to_have_attribute("data-state", "alive")
+    expect(node(page, "repair")).to_have_attribute("data-state", "alive")
+    expect(page.get_by_text("Replaying the past")).to_be_hidden()
+
+
+def test_the_keyboard_reaches_everything_and_the_url_keeps_the_view(page, remote):
+    fact = open_case(remote)
+    page.emulate_media(reduced_motion="reduce")
+    open_page(page, remote, "graph")
+    page.keyboard.press("/")
+    page.keyboard.type("may inspected")
+    expect(page.get_by_role("option")).to_have_count(1)
+    expect(node(page, "cracked")).to_have_class(re.compile("faded"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Details")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(node(page, "inspected")).to_be_focused()
+    page.keyboard.press("p")
+    visited = set()
+    for key in ("ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"):
+        page.keyboard.press(key)
+        visited.add(page.locator(".node:focus").text_content())
+    assert len(visited) > 1
+
+    page.get_by_role("button", name="conclusion", exact=True).press("Space")
+    expect(node(page, "permit")).to_have_count(0)
+    node(page, "cracked").hover()
+    page.mouse.down()
+    page.mouse.move(300, 300, steps=3)
+    page.mouse.up()
+    page.get_by_role("button", name="Zoom out").click()
+    page.wait_for_url(re.compile(rf"pin=belief-{fact}_.*,belief-.*hide=conclusion"))
+
+    page.goto(f"{page.url}&used={fact}")
+    expect(page.locator(".node.pinned")).to_have_count(2)
+    expect(page.locator(".node.used")).to_have_attribute("data-belief-id", str(fact))
+    expect(page.locator("[data-belief-id]")).to_have_count(4)
+    page.goto(f"/datasets/{remote.dataset}/graph?at=999&pin=x_1&centre=belief-1_a&limit=-4&hide=,&belief=%3Cb%3E")
+    expect(page.locator("[data-belief-id]")).to_have_count(6)
+
+
+def test_a_large_dataset_opens_on_a_neighbourhood_and_grows_on_a_click(page, remote, server):
+    server.run("shell", "-c", SEED.format(root=str(Path(__file__).parents[2]), name=remote.dataset))
+    open_page(page, remote, "graph")
+    expect(page.get_by_text("32 of 2,000 beliefs")).to_be_visible()
+    assert_readable(page, 40)
+
+    page.get_by_role("combobox", name="Search the graph").fill("Aldford Bridge")
+    page.get_by_role("option").first.click()
+    expect(page.get_by_role("button", name="Around Aldford Bridge")).to_be_visible()
+    expect(page.locator("[data-belief-id]")).to_have_count(8)
+    page.keyboard.press("Escape")
+    funder = remote.get("/facts?q=Aldford+Bridge+funded")["items"][0]["object"]
+    page.locator("[data-entity-id]", has_text=funder).click()
+    expect(page.locator("[data-belief-id]")).to_have_count(20)
+    page.wait_for_url(re.compile("expand=entity"))
+    page.reload()
+    expect(page.locator("[data-belief-id]")).to_have_count(20)
+    page.get_by_role("link", name="Open its page").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text(funder)
+
+
+def test_markup_in_a_belief_stays_text(page, remote):
+    markup = "<img src=x onerror=console.error(1)>"
+    fact = remote.remember("Alder Bridge opened in 1931.", source=markup)["facts"][0]["id"]
+    remote.post(
+        "/investigations", question=markup, hypotheses=[{"text": markup, "supports": [{"id": fact, "weight": 1}]}]
+    )
+    remote.post("/conclusions", text=f"{markup} holds.", justifications=[{"premises": [fact]}])
+    open_page(page, remote, "graph")
+    page.get_by_role("combobox", name="Search the graph").fill("<img")
+    page.get_by_role("option", name="holds").click()
+    page.get_by_text("Why?").click()
+    expect(page.locator(".why figcaption")).to_contain_text(markup)
+    expect(page.locator(".labels")).to_contain_text("<img")
+    page.get_by_role("button", name="Table").click()
+    expect(page.locator("tbody")).to_contain_text(f"{markup} holds.")
+    expect(page.locator("main img")).to_have_count(0)

@@ -1,7 +1,7 @@
 // Zoom and pan. A live update never moves the camera.
 
 // Room at the view's edges for labels and controls.
-const MARGIN = { x: 76, y: 58 };
+const MARGIN = { x: 76, y: 68 };
 const SCALES = [0.1, 4];
 
 export const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

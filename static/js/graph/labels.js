@@ -2,8 +2,9 @@
 
 export const LINE_HEIGHT = 14;
 const LINE_WIDTH = 140;
-const MOST_LINES = 3;
 const GAP = 4;
+// A label this near to another node could be taken for that node's.
+const MISLEADING = { within: 12, cost: 3 };
 const ALONG = [0.5, 0.38, 0.62, 0.27, 0.73];
 // With more links than this, looking for a side that none of them crosses costs more than it gains.
 const LINKS_AVOIDED = 200;
@@ -12,13 +13,13 @@ const ruler = document.createElement("canvas").getContext("2d");
 const family = getComputedStyle(document.body).fontFamily;
 
 /** `font` is a weight and a size, and must match graph.css. */
-export function wrap(text, font) {
+export function wrap(text, font, mostLines = 1) {
   ruler.font = `${font} ${family}`;
   const width = (line) => ruler.measureText(line).width;
   const lines = [];
   for (const word of text.slice(0, 300).trim().replace(/\.$/, "").split(/\s+/)) {
     const joined = `${lines.at(-1)} ${word}`;
-    if (lines.length && (lines.length === MOST_LINES || width(joined) <= LINE_WIDTH)) lines[lines.length - 1] = joined;
+    if (lines.length && (lines.length === mostLines || width(joined) <= LINE_WIDTH)) lines[lines.length - 1] = joined;
     else lines.push(word);
   }
   const fitted = lines.map((line) => {
@@ -32,8 +33,8 @@ export function wrap(text, font) {
 
 /** The screen's free space. Boxes are {x, y, width, height}, and whoever asks first is served first. */
 export class Space {
-  constructor(width, height, taken, segments) {
-    Object.assign(this, { width, height, taken, segments: segments.length <= LINKS_AVOIDED ? segments : [] });
+  constructor(width, height, marks, covered, segments) {
+    Object.assign(this, { width, height, marks, taken: [...marks, ...covered], segments: segments.length <= LINKS_AVOIDED ? segments : [] });
   }
 
   /** A box beside a node, with the text anchor that suits its side. */
@@ -50,7 +51,14 @@ export class Space {
       { x: x - corner - width, y: y - corner - height, anchor: "end" },
     ];
     const free = sides.map((side) => ({ ...side, width, height })).filter((box) => this.#isFree(box));
-    return this.#take(d3.least(free, (box) => d3.sum(this.segments, (segment) => crosses(segment, box) * segment.cost)));
+    const others = this.marks.filter((mark) => !overlap(mark, { x, y, width: 0, height: 0 }));
+    const cost = (box) => {
+      const { within } = MISLEADING;
+      const around = { x: box.x - within, y: box.y - within, width: width + 2 * within, height: height + 2 * within };
+      const misleads = others.some((mark) => overlap(mark, around));
+      return d3.sum(this.segments, (segment) => crosses(segment, box) * segment.cost) + misleads * MISLEADING.cost;
+    };
+    return this.#take(d3.least(free, cost));
   }
 
   /** A box centred on the first point of a curve that has room. Its `t` says where along the curve that is. */

@@ -55,7 +55,7 @@ function settle(graph, [[left, top], [right, bottom]], random, isWhole) {
   const centre = { x: left + width / 2, y: top + height / 2 };
   seed(loose, centre, random);
   // The pull is stronger along the view's short side, so that the graph takes the view's shape.
-  const stretch = Math.min(Math.max(width / height, 0.5), 2);
+  const stretch = Math.min(Math.max((width / height) ** 0.7, 0.5), 2);
   const pull = (node) => (node.links.length ? 0.05 : 0.14); // Nothing else holds a node that has no links.
   const simulation = d3
     .forceSimulation(nodes)

@@ -6,6 +6,8 @@ import { HALO } from "./marks.js";
 import { isBelief, isEdge, isLeader, isRetired, relationName } from "./model.js";
 
 const FONTS = { name: "650 12px", belief: "400 11.5px", small: "600 10.5px" };
+// A graph of up to this many nodes has room for whole sentences.
+const ROOMY = 20;
 const ANCHORS = { start: 0, middle: 0.5, end: 1 };
 // A shorter link is all but hidden by its own label.
 const LABEL_CLEARANCE = 14;
@@ -34,7 +36,7 @@ export class Lettering {
     this.labels = join(this.labelLayer, model.nodes)
       .attr("data-kind", (node) => node.kind)
       .classed("retired", isRetired)
-      .each((node) => (node.label = labelOf(node)));
+      .each((node) => (node.label = labelOf(node, model.nodes.length <= ROOMY ? 5 : 3)));
     const lines = ({ label }) => [...label.lines.map((text) => ({ text })), ...label.notes];
     this.labels.selectAll("tspan").data(lines).join("tspan")
       .attr("x", 0)
@@ -50,7 +52,7 @@ export class Lettering {
     const marks = seen.map(({ screen, reach }) => ({ x: screen.x - reach, y: screen.y - reach, width: 2 * reach, height: 2 * reach }));
     const inSight = links.filter(({ source, target }) => camera.sees(source) || camera.sees(target));
     const segments = inSight.map((link) => ({ from: link.source.screen, to: link.target.screen, cost: isEdge(link) ? 3 : 1 }));
-    const space = new Space(camera.width, camera.height, [...marks, ...covered], segments);
+    const space = new Space(camera.width, camera.height, marks, covered, segments);
     for (const link of links) link.labelAt = null;
     for (const node of nodes) node.labelAt = null;
 
@@ -83,8 +85,8 @@ export class Lettering {
   }
 }
 
-function labelOf(node) {
-  const { lines, width, height } = wrap(node.text, FONTS[isBelief(node) ? "belief" : "name"]);
+function labelOf(node, mostLines) {
+  const { lines, width, height } = wrap(node.text, FONTS[isBelief(node) ? "belief" : "name"], mostLines);
   const notes = [
     isLeader(node) && { tone: "leads", text: `leads, with ${node.confidence.toFixed(2)}` },
     node.undrawn > 0 && { tone: "undrawn", text: `+${number(node.undrawn)} more` },

@@ -6,7 +6,7 @@ import { el, fill } from "../shared/dom.js";
 import { number, percent } from "../shared/format.js";
 import { passageView } from "../shared/passage.js";
 import { beliefBadge, iconButton } from "../shared/widgets.js";
-import { beliefKey, isBelief, isEdge, neighbours, otherEnd, relationName } from "./model.js";
+import { beliefKey, isBelief, isEdge, neighbours, otherEnd, relationName, standingOf } from "./model.js";
 import { Why } from "./why.js";
 
 const FROM_THE_TARGET = {
@@ -83,7 +83,7 @@ function aboutInvestigation(investigation, jump) {
 
 function aboutEntity(entity, jump) {
   const aliases = entity.aliases.filter((alias) => alias !== entity.name);
-  const beliefs = neighbours(entity).map((belief) => el(".joined", beliefBadge(belief), jump(belief)));
+  const beliefs = neighbours(entity).map((belief) => el(".joined", standingOf(belief) !== "alive" && beliefBadge(belief), jump(belief)));
   return [section("Aliases", aliases.length ? [el("p", aliases.join(", "))] : []), section("Mentioned by", beliefs)];
 }
 

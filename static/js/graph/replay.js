@@ -29,13 +29,19 @@ export class Replay {
     this.bar.hidden = !revision;
     this.live.hidden = at === null;
     Object.assign(this.slider, { max: revision, value: at ?? revision });
+    this.#paint();
     const position = `Revision ${number(shows?.number ?? 0)} of ${number(revision)}`;
     const what = shows ? [causeOf(shows), shows.source].filter(Boolean).join(": ") : "Nothing is remembered yet";
     this.slider.setAttribute("aria-valuetext", `${position}. ${what}`);
     fill(this.caption, el("span", el("strong.number", position), shows && ` · ${shows.actor}, ${moment(shows.created_at)}`), el("span", { title: what }, what));
   }
 
+  #paint() {
+    this.slider.style.setProperty("--share", `${(100 * this.slider.valueAsNumber) / this.#latest}%`);
+  }
+
   #jump(revision) {
+    this.#paint();
     this.#setPlaying(0);
     this.#goTo(revision);
   }
