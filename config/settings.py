@@ -129,7 +129,7 @@ elif _database["ENGINE"].endswith("postgresql"):
     # Each request has a thread of its own, and without a pool would open a connection of its own.
     _pool = {"min_size": 1, "max_size": _count("REVISOR_DATABASE_CONNECTIONS", 20), "timeout": 60}
     _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {}), "pool": _pool}
-    _database["CONN_HEALTH_CHECKS"] = True
+    _database["ENGINE"] = "config.postgresql"
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
