@@ -14,6 +14,8 @@ from django.test import Client
 
 REVISOR = str(Path(sys.executable).with_name("revisor"))
 PATIENCE = 300
+# No call uses TLS, and loading its certificates would cost more than most calls do.
+PLAIN_HTTP = {"timeout": PATIENCE, "trust_env": False, "verify": False}
 
 
 class Caller:
@@ -41,7 +43,7 @@ class Caller:
     def over_http(cls, url, key):
         def send(method, path, body):
             headers = {"Authorization": f"Bearer {key}"}
-            return httpx.request(method, url + path, json=body, headers=headers, timeout=PATIENCE, trust_env=False)
+            return httpx.request(method, url + path, json=body, headers=headers, **PLAIN_HTTP)
 
         return cls(send, key)
 

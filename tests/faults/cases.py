@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,28 +12,19 @@ from websockets.sync.client import connect
 from tests.harness import PATIENCE, Caller, eventually
 
 IDLE_SECONDS = 30
-TRADES = [
-    "keeps bees",
-    "mends clocks",
-    "grows figs",
-    "teaches Latin",
-    "sells maps",
-    "brews cider",
-    "tunes pianos",
-    "breeds goats",
-    "binds books",
-    "builds canoes",
-    "weaves rugs",
-]
+LONG = 120  # Sentences: several batches.
+TRADES = """keeps bees, mends clocks, grows figs, teaches Latin, sells maps, brews cider, tunes pianos, breeds goats,
+binds books, builds canoes, weaves rugs, flies gliders, audits banks, paints murals, repairs lifts, studies volcanoes,
+drives trams, designs stamps, trains falcons, bakes bread, cuts diamonds, writes operas, collects fossils, fits boilers,
+coaches rugby, edits films, sweeps chimneys, imports tea, prints money, guards prisoners, translates poems, lays cables,
+forecasts storms, delivers babies, carves masks, tests vaccines, plays chess, fights fires, shears sheep, digs wells"""
 
 
 def sentences(count):
-    """No two are about the same person."""
-    parts = ["Bal", "Cor", "Dun", "Fal", "Gar", "Hol", "Kel"], ["a", "e", "i", "o", "u"], list("bdklmnrst")
-    names = ("".join(name) for name in itertools.product(*parts))
-    made = [f"{name}an {name}ley {trade}." for name, trade in zip(names, itertools.cycle(TRADES))]
-    assert count <= len(made)
-    return made[:count]
+    """No two are about the same person, and few are alike enough to cost the judge any time."""
+    chance, trades = random.Random(0), itertools.cycle(" ".join(TRADES.split()).split(", "))
+    names = ["".join(letters) for letters in itertools.product("BDFGHJKLMNPRSTVZ", "aeiou", "dklmnrstv", "aio")]
+    return [f"{name} {next(trades)}." for name in chance.sample(names, count)]
 
 
 def caller_of(server):
@@ -48,20 +40,20 @@ def ended(caller, job):
 
 def start_long_document(caller):
     """Returns once some of it has been checked."""
-    job = caller.post("/remember", text="\n\n".join(sentences(300)), source="Parish register")
+    job = caller.post("/remember", text="\n\n".join(sentences(LONG)), source="Parish register")
     eventually(lambda: caller.get("/revisions?limit=1")["count"])
     return job
 
 
 def assert_unfinished(caller, job):
     assert caller.get(f"/jobs/{job['id']}")["state"] == "running"
-    assert 0 < len(caller.facts()) < 300
+    assert 0 < len(caller.facts()) < LONG
 
 
 def assert_long_document_is_whole(caller, job):
     assert ended(caller, job)["state"] == "done"
     quotes = [passage["quote"] for fact in caller.facts() for passage in fact["passages"]]
-    assert sorted(quotes) == sorted(sentences(300))
+    assert sorted(quotes) == sorted(sentences(LONG))
 
 
 def assert_eight_rivals_make_one_conflict(caller):

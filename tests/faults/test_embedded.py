@@ -12,7 +12,7 @@ def test_a_server_killed_in_the_middle_of_a_document_resumes_it(tmp_path, databa
         job = cases.start_long_document(caller)
         server.process.kill()
         server.process.wait()
-        assert 0 < int(server.run("shell", "--no-imports", "-c", COUNT_FACTS)) < 300
+        assert 0 < int(server.run("shell", "--no-imports", "-c", COUNT_FACTS)) < cases.LONG
     with Server(tmp_path, DATABASE_URL=database_url) as server:
         again = Caller.over_http(server.url, caller.key)
         again.dataset = caller.dataset
