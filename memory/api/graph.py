@@ -20,13 +20,13 @@ UNDRAWN = "How many of the beliefs joined to it are not in this reply. 0 with `a
 
 
 class Wanted(Schema):
-    limit: int = Field(120, ge=0, le=500, description="Filled up with the beliefs that changed last.")
+    limit: int = Field(120, ge=0, le=500, description="How many of the latest beliefs, and those joined to them.")
     belief: list[int] = Field([], max_length=200, description="Included however old they are.")
     entity: list[int] = Field([], max_length=200, description="Included even if no belief in the reply mentions them.")
     expand: list[NodeKey] = Field(
         [], max_length=40, description="Such as entity-7 or belief-12. Each adds a dozen neighbours, and may repeat."
     )
-    hide: list[Kind | State | Literal["disputed"]] = Field([], description="Not used to fill up to `limit`.")
+    hide: list[Kind | State | Literal["disputed"]] = Field([], description="Passed over among the latest.")
     as_of: int | None = Field(None, description="A revision's number.")
 
 
@@ -90,7 +90,6 @@ def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted]) -> GraphOu
     dataset = dataset_for(request, name, Role.READER)
     as_of = None if wanted.as_of is None else revision_at(dataset, wanted.as_of, "as_of")
     drawn = Neighbourhood(dataset, as_of)
-    drawn.add(_storable(wanted.belief))
     drawn.add_latest(wanted.limit, wanted.hide)
     entity_ids = set(_storable(wanted.entity))
     for kind, pk in (key.split("-") for key in wanted.expand):
@@ -99,6 +98,7 @@ def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted]) -> GraphOu
         else:
             drawn.expand_entity(int(pk))
             entity_ids.add(int(pk))
+    drawn.add_named(_storable(wanted.belief))  # Last, so that naming a belief never pushes another out.
 
     beliefs, mentions = drawn.beliefs(), drawn.mentions()
     entity_ids |= {mention.entity_id for mention in mentions}

@@ -8,9 +8,9 @@ from django.db.models import Case, Count, Q, QuerySet, When
 
 from memory.auditing.past import Past
 from memory.models import ERASED, Belief, Dataset, Edge, Kind, Mention, State
+from memory.models.walks import where_in
 from memory.shapes import Rewind, as_now
 
-MOST_BELIEFS = 700
 MOST_EDGES = 1500
 PER_EXPANSION = 12
 # A refutation, the report, its conclusion and that conclusion's rivals lie this many edges apart.
@@ -38,24 +38,18 @@ class Neighbourhood:
             self._states = {pk: then.get(pk, state) for pk, state in now.items()}
             self._drawable, self.rewind = self._beliefs, past.rewind
 
-    def add(self, ids: Iterable[int], most: int = MOST_BELIEFS) -> list[int]:
-        """Returns those that were added."""
-        new = [pk for pk in dict.fromkeys(ids) if pk not in self.chosen and self._was_drawable(pk)]
-        known = set(self._drawable.filter(pk__in=new[: 2 * MOST_BELIEFS]).values_list("pk", flat=True))
-        added = [pk for pk in new if pk in known][: max(min(most, MOST_BELIEFS - len(self.chosen)), 0)]
-        self.chosen |= dict.fromkeys(added)
-        return added
-
     def add_latest(self, limit: int, hidden: Collection[str]) -> None:
         """Fills up to `limit` beliefs with those that changed last, and keeps room for what they are joined to."""
-        latest = self._latest(limit, hidden)
-        self.add(latest, min(limit // 2, limit - len(self.chosen)))
-        self._add_chains(list(self.chosen), limit - len(self.chosen))
-        while added := self.add(latest, min(PER_EXPANSION, limit - len(self.chosen))):
+        latest, batch = self._latest(limit, hidden), max(limit // 2, 1)
+        while added := self._add(latest, min(batch, limit - len(self.chosen))):
             self._add_chains(added, limit - len(self.chosen))
+            batch = max(limit // 8, 1)
+
+    def add_named(self, ids: list[int]) -> None:
+        self._add_chains(self._add(ids, len(ids)), PER_EXPANSION)
 
     def expand_belief(self, pk: int) -> None:
-        self.add([pk])
+        self._add([pk], 1)
         room = PER_EXPANSION - self._add_chains([pk], PER_EXPANSION)
         entities = Mention.objects.filter(belief=pk, belief__dataset=self.dataset).values("entity")
         self._add_telling(Mention.objects.filter(entity__in=entities), room)
@@ -97,6 +91,14 @@ class Neighbourhood:
         mentions = self._of_drawable(Mention.objects.filter(entity__in=entities))
         return Counter(dict(mentions.values_list("entity").annotate(Count("pk"))))
 
+    def _add(self, ids: Iterable[int], most: int) -> list[int]:
+        """Returns those that were added."""
+        new = [pk for pk in dict.fromkeys(ids) if pk not in self.chosen and self._was_drawable(pk)] if most > 0 else []
+        known = set(where_in(self._drawable.values_list("pk", flat=True), "pk", new))
+        added = [pk for pk in new if pk in known][:most]
+        self.chosen |= dict.fromkeys(added)
+        return added
+
     def _latest(self, limit: int, hidden: Collection[str]) -> list[int]:
         if self.as_of is None:
             shown = self._drawable.exclude(kind__in=hidden).exclude(state__in=hidden, disputed=False)
@@ -116,7 +118,7 @@ class Neighbourhood:
         retired = Case(When(belief__state=State.ALIVE, then=0), default=1)
         ranked = self._of_drawable(mentions).order_by("-belief__disputed", retired, "-belief__weight", "-belief")
         ids = filter(self._was_drawable, ranked.values_list("belief", flat=True).iterator())
-        self._add_chains(self.add(list(islice(ids, 2 * most)), most), PER_EXPANSION)
+        self._add_chains(self._add(list(islice(ids, 2 * most)), most), PER_EXPANSION)
 
     def _add_chains(self, seeds: list[int], most: int) -> int:
         """Follows edges, and from a hypothesis to its rivals. Returns how many were added."""
@@ -129,7 +131,7 @@ class Neighbourhood:
             ends = [end for pair in touching.values_list("source", "target")[:MOST_EDGES] for end in pair]
             questions = Belief.objects.filter(pk__in=seeds, kind=Kind.HYPOTHESIS).values("investigation")
             rivals = Belief.objects.filter(investigation__in=questions).values_list("pk", flat=True)
-            seeds = self.add([*ends, *rivals], room)
+            seeds = self._add([*ends, *rivals], room)
         return len(self.chosen) - before
 
     def _of_drawable(self, mentions: QuerySet[Mention]) -> QuerySet[Mention]:

@@ -91,7 +91,7 @@ def test_a_refutation_travels_along_its_dependants_and_can_be_replayed(page, rem
     page.get_by_text("Why?").click()
     expect(page.locator(".why")).to_contain_text("Stated in Inspection log")
 
-    page.get_by_role("button", name="Refute").click()
+    page.get_by_role("button", name="Refute", exact=True).click()
     page.get_by_label("Reason").fill("The inspector never came.")
     places = page.evaluate(PLACES)
     page.evaluate(NOTE_ANIMATIONS)

@@ -9,7 +9,7 @@ import { matches } from "./search.js";
 
 const FLASH_MS = 1600;
 // While things move, labels keep their sides. They look for free room again once the drawing is at rest.
-const REST_MS = 120;
+const REST_MS = 180;
 const PIN = "M0,0l-4.5,-4.5m0,0a2.8,2.8 0 1 0 -0.01,0.01";
 
 export class Canvas {
@@ -47,7 +47,8 @@ export class Canvas {
       elements.call(delayBy, ({ source, target }) => leaving(source) ?? leaving(target) ?? source);
       elements.classed("leaving", ({ source, target }) => leaving(source) ?? leaving(target));
     }
-    if (moved.length) this.#play(moved, hops);
+    if (moved.length && !isStill()) this.#play(moved, hops);
+    if (moved.length) this.#tidyAfter(moved);
     this.redraw();
   }
 
@@ -134,14 +135,6 @@ export class Canvas {
 
   /** A pulse runs along each link that the change crosses, and each node that it reaches sends out a ripple. */
   #play(moved, hops) {
-    const last = d3.max(moved, (node) => node.delay);
-    const forgotten = moved.filter((node) => node.state === "forgotten");
-    setTimeout(() => {
-      for (const node of moved) node.delay = 0;
-      this.model.drop(forgotten.filter((node) => node.state === "forgotten"));
-      this.sync();
-    }, last + FLASH_MS);
-    if (isStill()) return;
     const remove = (event) => event.target.remove();
     this.layers.pulses.selectChildren().remove();
     this.layers.pulses.selectChildren().data(hops).join("path")
@@ -156,6 +149,15 @@ export class Canvas {
       .attr("data-brings", standingOf)
       .attr("d", (node) => shape(node.kind, radiusOf(node)))
       .on("animationend", remove);
+  }
+
+  /** With no animation to wait for, a forgotten node still stays long enough to be noticed. */
+  async #tidyAfter(moved) {
+    const animations = this.layers.nodes.node().getAnimations({ subtree: true }).map((each) => each.finished);
+    await Promise.allSettled([...animations, new Promise((resolve) => setTimeout(resolve, FLASH_MS))]);
+    for (const node of moved) node.delay = 0;
+    this.model.drop(moved.filter((node) => node.state === "forgotten"));
+    this.sync();
   }
 
   #move() {

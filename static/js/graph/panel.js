@@ -5,7 +5,7 @@ import { hasRole, pageUrl } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { number, percent } from "../shared/format.js";
 import { passageView } from "../shared/passage.js";
-import { beliefBadge, iconButton } from "../shared/widgets.js";
+import { beliefBadge, button, iconButton } from "../shared/widgets.js";
 import { beliefKey, isBelief, isEdge, neighbours, otherEnd, relationName, standingOf } from "./model.js";
 import { Why } from "./why.js";
 
@@ -60,11 +60,11 @@ export class Panel {
 
   #actions(node, { canFocus }) {
     const { pins, focus, at } = this.view;
-    const button = (words, onclick, more) => el("button.button.small", { type: "button", onclick, ...more }, words);
+    const pin = { type: "button", title: "Keep it drawn, and in this place", "aria-pressed": pins.has(node.key) };
     const link = (words, path) => el("a.button.small", { href: pageUrl(path) }, words);
     const mayDecide = hasRole("analyst") && at === null;
     return [
-      button("Pin", () => this.onPin(node), { "aria-pressed": pins.has(node.key), title: "Keep it drawn, and in this place" }),
+      el("button.button.small", { ...pin, onclick: () => this.onPin(node) }, "Pin"),
       node.undrawn > 0 && button(`Show more (${number(node.undrawn)})`, () => this.onExpand(node)),
       canFocus && node.kind !== "investigation" && node.key !== focus && button("Focus here", () => this.onFocus(node)),
       node.kind === "entity" && link("Open its page", `entities/${node.id}`),

@@ -1,8 +1,7 @@
 // The graph's data as a table, for readers that a drawing does not serve.
 
-import { pageUrl } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
-import { beliefBadge, empty } from "../shared/widgets.js";
+import { beliefBadge, empty, entityLink } from "../shared/widgets.js";
 import { isBelief, isEdge, neighbours, relationName } from "./model.js";
 import { matches } from "./search.js";
 
@@ -17,7 +16,6 @@ export function showTable(container, model, query, select) {
 
 function row(belief, select) {
   const entities = neighbours(belief).filter((node) => node.kind === "entity");
-  const entityLink = (entity) => [" · ", el("a", { href: pageUrl(`entities/${entity.id}`) }, entity.text)];
   const edges = belief.links.filter((link) => isEdge(link) && (link.source === belief || link.kind === "contradicts"));
   const edgeLine = ({ kind, status, source, target }) =>
     el("p.muted.small", el("strong", { "data-relation": kind }, relationName(kind), status === "proposed" && "?"), " ", (source === belief ? target : source).text);
@@ -26,7 +24,7 @@ function row(belief, select) {
     el(
       "td",
       el("button.link", { type: "button", onclick: () => select(belief) }, belief.text),
-      el("p.muted.small", belief.kind, entities.map(entityLink)),
+      el("p.muted.small", belief.kind, entities.map((entity) => [" · ", entityLink(entity)])),
       edges.map(edgeLine),
     ),
     el("td", beliefBadge(belief)),
