@@ -6,8 +6,9 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.core.exceptions import BadRequest, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -174,7 +175,9 @@ def no_model(request: HttpRequest, failure: Exception) -> HttpResponse:
 
 @api.exception_handler(Exception)
 def crashed(request: HttpRequest, failure: Exception) -> HttpResponse:
-    if isinstance(failure, RequestDataTooBig | TooManyFilesSent):
-        return error(request, 413, "body", "It is too large, or holds over 100 files. Send it in parts.")
+    if isinstance(failure, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        return error(request, 413, "body", "It is too large, or has over 100 files or 1,000 fields. Split it.")
+    if isinstance(failure, BadRequest | MultiPartParserError):
+        return error(request, 400, "body", f"The form cannot be read: {cause_in(str(failure))}")
     logger.error("%s %s failed", request.method, request.path, exc_info=failure)
     return error(request, 500, "server", "Something went wrong on the server. Its log has the details.")

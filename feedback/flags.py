@@ -49,5 +49,5 @@ def flagged_out(ratings: Sequence[Rating]) -> list[FlaggedAnswer]:
 
 def clear_flag(dataset: Dataset, qa_id: int) -> None:
     """The rating itself stands."""
-    if not flagged(dataset).filter(answer=qa_id).update(flagged=False):
+    if not 0 < qa_id < 2**63 or not flagged(dataset).filter(answer=qa_id).update(flagged=False):
         raise NotFoundError("qa_id", f"Answer {qa_id} is not flagged here. Somebody may have cleared it already.")

@@ -4,20 +4,29 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cache
+from urllib.parse import quote
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from config.api import api
+from config.openapi.generating import SchemaWithInlineEnums
+from config.openapi.schema import completed
 from memory.access.roles import grant
 from memory.models import Dataset
 
 JSON = "application/json"
 
 
+class WithHiddenRoutes(SchemaWithInlineEnums):
+    def methods(self, operations):
+        return {method.lower(): self.operation_details(each) for each in operations for method in each.methods}
+
+
 @cache
 def schema():
-    return json.loads(json.dumps(api.get_openapi_schema()))
+    """As it is served, with the routes that only the pages use."""
+    return json.loads(json.dumps(completed(WithHiddenRoutes(api, "/api/v1/"))))
 
 
 @dataclass(repr=False)
@@ -33,15 +42,29 @@ class Route:
     def names(self):
         return re.findall(r"{(\w+)}", self.path)
 
-    def call(self, client, values):
-        """With its documented example. A path parameter that `values` lacks names something that does not exist."""
-        path = self.path.format(**{name: values.get(name, 10**9) for name in self.names})
-        query = {p["name"]: p["example"] for p in self.operation["parameters"] if p["required"] and p["in"] == "query"}
+    @property
+    def queries(self):
+        return [each for each in self.operation["parameters"] if each["in"] == "query"]
+
+    @property
+    def fields(self):
+        """Of its JSON body."""
+        shape = self.operation.get("requestBody", {}).get("content", {}).get(JSON, {}).get("schema")
+        if shape is None:
+            return {}
+        name = shape.get("allOf", [shape])[0]["$ref"].rpartition("/")[2]
+        return schema()["components"]["schemas"][name]["properties"]
+
+    def call(self, client, values, query=(), body=()):
+        """With its documented example. A path parameter that `values` lacks names something that does not exist.
+        `query` and `body` add to the example."""
+        path = self.path.format(**{name: quote(str(values.get(name, 10**9))) for name in self.names})
+        query = {each["name"]: each["example"] for each in self.queries if each["required"]} | dict(query)
         content = self.operation.get("requestBody", {}).get("content", {})
         if form := content.get("multipart/form-data"):
             files = {name: SimpleUploadedFile("note.txt", b"Hello.") for name in form["schema"]["required"]}
             return client.post(path, files, query_params=query)
-        body = json.dumps(content[JSON]["example"]) if content else ""
+        body = json.dumps(content[JSON]["example"] | dict(body)) if content else ""
         return client.generic(self.method, path, body, JSON, query_params=query)
 
 

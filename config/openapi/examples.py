@@ -40,6 +40,7 @@ PARAMETERS = {
     "end_user": "Whom a key speaks for. Each end user has their own sessions and guidance.",
     "session_id": "As given to `recall`, or returned by it.",
     "qa_id": "An answer's id, as `recall` returns it.",
+    "story": "A walkthrough's name.",
     "number": "A revision's number.",
     "state": "Keeps those in this state.",
     "status": "Keeps those with this status.",

@@ -40,6 +40,8 @@ _ROUTES = {
         PUT /answers/{qa_id}/feedback
         DELETE /answers/{qa_id}/feedback
         POST /dial
+        GET /walkthrough
+        POST /walkthrough/steps/{number}
     """,
     Role.MEMBER: """
         POST /remember

@@ -22,7 +22,7 @@ from tests.routes import furnish, routes
 ROLES = list(Role)
 OPEN_TO_ALL = {"readyz", "favicon.ico", "sign-in", "sign-in/<secret>", "join/<secret>", "sign-out", "admin/login/"}
 OPEN_IN_THE_API = {"api/v1/", "api/v1/docs", "api/v1/openapi.json"}
-OPEN_TO_ANY_KEY = {"GET /api/v1/datasets"}
+OPEN_TO_ANY_KEY = {"GET /api/v1/datasets", "GET /api/v1/walkthroughs"}
 TOOLS = {
     "remember": (Role.MEMBER, {"text": "Hello."}),
     "recall": (Role.READER, {"query": "Who is there?", "only_context": True}),
@@ -46,7 +46,7 @@ def of_a_dataset():
     return [route for route in routes() if "name" in route.names]
 
 
-def test_the_schema_hides_no_route_and_gives_each_its_role():
+def test_every_route_is_found_and_has_its_role_listed():
     served = {re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", each) for each in patterns() if each.startswith("api/")}
     assert served - OPEN_IN_THE_API == {route.path[1:] for route in routes()}
     unlisted = [str(route) for route in of_a_dataset() if "x-role" not in route.operation]
@@ -66,19 +66,23 @@ def test_every_route_admits_its_role_and_those_above_and_nobody_else(owner, outs
     team = {role: owner.teammate(role) for role in ROLES}
     for route in sorted(of_a_dataset(), key=lambda route: str(route) == "DELETE /api/v1/datasets/{name}"):
         needed, here = Role(route.operation["x-role"]), {"name": owner.dataset}
-        assert refusal(route.call(outsider.client, here)) == (404, "dataset"), route
+        shut = route.call(outsider.client, here)
+        assert refusal(shut) == (404, "dataset"), route
         for role, caller in team.items():
-            refused = refusal(route.call(caller.client, here))
+            response = route.call(caller.client, here)
             if role.includes(needed):
-                assert not refused or (refused[0] in (404, 409, 422) and refused[1] != "dataset"), (route, role)
+                assert response.status_code in (200, 201, 202, 204, 404, 409, 422), f"{route} as {role}"
+                assert response.content != shut.content, f"{route} as {role}"
             else:
-                assert refused == (403, "role"), f"{route} as {role}"
+                assert refusal(response) == (403, "role"), f"{route} as {role}"
 
 
-def test_a_narrowed_key_can_do_nothing_outside_its_dataset(owner):
+def test_a_narrowed_key_can_do_nothing_outside_its_dataset(owner, outsider):
     narrow = owner.teammate("admin")
     for route in routes():
-        if "name" not in route.names and str(route) not in OPEN_TO_ANY_KEY:
+        if str(route) in OPEN_TO_ANY_KEY:
+            assert owner.dataset not in route.call(outsider.client, {}).content.decode(), route
+        elif "name" not in route.names:
             assert refusal(route.call(narrow.client, {})) == (403, "role"), route
 
 

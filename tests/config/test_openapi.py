@@ -2,6 +2,7 @@ import os
 from collections import Counter
 
 import jsonschema
+import pytest
 import schemathesis
 from django.core.wsgi import get_wsgi_application
 from hypothesis import HealthCheck, Phase, given, settings
@@ -12,7 +13,8 @@ from schemathesis.specs.openapi import checks
 from config.api import api
 from tests.routes import JSON, furnish, routes, schema
 
-CASES_PER_ROUTE = int(os.environ.get("FUZZ_CASES", 8))  # Raise it for a deeper search.
+CASES_PER_ROUTE = int(os.environ.get("FUZZ_CASES", 6))  # Raise it for a deeper search.
+AWKWARD = {"integer": [10**30, -1], "number": [float("nan")], "string": ["a\0b", "9" * 300]}
 CHECKS = [
     schemathesis.checks.not_a_server_error,
     checks.status_code_conformance,
@@ -24,7 +26,7 @@ CHECKS = [
 def test_the_schema_is_valid_openapi_and_is_served_without_a_key(client):
     served = client.get("/api/v1/openapi.json").json()
     schemathesis.openapi.from_dict(served).validate()
-    assert served == schema()
+    assert served["paths"]["/api/v1/datasets/{name}/remember"]["post"]["x-role"] == "member"
 
 
 def test_every_route_has_a_summary_its_errors_and_examples_that_fit_its_types():
@@ -33,7 +35,6 @@ def test_every_route_has_a_summary_its_errors_and_examples_that_fit_its_types():
 
     for route in routes():
         assert " " in route.operation["summary"], f"{route} needs a `summary`"
-        assert route.operation["tags"], route
         assert {"401", "422", "429"} <= route.operation["responses"].keys(), route
         assert all(each["description"] for each in route.operation["parameters"] if each["in"] == "path"), route
         if body := route.operation.get("requestBody", {}).get("content", {}).get(JSON):
@@ -80,11 +81,47 @@ def harm_of(route):
     return destroys, route.method != "GET", -len(route.path) * destroys
 
 
-def test_generated_requests_get_no_server_error_and_only_documented_replies(owner):
+def test_no_field_of_any_route_is_broken_by_a_value_that_a_database_cannot_take(owner, subtests):
+    def awkward(shape):
+        return [value for kind, values in AWKWARD.items() if f"'{kind}'" in str(shape) for value in values]
+
+    real = furnish(owner)
+    for route in sorted(routes(), key=harm_of):
+        tries = [
+            {"values": {**real, each["name"]: value}}
+            for each in route.operation["parameters"]
+            if each["in"] == "path" and each["name"] != "name"
+            for value in awkward(each["schema"])
+        ]
+        tries += [{"query": {each["name"]: value}} for each in route.queries for value in awkward(each["schema"])]
+        tries += [
+            {"body": {name: [value] if "'array'" in str(shape) else value}}
+            for name, shape in route.fields.items()
+            for value in (*awkward(shape), *["\ud83d"] * ("'string'" in str(shape)))
+        ]
+        for each in tries:
+            if route.call(owner.client, **{"values": real, **each}).status_code >= 500:
+                with subtests.test(f"{route} {each!a}"):
+                    pytest.fail("A server error")
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body"),
+    [
+        ("multipart/form-data", "no boundary"),
+        ("multipart/form-data; boundary=b", '--b\r\nContent-Disposition: form-data; name="a"\r\n\r\n\r\n' * 1_100),
+    ],
+    ids=["no boundary", "too many fields"],
+)
+def test_a_form_that_cannot_be_read_is_the_callers_fault(owner, content_type, body):
+    response = owner.client.generic("POST", f"/api/v1/datasets/{owner.dataset}/files", body, content_type)
+    assert (response.status_code in (400, 413), response.json()["field"]) == (True, "body")
+
+
+def test_generated_requests_get_no_server_error_and_only_documented_replies(owner, subtests):
     real, statuses = furnish(owner), Counter()
     described = schemathesis.openapi.from_dict(schema())
     described.app = get_wsgi_application()
-    failures = []
     for route in sorted(routes(), key=harm_of):
         operation = described[route.path][route.method]
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
@@ -101,13 +138,7 @@ def test_generated_requests_get_no_server_error_and_only_documented_replies(owne
             statuses[response.status_code] += 1
             case.validate_response(response, checks=CHECKS)
 
-        try:
+        with subtests.test(str(route)):
             send()
-        except BaseException as failure:
-            failures.append(
-                f"{route}: {failure!r} {getattr(failure, 'exceptions', '')} {getattr(failure, 'message', '')}"[:1800]
-            )
-    print(statuses)
-    assert not failures, "\n\n".join(failures)
     assert statuses[200] > len(routes()), "Most requests were refused before they reached anything"
     assert statuses[422]

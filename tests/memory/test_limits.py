@@ -107,3 +107,13 @@ def test_with_redis_the_api_and_mcp_share_one_count_with_other_processes(tmp_pat
         with pytest.raises(RevisorError, match="5 calls a minute"):
             Revisor(caller.dataset, url=server.url, key=server.key).conflicts()
         assert len(pauses) == transport.TRIES - 1
+
+
+def test_300_kb_with_no_line_breaks_is_read_to_its_end(owner):
+    facts = ["Fenn Bridge is 80 metres long.", "The Orla carries 300 passengers.", "The Selby depot has 12 bays."]
+    questions = "Could somebody please explain what the representatives were recommending yesterday afternoon? " * 1_650
+    text = f" {questions}".join(facts)
+    assert len(text) > 300 * 1024
+    owner.remember(text)
+    assert [fact["text"] for fact in owner.facts()] == facts
+    assert owner.ask("How many bays does the Selby depot have?")["answer"] == facts[-1]
