@@ -22,7 +22,6 @@ class Value(BaseModel):
 
     id: int = Field(description="The fact's.")
     text: str
-    object: str
     state: State
     disputed: bool
     since: datetime = Field(description="When it was first said, or else recorded.")
@@ -31,8 +30,6 @@ class Value(BaseModel):
 
 
 class Timeline(BaseModel):
-    subject: str
-    relation: str
     values: list[Value] = Field(description="Those that are alive, and then the rest, latest first. At most 50.")
     value_count: int
 
@@ -79,8 +76,7 @@ def timelines_out(dataset: Dataset, points: Sequence[set[int]], *, with_audit: b
         last = {run[0].fact_id: run for run in runs}
         values = [value(run, is_last=run is last[run[0].fact_id]) for run in reversed(runs)]
         values.sort(key=lambda each: each.state != State.ALIVE)
-        first = facts[min(point)]  # Later facts tend to be worded as changes: "took over", "has been raised to".
-        timelines.append(shape(Timeline, first, values=values[:MOST_VALUES], value_count=len(values)))
+        timelines.append(Timeline(values=values[:MOST_VALUES], value_count=len(values)))
     return timelines
 
 

@@ -1,4 +1,4 @@
-"""What a person does on the chat page."""
+"""What a person does on the pages, most of it in the chat."""
 
 import re
 
@@ -8,6 +8,11 @@ from playwright.sync_api import expect
 def open_page(page, caller, word="chat"):
     page.goto(f"/datasets/{caller.dataset}/{word}")
     expect(page.locator("body")).to_have_attribute("data-socket", "live")
+
+
+def confirm(page, verb):
+    page.get_by_role("dialog").get_by_role("button", name=verb, exact=True).click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def paste(page, source, text):

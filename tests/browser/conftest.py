@@ -72,6 +72,22 @@ def page(new_page, server, sign_ins):
 
 
 @pytest.fixture
+def page_of(new_page, remote):
+    """A new person with this role in `remote`'s dataset, who has just joined by invitation: page_of("analyst")."""
+
+    def join(role, **options):
+        page = new_page(remote.post("/invitations", role=role)["link"], **options)
+        page.get_by_label("Name").fill(f"{role}-{remote.dataset}")
+        for label in ("Password", "Password again"):
+            page.get_by_label(label, exact=True).fill("a long passphrase")
+        page.get_by_role("button", name="Create an account and join").click()
+        page.wait_for_url("**/chat")
+        return page
+
+    return join
+
+
+@pytest.fixture
 def check_accessibility():
     """Fails on whatever axe-core finds in a page as it now is, in light and in dark: check_accessibility(page)."""
 

@@ -2,13 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.chatting import open_page
+from tests.browser.chatting import confirm, open_page
 from tests.memory.actions.cases import BUDGET, HIGH, LOW, conclude, two_budgets
-
-
-def confirm(page, verb):
-    page.get_by_role("dialog").get_by_role("button", name=verb, exact=True).click()
-    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def settled_budget(caller):
@@ -115,19 +110,19 @@ def test_corrections_are_previewed_and_then_made(page, remote):
     confirm(page, "Fix")
     expect(page.get_by_role("table")).to_contain_text(HIGH)
 
-    page.get_by_role("link", name="Entities").click()
+    page.locator("#tabs").get_by_role("link", name="Entities").click()
     page.get_by_role("row", name="Heron Barrier").get_by_role("button", name="Merge").click()
     page.get_by_label("Merge it into").select_option(label="Project Heron")
     confirm(page, "Merge")
     expect(page.get_by_role("row", name="Project Heron")).to_contain_text("Heron Barrier")
 
-    page.get_by_role("link", name="Sources").click()
+    page.locator("#tabs").get_by_role("link", name="Sources").click()
     page.get_by_role("row", name="Plan").get_by_role("button").click()
     page.get_by_label("Trust, from 0 to 1").fill("0.9")
     confirm(page, "Set trust")
     expect(page.get_by_role("row", name="Plan")).to_contain_text("0.90")
 
-    page.get_by_role("link", name="Documents").click()
+    page.locator("#tabs").get_by_role("link", name="Documents").click()
     for verb in ("Withdraw", "Restore", "Erase"):
         page.get_by_role("row", name="Leaflet").get_by_role("button", name=verb).click()
         expect(page.locator(".effects")).to_contain_text("Lindmouth" if verb != "Erase" else "erased")

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chatting import node, open_page, paste, say
+from tests.memory.actions.cases import BUDGET, HIGH, LOW
 
 STORIES = {
     "a ferry terminal": {
@@ -65,6 +66,28 @@ def test_two_reports_disagree_and_the_graph_follows_without_a_reload(page, remot
     expect(page.locator("[data-belief-id][data-disputed=true]")).to_have_count(2)
     assert node(page, old).get_attribute("transform") == place
     assert page.evaluate("window.neverReloaded")
+
+
+def test_receipts_come_back_after_a_reload_and_cards_follow_a_decision(page, remote):
+    open_page(page, remote)
+    paste(page, "Plan", LOW)
+    page.reload()
+    expect(page.locator("[data-job=done]")).to_contain_text("Plan")
+    say(page, BUDGET)
+    paste(page, "Review", HIGH)
+    card = say(page, BUDGET).locator(".conflict")
+    expect(card).to_contain_text("open conflict")
+
+    [conflict] = remote.conflicts()
+    remote.post(f"/conflicts/{conflict['id']}/decision", outcome="keep", fact_id=remote.fact("5 million")["id"])
+    for _ in ("live", "after a reload"):
+        expect(card).to_contain_text("resolved conflict")
+        expect(card.locator(".side", has_text=LOW)).to_contain_text("refuted")
+        expect(page.locator(".thread > article")).to_contain_text(["Plan", LOW, "Review", "Sources disagreed"])
+        expect(page.locator("[data-job=done] [data-badge=open]")).to_have_count(0)
+        page.reload()
+    page.get_by_role("button", name="New session", exact=True).click()
+    expect(page.locator("[data-job]")).to_have_count(0)
 
 
 def test_html_in_a_fact_shows_as_text(page, remote):

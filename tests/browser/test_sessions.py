@@ -55,11 +55,7 @@ def test_a_thumbs_down_becomes_a_correction_that_can_be_undone(page, remote):
 
 
 def test_the_chat_asks_which_is_right(page, remote):
-    page.goto("/admin/memory/dataset/")
-    page.get_by_role("link", name=remote.dataset).click()
-    page.get_by_label("Effect threshold").fill("1")  # Every clash is then borderline, however sure the judge is.
-    page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.get_by_text("was changed successfully")).to_be_visible()
+    remote.call("PATCH", "", {"effect_threshold": 1})  # Every clash is then borderline, however sure the judge is.
     open_page(page, remote)
     say(page, "I live in Ghent.")
     answer = say(page, "I live in Turin.")

@@ -3,7 +3,7 @@
 import { confirmChange } from "../analyst/confirm.js";
 import { hasRole, pageUrl, post } from "../shared/api.js";
 import { el } from "../shared/dom.js";
-import { day, moment, number } from "../shared/format.js";
+import { count, day, moment, number } from "../shared/format.js";
 import { action, badge, button } from "../shared/widgets.js";
 
 export const ERASING = "The words also go from facts, entities, conclusions, stored answers and the audit. To keep them and only stop believing them, withdraw instead.";
@@ -34,14 +34,21 @@ export function documentActions(found, { withErase = true } = {}) {
 }
 
 function row(found, options) {
-  const opening = [found.source && found.speaker, found.opening.replace(/^#+ /gm, "")].filter(Boolean).join(": ");
+  const speaker = found.source && !found.opening.includes(found.speaker) && found.speaker;
+  const opening = [speaker, withoutMarkdown(found.opening)].filter(Boolean).join(": ");
   const actions = documentActions(found, options);
   const recorded = el("span.muted.number", { title: `It has no date of its own. Recorded ${moment(found.recorded_at)}` }, `Added ${day(found.recorded_at)}`);
   return [
     [el("a.title", { href: documentUrl(found.id) }, labelOf(found)), el("p.opening", opening)],
     documentBadge(found),
-    el("span.row.unbroken", el("span.number", number(found.facts)), found.disputed > 0 && badge("disputed", `${number(found.disputed)} disputed`)),
+    el("span.row.unbroken", el("span.number", count(found.facts, "fact")), found.disputed > 0 && badge("disputed", `${number(found.disputed)} disputed`)),
     found.observed_at ? el("span.number", day(found.observed_at)) : recorded,
     actions.length > 0 && el(".actions", actions),
   ];
+}
+
+/** Its lines as one, without the signs of headings and the rules of tables. */
+function withoutMarkdown(text) {
+  const lines = text.split("\n").map((line) => line.replace(/^#+ |^\| | \|$/g, "").replaceAll(" | ", ", ").trim());
+  return lines.filter((line) => /[^-, ]/.test(line)).join(" · ");
 }

@@ -1,0 +1,65 @@
+"""What is believed about an entity, and how it changed."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from tests.memory.actions.cases import HIGH, LOW, two_budgets
+
+
+def path_of(caller, name):
+    [entity] = caller.get(f"/entities?q={name}")["items"]
+    return f"/entities/{entity['id']}"
+
+
+def timelines(caller, name):
+    found = caller.get(f"{path_of(caller, name)}/timelines")["items"]
+    return [[(value["text"], value["state"]) for value in timeline["values"]] for timeline in found]
+
+
+def test_an_entity_has_its_facts_and_disputes_and_only_an_analyst_is_told_who_decided(owner, outsider):
+    conflict, _, high = two_budgets(owner)
+    owner.remember("Ines Duarte leads Project Heron.", source="Plan")
+    reader, heron = owner.teammate("reader"), path_of(owner, "heron")
+    entity = reader.get(heron)
+    assert (entity["facts"], entity["disputed"]) == (3, 2)
+    assert [each["name"] for each in entity["related"]] == ["Ines Duarte"]
+    assert [fact["text"] for fact in reader.get(f"{heron}/facts")["items"]][:2] == [HIGH, LOW]
+    assert [each["id"] for each in reader.get(f"{heron}/conflicts")["items"]] == [conflict["id"]]
+    assert reader.get(f"{path_of(owner, 'ines')}/conflicts")["count"] == 0
+    assert timelines(reader, "heron") == []
+
+    owner.post(f"/conflicts/{conflict['id']}/decision", outcome="keep", fact_id=high, reason="Finance confirmed.")
+    assert timelines(reader, "heron") == [[(HIGH, "alive"), (LOW, "refuted")]]
+    assert "Finance confirmed." in str(owner.get(f"{heron}/timelines"))
+    assert "Finance confirmed." not in str(reader.get(f"{heron}/timelines"))
+    assert outsider.request("GET", heron).status_code == 404
+
+    [plan] = owner.get("/documents?q=2 million")["items"]
+    owner.post(f"/documents/{plan['id']}/erase")
+    assert timelines(owner, "heron") == []
+    assert owner.get(f"/documents/{plan['id']}/passages")["count"] == 0
+    assert [each["id"] for each in owner.get("/documents?state=erased")["items"]] == [plan["id"]]
+    assert owner.get("/documents?state=withdrawn")["count"] == 0
+
+
+def test_a_value_that_changes_back_is_on_the_timeline_twice_in_the_order_it_was_said(owner):
+    owner.call("PATCH", "", {"policy": "latest"})
+    for text, month in ((HIGH, 3), (LOW, 1), (LOW, 6)):
+        owner.remember(text, source="Minutes", observed_at=f"2025-0{month}-01")
+    assert timelines(owner, "heron") == [[(LOW, "alive"), (HIGH, "superseded"), (LOW, "superseded")]]
+
+
+def test_a_value_edited_in_a_file_follows_the_one_that_it_replaced(owner):
+    for text in (LOW, HIGH):
+        file = SimpleUploadedFile("plan.txt", f"{text} Project Heron is based in Porto.".encode())
+        owner.client.post(f"/api/v1/datasets/{owner.dataset}/files", {"files": file, "wait": True})
+    assert timelines(owner, "heron") == [[(HIGH, "alive"), (LOW, "refuted")]]
+    new, old = owner.get("/documents")["items"]
+    assert owner.get(f"/documents/{old['id']}")["latest_version_id"] == new["id"]
+
+
+def test_a_merged_entity_leads_to_the_one_that_stays_and_is_found_by_its_old_name(owner):
+    owner.remember("Søren Møller leads Project Heron. Acme Marine employs 40 people.")
+    gone, stays = path_of(owner, "Møller"), owner.get(path_of(owner, "acme"))
+    owner.post(f"{gone}/merge", into=stays["id"])
+    assert owner.get(gone)["name"] == owner.get(path_of(owner, "SØREN"))["name"] == "Acme Marine"
+    assert owner.get(f"{gone}/facts")["count"] == 2
