@@ -17,9 +17,10 @@ def seed(remote):
     _, low, _ = two_budgets(remote)
     old, new = (
         remote.remember(f"The motto of Project Heron is {MARKUP} {words}.", source=f"{MARKUP} {words}", speaker=MARKUP)
-        for words in ("built to last", "tomorrow is ours")
+        for words in ("built to last", "steady at sea")
     )
     remote.post(f"/beliefs/{old['facts'][0]['id']}/correct", text=f"Project Heron sells {MARKUP} tea.", reason=MARKUP)
+    remote.remember("I work on Project Heron.", speaker=MARKUP)
     premise = conclude(remote, f"So {MARKUP} follows.", low)
     hypothesis = {"text": f"Because {MARKUP}.", "supports": [{"id": premise, "weight": 0.8}]}
     remote.post("/investigations", question=f"Why {MARKUP}?", hypotheses=[hypothesis, {"text": "Luck."}])
@@ -33,6 +34,7 @@ def seed(remote):
         "documents",
         f"documents/{new['documents'][0]['id']}",
         f"entities/{heron['id']}",
+        "entities",
         "review",
         "audit",
         "audit?tab=revisions",
@@ -44,7 +46,6 @@ def seed(remote):
         *(f"settings?tab={tab}" for tab in ("trust", "members", "keys")),
     ]
     return dict.fromkeys(marked, MARKUP) | {
-        "entities": "Project Heron",
         "settings": "40%",
         "settings?tab=data": "Export",
     }
@@ -68,8 +69,18 @@ def test_the_pages_of_a_dataset(page, remote, check_accessibility):
         expect(page.get_by_role("main")).to_contain_text(words, use_inner_text=True)
         check(page, check_accessibility)
 
+
+def test_the_dialogs_and_the_chat(page, remote, check_accessibility):
+    two_budgets(remote)
+    remote.remember(f"The motto of Project Heron is {MARKUP} steady at sea.", source=MARKUP)
+    page.goto(f"/datasets/{remote.dataset}/settings?tab=members")
+    for verb, title in (("Invite somebody", "Invite somebody"), ("Make the link", "Send them this link")):
+        page.get_by_role("button", name=verb).click()
+        expect(page.get_by_role("dialog", name=title)).to_be_visible()
+        check(page, check_accessibility)
+
     page.goto(f"/datasets/{remote.dataset}/corrections")
-    page.get_by_role("button", name="tomorrow is ours").click()
+    page.get_by_role("button", name="steady at sea").click()
     expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
     check(page, check_accessibility)
     page.get_by_role("dialog").get_by_role("button", name="Refute").click()
@@ -78,7 +89,7 @@ def test_the_pages_of_a_dataset(page, remote, check_accessibility):
 
     page.goto(f"/datasets/{remote.dataset}/chat")
     paste(page, MARKUP, "Project Heron has a budget of 9 million euros.").locator("summary").click()
-    say(page, f"{BUDGET} {MARKUP}")
+    expect(say(page, MOTTO)).to_contain_text(MARKUP)
     say(page, BUDGET).get_by_label("Thumbs down").click()
     expect(page.get_by_label("Comment")).to_be_visible()
     page.get_by_role("navigation").locator("summary").click()

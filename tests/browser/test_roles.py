@@ -89,7 +89,8 @@ def test_more_files_than_a_request_takes_go_in_several_and_one_too_large_is_name
 def test_an_analyst_goes_from_an_entity_to_review_and_withdraws_a_document(page_of, remote):
     remote.remember("Kestrel Mill employs 48 people.", source="Census")
     remote.remember("Kestrel Mill employs 90 people.", source="Leaflet")
-    two_budgets(remote)
+    remote.remember(LOW, source="Plan")
+    remote.remember(HIGH, source="Review")
     page = page_of("analyst")
     go(page, "entities")
     page.get_by_label("Search").fill("heron")

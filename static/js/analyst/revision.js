@@ -43,7 +43,7 @@ export function revisionView(revision) {
     { "data-revision": revision.number },
     el(
       "header.row",
-      el("h3.grow", el("span.muted.number", `${revision.number} `), title, revision.source && `: ${revision.source}`),
+      el("h2.grow", el("span.muted.number", `${revision.number} `), title, revision.source && `: ${revision.source}`),
       revision.undone_by ? badge("withdrawn", `undone by ${revision.undone_by}`) : undo,
     ),
     el("p.muted.small", `${revision.actor} · ${moment(revision.created_at)}`),

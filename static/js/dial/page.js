@@ -33,8 +33,8 @@ async function sweep() {
 
 function verdict() {
   const facts = steps.flatMap((step) => step.context);
-  const toChat = el("a.button", { href: pageUrl("chat") }, "Open the chat");
-  if (!facts.length) return empty("No fact bears on that", "Try other words, or add documents in the chat.", toChat);
+  const toDocuments = el("a.button", { href: pageUrl("documents") }, "See the documents");
+  if (!facts.length) return empty("No fact bears on that", "Try other words, or add a document.", toDocuments);
   const isFlat = facts.every((fact) => fact.weight === facts[0].weight);
   return isFlat && el("p.notice", "These facts all weigh the same, so the dial changes nothing. Rate some answers in the chat.");
 }
