@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Router, Schema
 
-from config.demo.steps import Link, Say
+from config.demo.steps import PageLink, Say
 from config.demo.walkthrough import Story, Walkthrough, stories
 from memory.access.roles import CREATE_DATASETS, has_role
 from memory.api.common import DATASET, caller, dataset_for
@@ -15,7 +15,7 @@ from memory.models import Role
 router = Router()
 
 
-class StepOut(Schema):
+class NextStepOut(Schema):
     number: int
     label: str
     preview: str
@@ -34,8 +34,8 @@ class WalkthroughOut(Schema):
     dataset: str | None = None
     taken: int = 0
     outcome: str = ""
-    link: Link | None = None
-    next: StepOut | None = None
+    link: PageLink | None = None
+    next: NextStepOut | None = None
 
 
 @router.get("/walkthroughs", response=list[WalkthroughOut], include_in_schema=False)
@@ -63,7 +63,7 @@ def get_walkthrough(request: HttpRequest, name: str) -> Any:
 def take_step(request: HttpRequest, name: str, number: int) -> WalkthroughOut:
     walkthrough = Walkthrough.of(dataset_for(request, name, Role.READER), caller(request))
     if walkthrough is None:
-        raise NotFoundError("dataset", f"{name!r} is not a demo dataset.")
+        raise NotFoundError("walkthrough", f"{name!r} is not a demo dataset.")
     walkthrough.take(number)
     return _shown(request, walkthrough.story, walkthrough)
 
@@ -84,7 +84,7 @@ def _shown(request: HttpRequest, story: Story, walkthrough: Walkthrough | None) 
     shown.outcome, shown.link = last.outcome, last.link
     if shown.taken < len(story.steps):
         step = story.steps[shown.taken]
-        shown.next = StepOut(
+        shown.next = NextStepOut(
             number=shown.taken + 1,
             label=step.label,
             preview=step.preview,

@@ -21,7 +21,7 @@ from sessions_app.models import Answer
 from sessions_app.turns import Turn, take_turn
 
 
-class Link(BaseModel):
+class PageLink(BaseModel):
     label: str
     path: str = Field(description="From the dataset's address, such as `review`.")
 
@@ -31,7 +31,7 @@ class Step(BaseModel):
 
     label: str = Field("", description="The words on its button.")
     outcome: str = Field("", description="What to look at once it has been taken.")
-    link: Link | None = None
+    link: PageLink | None = None
 
     @property
     def role(self) -> Role:

@@ -26,9 +26,9 @@ export class Camera {
     });
     this.zoom.on("end", ({ sourceEvent }) => sourceEvent && onRest());
     svg.call(this.zoom).on("dblclick.zoom", null);
-    let hasSize = this.#measure();
+    let hasSize = this.measure();
     new ResizeObserver(() => {
-      if (!this.#measure() || hasSize) return;
+      if (!this.measure() || hasSize) return;
       hasSize = true;
       onReveal();
     }).observe(svg.node().parentElement);
@@ -98,9 +98,10 @@ export class Camera {
   }
 
   /** Returns whether it has a size. What was in the middle stays in the middle. */
-  #measure() {
+  measure() {
     const { width, height } = this.svg.node().getBoundingClientRect();
     if (!width || !height) return false;
+    if (width === this.width && height === this.height) return true;
     const shift = [(width - this.width) / 2, (height - this.height) / 2].map((pixels) => pixels / this.transform.k);
     Object.assign(this, { width, height });
     this.svg.call(this.zoom.transform, this.transform.translate(...shift));

@@ -10,7 +10,7 @@ import { matches } from "./search.js";
 const FLASH_MS = 1600;
 // While things move, labels keep their sides. They look for free room again once the drawing is at rest.
 const REST_MS = 180;
-const PIN = "M0,0l-4.5,-4.5m0,0a2.8,2.8 0 1 0 -0.01,0.01";
+const PIN = "M0,0l-7,-7m0,0a3.2,3.2 0 1 0 -0.01,0.01";
 
 export class Canvas {
   hovered = null;

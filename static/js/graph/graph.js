@@ -19,7 +19,7 @@ import { MOST_BELIEFS, View } from "./view.js";
 
 // The first look takes in as many nodes as can be read.
 const PIXELS_PER_NODE = 16_000;
-const FEWEST_AT_FIRST_SIGHT = 18;
+const FEWEST_AT_FIRST_SIGHT = 9;
 // A graph this small is about to grow, and is left room for it.
 const FEW_NODES = 10;
 const USED_EXPANDED = 2;
@@ -190,6 +190,7 @@ export class Graph {
   #firstSight() {
     const { nodes, byKey } = this.#model;
     const { camera } = this.canvas;
+    camera.measure(); // The slider may have appeared since.
     const [key, ...bearing] = (!this.part("full-page") && this.view.centre) || [];
     if (byKey.has(key)) return camera.returnTo(byKey.get(key), ...bearing);
     const liveliness = (node) => node.links.length + 3 * d3.sum(neighbours(node), (other) => other.disputed);

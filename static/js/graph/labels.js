@@ -3,8 +3,8 @@
 export const LINE_HEIGHT = 14;
 const LINE_WIDTH = 140;
 const GAP = 4;
-// A label this near to another node could be taken for that node's.
-const MISLEADING = { within: 12, cost: 3 };
+// A label this near to another node or label could be read as part of it.
+const MISLEADING = { within: 10, cost: 1.5 };
 const ALONG = [0.5, 0.38, 0.62, 0.27, 0.73];
 // With more links than this, looking for a side that none of them crosses costs more than it gains.
 const LINKS_AVOIDED = 200;
@@ -33,8 +33,8 @@ export function wrap(text, font, mostLines = 1) {
 
 /** The screen's free space. Boxes are {x, y, width, height}, and whoever asks first is served first. */
 export class Space {
-  constructor(width, height, marks, covered, segments) {
-    Object.assign(this, { width, height, marks, taken: [...marks, ...covered], segments: segments.length <= LINKS_AVOIDED ? segments : [] });
+  constructor(width, height, taken, segments) {
+    Object.assign(this, { width, height, taken, segments: segments.length <= LINKS_AVOIDED ? segments : [] });
   }
 
   /** A box beside a node, with the text anchor that suits its side. */
@@ -51,11 +51,11 @@ export class Space {
       { x: x - corner - width, y: y - corner - height, anchor: "end" },
     ];
     const free = sides.map((side) => ({ ...side, width, height })).filter((box) => this.#isFree(box));
-    const others = this.marks.filter((mark) => !overlap(mark, { x, y, width: 0, height: 0 }));
+    const isOther = (taken) => !overlap(taken, { x, y, width: 0, height: 0 });
     const cost = (box) => {
       const { within } = MISLEADING;
       const around = { x: box.x - within, y: box.y - within, width: width + 2 * within, height: height + 2 * within };
-      const misleads = others.some((mark) => overlap(mark, around));
+      const misleads = this.taken.some((taken) => overlap(taken, around) && isOther(taken));
       return d3.sum(this.segments, (segment) => crosses(segment, box) * segment.cost) + misleads * MISLEADING.cost;
     };
     return this.#take(d3.least(free, cost));

@@ -52,7 +52,7 @@ export class Lettering {
     const marks = seen.map(({ screen, reach }) => ({ x: screen.x - reach, y: screen.y - reach, width: 2 * reach, height: 2 * reach }));
     const inSight = links.filter(({ source, target }) => camera.sees(source) || camera.sees(target));
     const segments = inSight.map((link) => ({ from: link.source.screen, to: link.target.screen, cost: isEdge(link) ? 3 : 1 }));
-    const space = new Space(camera.width, camera.height, marks, covered, segments);
+    const space = new Space(camera.width, camera.height, [...marks, ...covered], segments);
     for (const link of links) link.labelAt = null;
     for (const node of nodes) node.labelAt = null;
 
