@@ -95,6 +95,7 @@ class Passage(models.Model):
                 condition=models.Q(fact__isnull=False) | models.Q(awaits__isnull=False), name="passage_never_dropped"
             ),
         ]
+        indexes = [models.Index(fields=["said_at"], condition=models.Q(doubts=True), name="passage_that_doubts")]
 
     def __str__(self) -> str:
         return self.text

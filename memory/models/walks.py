@@ -14,10 +14,13 @@ _WALK = """
         SELECT id FROM memory_belief WHERE id IN ({seeds})
         UNION
         SELECT CASE WHEN edge.source_id = reached.id THEN edge.target_id ELSE edge.source_id END
-        FROM reached JOIN memory_edge AS edge ON {step}
+        FROM reached {join}
     )
     SELECT id FROM reached WHERE id IS NOT NULL
 """
+_JOIN = "JOIN memory_edge AS edge ON {step}"
+# Left to choose, PostgreSQL may scan every edge at each step of a chain. OFFSET makes it look each belief's edges up.
+_JOIN_ON_POSTGRESQL = "CROSS JOIN LATERAL (SELECT * FROM memory_edge AS edge WHERE {step} OFFSET 0) AS edge"
 _TO_DEPENDANTS = "edge.target_id = reached.id AND edge.kind = 'depends_on' AND edge.status = 'active'"
 _TO_PREMISES = "edge.source_id = reached.id AND edge.kind = 'depends_on'"
 _ALONG_RETIREMENTS = """(edge.source_id = reached.id OR edge.target_id = reached.id)
@@ -51,8 +54,9 @@ def with_retirements(beliefs: Iterable[int]) -> set[int]:
 
 def _walk(seeds: Iterable[int], step: str) -> set[int]:
     reached: set[int] = set()
+    join = (_JOIN_ON_POSTGRESQL if connection.vendor == "postgresql" else _JOIN).format(step=step)
     with connection.cursor() as cursor:
         for chunk in in_chunks(seeds):
-            cursor.execute(_WALK.format(seeds=", ".join(["%s"] * len(chunk)), step=step), chunk)
+            cursor.execute(_WALK.format(seeds=", ".join(["%s"] * len(chunk)), join=join), chunk)
             reached.update(pk for (pk,) in cursor.fetchall())
     return reached
