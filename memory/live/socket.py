@@ -43,6 +43,7 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
     follower: "asyncio.Task[None] | None" = None
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """Channels gives up on a socket when Redis is down. This one can do without."""
         try:
             await super().__call__(scope, receive, send)
         except RedisError as error:
@@ -68,8 +69,9 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
         self.jobs: dict[int, Message] = {}
         self.looked_at, self.woken = timezone.now(), asyncio.Event()
         if self.channel_layer:
-            self.groups = [group_of(dataset.pk)]
-            await self.channel_layer.group_add(self.groups[0], self.channel_name)
+            with contextlib.suppress(RedisError):  # Then nothing wakes it, and it looks for news by itself.
+                await self.channel_layer.group_add(group_of(dataset.pk), self.channel_name)
+                self.groups = [group_of(dataset.pk)]
         await self.accept()
         await self.send_json({"type": "ready", "revision": dataset.revision})
         self.follower = asyncio.create_task(self._follow())
@@ -87,7 +89,7 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
                     await self.send_json(message)
                 if len(messages) < REVISIONS_PER_READ:
                     with contextlib.suppress(TimeoutError):
-                        pause = POLL_SECONDS_WHEN_WOKEN if self.channel_layer else POLL_SECONDS
+                        pause = POLL_SECONDS_WHEN_WOKEN if self.groups else POLL_SECONDS
                         await asyncio.wait_for(self.woken.wait(), pause)
                     self.woken.clear()
             await self.close(ACCESS_ENDED)

@@ -99,6 +99,7 @@ def test_with_redis_a_socket_ends_with_its_access_and_works_while_redis_is_down(
                 connection.recv(PATIENCE)
         assert closed.value.rcvd.code == ACCESS_ENDED
         redis.stop()
-        with follow(server, caller) as connection:
-            number = caller.post("/sources/trust", source="survey", trust=0.1)["revision"]
-            read_until(connection, {"type": "revision", "number": number})
+        for trust in (0.1, 0.2):  # The first finds out that Redis is gone, and the second already knows.
+            with follow(server, caller) as connection:
+                number = caller.post("/sources/trust", source="survey", trust=trust)["revision"]
+                assert read_until(connection, {"type": "revision", "number": number})
