@@ -9,7 +9,6 @@ from django.http import HttpRequest
 
 from memory import models
 from memory.access.credentials import revoke_key
-from memory.models.invitations import Invitation
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
@@ -43,7 +42,7 @@ class MembershipAdmin(admin.ModelAdmin):
     list_filter = ["dataset", "role"]
 
 
-@admin.register(Invitation)
+@admin.register(models.Invitation)
 class InvitationAdmin(ReadOnlyAdmin):
     list_display = ["dataset", "role", "note", "invited_by", "expires_at"]
     exclude = ["digest"]

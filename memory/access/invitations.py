@@ -16,8 +16,7 @@ from django.utils.crypto import salted_hmac
 from memory.access.roles import grant, has_role
 from memory.actions.draft import locked
 from memory.errors import NotFoundError
-from memory.models import Dataset, Membership, Role
-from memory.models.invitations import Invitation
+from memory.models import Dataset, Invitation, Membership, Role
 
 LIFETIME = timedelta(days=7)
 SPENT = "This invitation has been used, cancelled or has expired."

@@ -11,8 +11,7 @@ from memory.access.invitations import invite, standing_invitations
 from memory.access.members import change_role, keys_of, people_of, reaches_further, remove_member
 from memory.api.common import DATASET, Body, FilledText, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
-from memory.models import Membership, Role
-from memory.models.invitations import Invitation
+from memory.models import Invitation, Membership, Role
 from memory.shapes import shape
 
 router = Router(tags=["members"])

@@ -26,7 +26,7 @@ export async function showWelcome(ask) {
     const [documents, conflicts, entities] = await Promise.all([
       get("/documents", { limit: 1 }),
       get("/conflicts", { status: "open", limit: 1 }),
-      get("/entities", { limit: SUGGESTIONS }),
+      get("/entities", { order: "facts", limit: SUGGESTIONS }),
     ]);
     fill(welcome, documents.count ? invitation(documents, conflicts, entities, ask) : firstSteps());
   } catch (error) {

@@ -72,7 +72,8 @@ function invite() {
     const { link } = await post("/invitations", { role: role(), note: note.value });
     const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
     const advice = `It works once, for a week, for whoever opens it.${isLocal ? " With this address it opens only on this computer." : ""}`;
-    showOnce({ title: "Send them this link", label: "Link", secret: link, advice });
+    // Behind a proxy, the browser knows the address better than the server does.
+    showOnce({ title: "Send them this link", label: "Link", secret: location.origin + new URL(link).pathname, advice });
     reloadInvitations();
   });
 }
