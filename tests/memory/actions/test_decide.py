@@ -10,6 +10,11 @@ def decision(conflict):
     return f"/conflicts/{conflict['id']}/decision"
 
 
+def without_new_ids(changes):
+    """PostgreSQL does not hand out again the ids that a preview took."""
+    return [change if change["before"] else {**change, "id": None} for change in changes]
+
+
 @pytest.mark.parametrize(
     ("outcome", "low_becomes", "high_becomes", "status"),
     [
@@ -27,7 +32,8 @@ def test_each_outcome_is_previewed_recorded_and_undone(owner, outcome, low_becom
     preview = owner.post(decision(conflict), **choice, preview=True)
     assert (preview["revision"], states(owner)) == (None, before)
     decided = owner.post(decision(conflict), **choice)
-    assert decided["changes"] == preview["changes"] == latest(owner)["changes"]
+    assert decided["changes"] == latest(owner)["changes"]
+    assert without_new_ids(decided["changes"]) == without_new_ids(preview["changes"])
     assert (state(owner, low), state(owner, high)) == (low_becomes, high_becomes)
     assert owner.get(f"/conflicts/{conflict['id']}")["status"] == status
     assert latest(owner)["reason"] == "I rang finance."
