@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db import DataError, IntegrityError, transaction
+from django.db import DEFAULT_DB_ALIAS, DataError, IntegrityError, connections, transaction
 from django.db.models import Model
 
 from config.transfer.owners import Owners, settle_owners
@@ -17,7 +17,7 @@ from memory.engine.current import engine
 from memory.errors import RefusalError, StateError
 from memory.extracting.names import acronym
 from memory.jobs.wake import wake_runners
-from memory.models import ERASED, Dataset, Job
+from memory.models import ERASED, Dataset, Document, Job
 from memory.search.cache import pack
 
 BATCH = 500
@@ -71,31 +71,25 @@ class _Import:
     def write(self) -> None:
         rows = {kind: self._insert(kind) for kind in TABLES if kind != "dataset"}
         for kind, name in FORWARD.items():
-            waiting = [(row, record) for row, record in rows[kind] if getattr(record, name)]
-            for row, record in waiting:
-                setattr(row, name, record.renumbered(self._present, self._past)[name])
-            TABLES[kind][0]._default_manager.bulk_update([row for row, _ in waiting], [name], BATCH)
+            waiting = ((row.pk, record) for row, record in rows[kind] if getattr(record, name))
+            values = {pk: record.renumbered(self._present, self._past)[name] for pk, record in waiting}
+            _set_column(TABLES[kind][0], name, values)
         for name, (table, column) in LINKS.items():
             kind = column.removesuffix("_id")
             pairs = {(row.pk, self.ids[kind][pk]) for row, record in rows["answer"] for pk in getattr(record, name)}
             table._default_manager.bulk_create((table(answer_id=a, **{column: b}) for a, b in sorted(pairs)), BATCH)
-        for document, record in rows["document"]:
-            if record.erased:
-                self.dataset.documents.filter(pk=document.pk).update(digest=f"erased-{document.pk}")
+        erased = [row.pk for row, record in rows["document"] if record.erased]
+        _set_column(Document, "digest", {pk: f"erased-{pk}" for pk in erased})
 
     def _insert(self, kind: str) -> list[tuple[Model, Any]]:
         table, path = TABLES[kind]
         records, belongs = self.export.of(kind), {"dataset": self.dataset} if path == "dataset" else {}
         rows = table._default_manager.bulk_create([table(**self._columns(kind, r), **belongs) for r in records], BATCH)
         self.ids[kind] = {record.id: row.pk for record, row in zip(records, rows, strict=True)}
-        # Django has set these to the present.
-        stamped = [each.name for each in table._meta.fields if _is_stamped(each)]
-        if stamped:
-            for row, record in zip(rows, records, strict=True):
-                for name in stamped:
-                    setattr(row, name, getattr(record, name))
-            table._default_manager.bulk_update(rows, stamped, BATCH)
-        return list(zip(rows, records, strict=True))
+        written = list(zip(rows, records, strict=True))
+        for stamp in filter(_is_stamped, table._meta.fields):
+            _set_column(table, stamp.name, {row.pk: getattr(record, stamp.name) for row, record in written})
+        return written
 
     def _columns(self, kind: str, record: Any) -> dict[str, Any]:
         fields = record.renumbered(self._present, self._past)
@@ -123,5 +117,18 @@ class _Import:
         return self.ids[kind].get(pk) or self.gone.setdefault((kind, pk), -len(self.gone) - 1)
 
 
+def _set_column(table: type[Model], name: str, values: dict[int, Any]) -> None:
+    """`bulk_update` takes many times as long to build its queries, while other writers wait."""
+    field: Any = table._meta.get_field(name)
+    database = connections[DEFAULT_DB_ALIAS]
+    quoted = database.ops.quote_name
+    with database.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quoted(table._meta.db_table)} SET {quoted(field.column)} = %s WHERE id = %s",
+            [(field.get_db_prep_save(value, database), pk) for pk, value in values.items()],
+        )
+
+
 def _is_stamped(field: object) -> bool:
+    """Django sets these to the present, whatever it is given."""
     return getattr(field, "auto_now", False) or getattr(field, "auto_now_add", False)

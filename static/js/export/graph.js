@@ -118,15 +118,17 @@ function curve({ source, target, bend }) {
   return `M${source.at}Q${control} ${d3.interpolate(target.at, control)(Math.min(gap, 1))}`;
 }
 
-/** The nodes whose labels cover neither another label nor a node. */
+/** The nodes whose labels cover no other label. Only an entity's may cover a node: it names a whole cluster. */
 function withRoom() {
   const shown = [...drawn].filter((node) => !lit || lit.has(node));
-  const taken = shown.map(({ at: [x, y] }) => [x - 7, y - 7, x + 7, y + 7]);
+  const marks = shown.map(({ at: [x, y] }) => [x - 7, y - 7, x + 7, y + 7]);
+  const taken = [];
   const found = new Set();
   for (const node of d3.sort(shown, (each) => each !== chosen, (each) => each.kind !== "entity", (each) => -interest(each))) {
     const [x, y] = [node.at[0], node.at[1] + radius(node) + 4];
     const box = [x - node.labelWidth / 2 - 3, y, x + node.labelWidth / 2 + 3, y + 15];
-    if (node === chosen || !taken.some((other) => box[0] < other[2] && other[0] < box[2] && box[1] < other[3] && other[1] < box[3])) {
+    const covers = (other) => box[0] < other[2] && other[0] < box[2] && box[1] < other[3] && other[1] < box[3];
+    if (node === chosen || !(taken.some(covers) || (node.kind !== "entity" && marks.some(covers)))) {
       taken.push(box);
       found.add(node);
     }
