@@ -22,7 +22,7 @@ def test_a_walkthrough_is_one_click_a_step_from_the_home_page_to_its_end(page, c
     guide = page.get_by_role("region", name="Walkthrough")
     guide.get_by_role("button", name="Ask when it knew").click()
     expect(page.locator(".answer")).to_contain_text("January")
-    expect(page.locator(".node.used", has_text="Okuda")).to_be_visible()
+    expect(page.locator(".node.used", has_text="by January")).to_be_visible()
     guide.get_by_role("link", name="See the scoreboard").click()
     expect(page.get_by_label("Plain retrieval")).to_contain_text("Cites 1 retired belief")
 

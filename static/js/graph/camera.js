@@ -22,7 +22,7 @@ export class Camera {
     this.zoom = d3.zoom().scaleExtent(SCALES).extent(() => [[0, 0], [this.width, this.height]]);
     this.zoom.on("zoom", ({ transform }) => {
       this.transform = transform;
-      onMove();
+      onMove(transform);
     });
     this.zoom.on("end", ({ sourceEvent }) => sourceEvent && onRest());
     svg.call(this.zoom).on("dblclick.zoom", null);

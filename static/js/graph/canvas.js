@@ -10,6 +10,8 @@ import { matches } from "./search.js";
 const FLASH_MS = 1600;
 // While things move, labels keep their sides. They look for free room again once the drawing is at rest.
 const REST_MS = 180;
+// With more nodes than this, a zoom stretches the drawing as it is, text included, until it comes to rest.
+const ZOOMED_EXACTLY = 80;
 const PIN = "M0,0l-7,-7m0,0a3.2,3.2 0 1 0 -0.01,0.01";
 
 export class Canvas {
@@ -17,14 +19,17 @@ export class Canvas {
   #frame = 0;
   #rest = 0;
   #tabStop = null;
+  /** Where the camera was when the elements were last given their places. */
+  #projected = d3.zoomIdentity;
 
   constructor(element, cover, model, view, { onSelect, onDrop, onDraw, onRest, onReveal }) {
     Object.assign(this, { model, view, onSelect, onDrop, onDraw, svg: d3.select(element) });
-    const layer = (name) => this.svg.append("g").attr("class", name);
+    this.scene = this.svg.append("g");
+    const layer = (name) => this.scene.append("g").attr("class", name);
     this.layers = { links: layer("links"), pulses: layer("pulses"), relations: layer("relations"), nodes: layer("nodes"), labels: layer("labels") };
     this.lettering = new Lettering(this.layers.labels, this.layers.relations);
     this.svg.on("click", (event) => event.target === element && onSelect(null));
-    this.camera = new Camera(this.svg, cover, { onMove: () => this.#move(), onRest, onReveal });
+    this.camera = new Camera(this.svg, cover, { onMove: (transform) => this.#moveCamera(transform), onRest, onReveal });
     this.sync();
   }
 
@@ -160,18 +165,33 @@ export class Canvas {
     this.sync();
   }
 
+  /** Shifting the whole scene costs far less than placing each element. */
+  #moveCamera(now) {
+    const then = this.#projected;
+    const stretch = now.k / then.k;
+    if (stretch !== 1 && this.model.nodes.length <= ZOOMED_EXACTLY) return this.#move();
+    this.scene.attr("transform", `translate(${now.x - stretch * then.x},${now.y - stretch * then.y}) scale(${stretch})`);
+    this.#redrawAtRest();
+  }
+
+  #redrawAtRest() {
+    clearTimeout(this.#rest);
+    this.#rest = setTimeout(() => this.redraw(), REST_MS);
+  }
+
   #move() {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
       this.#project();
       this.lettering.follow();
-      clearTimeout(this.#rest);
-      this.#rest = setTimeout(() => this.redraw(), REST_MS);
+      this.#redrawAtRest();
     });
   }
 
   #project() {
     const { project, transform } = this.camera;
+    this.#projected = transform;
+    this.scene.attr("transform", null);
     const size = Math.min(Math.max(transform.k ** 0.6, 0.4), 1.2);
     for (const node of this.model.nodes) {
       const [dx, dy] = node.lag ?? [0, 0];

@@ -188,11 +188,18 @@ export class Graph {
   }
 
   #firstSight() {
-    const { nodes, byKey } = this.#model;
+    const { byKey } = this.#model;
     const { camera } = this.canvas;
     camera.measure(); // The slider may have appeared since.
     const [key, ...bearing] = (!this.part("full-page") && this.view.centre) || [];
-    if (byKey.has(key)) return camera.returnTo(byKey.get(key), ...bearing);
+    if (byKey.has(key)) camera.returnTo(byKey.get(key), ...bearing);
+    else this.#lookAtHub();
+    this.canvas.redraw();
+  }
+
+  #lookAtHub() {
+    const { nodes, byKey } = this.#model;
+    const { camera } = this.canvas;
     const liveliness = (node) => node.links.length + 3 * d3.sum(neighbours(node), (other) => other.disputed);
     const hub = byKey.get(this.view.focus ?? this.view.selected ?? this.view.used[0]) ?? d3.greatest(nodes, liveliness);
     const nearest = d3.sort(nodes, (node) => Math.hypot((node.x - hub.x) / camera.width, (node.y - hub.y) / camera.height));

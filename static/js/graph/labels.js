@@ -49,6 +49,10 @@ export class Space {
       { x: x - corner - width, y: y + corner, anchor: "end" },
       { x: x + corner, y: y - corner - height, anchor: "start" },
       { x: x - corner - width, y: y - corner - height, anchor: "end" },
+      ...[y + near, y - near - height].flatMap((top) => [
+        { x: x - radius, y: top, anchor: "start" },
+        { x: x + radius - width, y: top, anchor: "end" },
+      ]),
     ];
     const free = sides.map((side) => ({ ...side, width, height })).filter((box) => this.#isFree(box));
     const isOther = (taken) => !overlap(taken, { x, y, width: 0, height: 0 });
