@@ -27,7 +27,7 @@ _NO_DETAILS = {
     "pending_checks": 0,
     "failed_checks": 0,
 }
-_WORDLESS = {
+_WORDLESS: dict[str, Fields] = {
     "answer": {"query": WITHHELD, "question": "", "text": WITHHELD, "value": "", "details": _NO_DETAILS}
     | {"guidance_ids": [], "document_id": None, "clarified": []},
     "rating": {"text": "", "flagged": False},

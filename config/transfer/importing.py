@@ -52,7 +52,9 @@ def import_dataset(export: Export, importer: User, name: str = "", heirs: Mappin
 def _vectors(export: Export) -> dict[int, bytes]:
     """Made afresh, so that a file does not depend on the embedding model."""
     beliefs = export.of("belief")
-    vectors = engine().embedder.embed([belief.text for belief in beliefs]) if beliefs else []
+    if not beliefs:
+        return {}
+    vectors = engine().embedder.embed([belief.text for belief in beliefs])
     return {
         belief.id: pack(np.zeros_like(vector) if belief.text == ERASED else vector)
         for belief, vector in zip(beliefs, vectors, strict=True)
