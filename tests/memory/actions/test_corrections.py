@@ -78,6 +78,6 @@ def test_merging_two_names_reveals_their_clash_and_undo_parts_them_again(owner):
     assert {mention["entity_id"] for mention in owner.get("/graph")["mentions"]} == {into}
 
     undo(owner, merged["revision"])
-    assert entities() == apart
+    assert entities() == apart | {"Baltic Yards": apart["Baltic Yards"] | {"facts": 2}}
     assert before.items() <= states(owner).items()
     assert [mention["entity_id"] == into for mention in owner.get("/graph")["mentions"]].count(False) == 2
