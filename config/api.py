@@ -114,7 +114,7 @@ def error(request: HttpRequest, status: int, field: str, cause: str) -> HttpResp
 def urls() -> tuple[list[Any], str, str]:
     patterns, app, namespace = api.urls
     for pattern in patterns:
-        pattern.callback = _naming_the_methods(pattern.callback)  # type: ignore[union-attr]
+        pattern.callback = _naming_the_methods(pattern.callback)  # type: ignore[union-attr,arg-type]
     return patterns, app, namespace
 
 

@@ -32,6 +32,6 @@ async def no_such_socket(scope: Message, receive: Receive, send: Send) -> None:
 application = ProtocolTypeRouter(
     {
         "http": BodyLimit(http, settings.MAX_BODY_BYTES),
-        "websocket": URLRouter([*SOCKETS, re_path("", no_such_socket)]),
+        "websocket": URLRouter([*SOCKETS, re_path("", no_such_socket)]),  # type: ignore[arg-type]
     }
 )

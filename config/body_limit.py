@@ -1,12 +1,12 @@
 """Refusing a body past the limit while it arrives. Django would first spool all of it to disk."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 
 from memory.errors import RefusalError, TooLargeError
 
-Message = dict[str, Any]
+Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 

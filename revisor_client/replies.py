@@ -1,5 +1,6 @@
 """The server's replies. Fields that are not named here are ignored, so a newer server works with an older client."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from datetime import datetime
 from functools import cache
@@ -139,7 +140,7 @@ class Rating:
     weights: list[Move]
 
 
-_fields_of = cache(get_type_hints)
+_fields_of: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def load(shape: type[Reply], fields: dict[str, Any]) -> Reply:
