@@ -131,6 +131,7 @@ def _storable(ids: list[int]) -> list[int]:
 
 
 def _revision_out(dataset: Dataset, number: int) -> DrawnRevision | None:
-    revision = dataset.revisions.select_related("document").defer("changes", "document__text").filter(number=number)
-    found = revision.first()
-    return found and shape(DrawnRevision, found, source=found.document and found.document.label)
+    revisions = dataset.revisions.select_related("document").defer("changes", "document__text")
+    if found := revisions.filter(number=number).first():
+        return shape(DrawnRevision, found, source=found.document.label if found.document else None)
+    return None
