@@ -11,7 +11,7 @@ from tests.browser.chatting import node, open_page
 SHOWN_LABELS = """() => [...document.querySelectorAll(".drawing text:not([display])")]
     .map((text) => text.getBoundingClientRect().toJSON())"""
 PLACES = """() => Object.fromEntries([...document.querySelectorAll(".node")]
-    .map((node) => [node.textContent.split(" (")[0], node.getAttribute("transform")]))"""
+    .map((node) => d3.select(node).datum()).map(({ text, x, y }) => [text, `${x},${y}`]))"""
 NOTE_ANIMATIONS = """window.played = [];
 document.addEventListener("animationstart", ({ animationName, target }) =>
     played.push([animationName, target.closest(".node")?.textContent.split(" (")[0] ?? ""]))"""
