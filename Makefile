@@ -28,5 +28,6 @@ test-services: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	REVISOR_HOME=.venv/lint-home $(BIN)/mypy
 	REVISOR_HOME=.venv/lint-home $(BIN)/revisor makemigrations --check --dry-run
