@@ -123,7 +123,7 @@ def delete_key(request: HttpRequest, name: str, key_id: int) -> Any:
 
 def _member_out(member: Membership) -> MemberOut:
     user = member.user
-    role = Role.ADMIN if user.is_superuser else member.role
+    role = Role.ADMIN if user.is_superuser else Role(member.role)
     return MemberOut(id=member.pk, name=user.username, role=role, runs_server=user.is_superuser)
 
 
