@@ -11,7 +11,7 @@ from memory.extracting import speech, tables
 from memory.extracting.layout import Shape
 from memory.extracting.mentions import Mention, inner_capitals, mentions_in
 from memory.extracting.names import is_short_form, name_key
-from memory.extracting.nouns import DESCRIPTIONS, DOCUMENT_WORDS, Sort
+from memory.extracting.nouns import DESCRIPTIONS, DOCUMENT_WORDS, ROLES, Sort
 from memory.extracting.parse import Parse
 from memory.extracting.pieces import LEAD_IN_LEVEL, Piece
 from memory.extracting.references import Clause, Voice, resolve
@@ -31,6 +31,7 @@ HUMAN_SPEAKERS = wordlist("user human me")
 RECORD_KEYS = wordlist(
     "date time author version page attendees present apologies location venue chair from to cc prepared_by subject"
 )
+SPOKEN_OF = ("nsubj", "dobj", "pobj", "poss", "compound", "attr")
 LOOK_AHEAD = 12  # Pieces in which to look for the full form of a heading's name.
 
 
@@ -41,7 +42,7 @@ class Document:
         self._referents, self._topics = Referents(tagger.lexicon), Topics()
         body = [parse for piece in pieces if piece.level is None for parse in piece.clauses]
         self._capitalised = {word for parse in body for word in inner_capitals(parse)}
-        self._correcting = False
+        self._correcting = self._has_fields = False
         self._lead_in = ""  # "The suppliers are", for the list items that finish it.
 
     def statements(self) -> Iterator[Statement]:
@@ -95,7 +96,9 @@ class Document:
     def _keyed(self, piece: Piece) -> Iterator[Statement]:
         """A line of a transcript, a sentence under its own topic, or a field."""
         key, parse = piece.key.lower(), piece.clauses[0]
-        name = self._as_name(piece.key)
+        # Among fields, one unusual word is a label like the others.
+        is_label = " " not in key and not parse.is_clause and piece.key not in self._capitalised and self._has_fields
+        name = None if is_label else self._as_name(piece.key)
         first_person = any(word.lower in ("i", "my", "me") for word in parse.words)
         if key in MACHINE_SPEAKERS and (parse.is_clause or not speech.is_claim(parse, False)):
             self._speaker = _MACHINE
@@ -111,6 +114,11 @@ class Document:
             yield from self._sentence(replace(piece, cue=f"{piece.cue}{piece.key}: "))
         elif not speech.has_question_mark(piece.text):
             yield from self._field(piece.key, piece.text, piece.cue)
+            self._has_fields = True
+            # A form's first field says whose form it is: "Patient: Ines Barr".
+            is_owner = piece is self._pieces[0] and key not in ROLES | RECORD_KEYS and not self._topics.current
+            if is_owner and (name := self._as_name(re.sub(r"^(?:A|An|The) |\.$", "", piece.text), surely=True)):
+                self._topics.introduce(name)
 
     def _sentence(self, piece: Piece, topic: Referent | None = None) -> Iterator[Statement]:
         if self._speaker is _MACHINE:
@@ -119,15 +127,24 @@ class Document:
             is_entry = piece.block.shape is Shape.ITEM or bool(piece.key)
             if self._lead_in and not piece.key and not any(word.is_verb for word in parse.words):
                 (parse,) = self._tagger.parse([f"{self._lead_in} {parse.text.rstrip('.,;')}."])
-            if not speech.is_claim(parse, self._speaker is not None):
-                continue
             mentions = self._mentions(parse)
+            if not speech.is_claim(parse, self._speaker is not None):
+                self._set_the_scene(parse, mentions)
+                continue
             if not is_entry and self._is_signature(piece, parse, mentions):
                 continue
             voice = Voice(self._speaker, topic or self._topics.current, bool(topic or self._topics.headed))
             clause = resolve(parse, mentions, self._referents, voice)
             yield self._statement(clause, piece.cue, topic)
             self._topics.follow(clause, self._speaker)
+
+    def _set_the_scene(self, parse: Parse, mentions: list[Mention]) -> None:
+        """ "Thank you for seeing Ines Barr" claims nothing, but says who "she" will be. "Dear Tom" does not."""
+        if any(mention.head.dep in SPOKEN_OF for mention in mentions) and not speech.is_greeting(parse):
+            voice = Voice(self._speaker, self._topics.current, bool(self._topics.headed))
+            clause = resolve(parse, mentions, self._referents, voice)
+            if not self._topics.current:
+                self._topics.follow(clause, self._speaker)
 
     def _is_signature(self, piece: Piece, parse: Parse, mentions: list[Mention]) -> bool:
         """A name that stands alone, or a few last words after the last full sentence."""
@@ -193,7 +210,8 @@ class Document:
         for text, triple in tables.cell_sentences(label, rest, topic.text if topic else ""):
             unsaid = topic if topic and topic.text not in text else None
             prefix = self._topics.period(text) if name else self._topics.context(text, unsaid)
-            owners = (label,) if name else topic.entities if topic else ()
+            owners = [label] if name or (label.istitle() and " " in label and not tables.is_period(label)) else []
+            owners += topic.entities if topic and not name else ()
             yield self._finish(prefix, cue + self._dated(text), triple, [*owners, *self._names_in(triple.object)])
 
     def _finish(self, prefix: str, text: str, triple: Triple, entities: Iterable[str]) -> Statement:

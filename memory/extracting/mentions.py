@@ -16,6 +16,7 @@ NEVER_NAMES = wordlist("i ok am pm a.m. p.m. utc gmt cet id vat ebitda tbd tbc n
 PARTICLES = CONNECTORS - {"of", "and", "the", "for"} | {"&"}
 FUNCTION_TAGS = wordlist("DT IN CC TO PRP PRP$ WP WDT WRB EX MD UH")
 FIRM_ENDINGS = wordlist("sons son daughters co company partners associates")
+LANDMARKS = wordlist("lane street road hall house church school hospital college park square bay inn arms")
 PERSONAL_VERBS = wordlist("leads led manages managed heads headed chairs chaired born lives lived died married wrote")
 SURNAME_MARGIN = -0.02  # Above this an everyday word is about as often a surname.
 BRAND_MARGIN = -0.12  # Below this a first word is no name, whatever its tag: "Budget", but not "Apple".
@@ -72,6 +73,8 @@ def _is_name_word(parse: Parse, word: Word, capitalised: Container[str]) -> bool
         # Chat has names without capitals.
         is_chat = parse.text[1:].replace("I", "i").islower()
         return is_chat and word.tag == "NNP" and word.kind in ("person", "place") and not word.common
+    if _CODE.fullmatch(word.text) and word.text[:2].isupper():
+        return True
     if not _opens(parse, word):
         return word.tag not in ("PRP", "PRP$") or bool(following and following.text.istitle())
     if word.tag in ("VB", "VBP", "VBG", "UH", "NN", "NNS") and word.kind != "time" and parse.opening_title:
@@ -135,7 +138,8 @@ def _runs(parse: Parse, capitalised: Container[str]) -> Iterator[list[Word]]:
     run: list[Word] = []
     for word in parse.words:
         follows = named[word.index + 1] or (named[word.index + 2] and parse.words[word.index + 1].lower in CONNECTORS)
-        if named[word.index] or (run and (_is_label(parse, word) or (follows and _joins(parse, run, word)))):
+        goes_on = run and (_is_label(parse, word) or _is_edition(parse, run, word))
+        if named[word.index] or goes_on or (run and follows and _joins(parse, run, word)):
             run.append(word)
         elif run:
             yield run
@@ -144,9 +148,21 @@ def _runs(parse: Parse, capitalised: Container[str]) -> Iterator[list[Word]]:
         yield run
 
 
+def _is_edition(parse: Parse, run: list[Word], word: Word) -> bool:
+    """Whether a year ends the name, as in "the Expo 2030". In "the Acme 2030 plan" it belongs to the plan."""
+    following = parse.after(word)
+    ends_phrase = not following or not (following.is_noun or following.tag == "JJ") or following.kind == "time"
+    return bool(re.fullmatch(r"(?:19|20)\d\d", word.text)) and parse.before(run[0]) == "the" and ends_phrase
+
+
 def _joins(parse: Parse, run: list[Word], word: Word) -> bool:
     """Whether a small word between two capitalised ones is part of the name."""
     last = run[-1]
+    if word.lower == "'s":
+        # "The Miller's Rye" and "Hobb's Lane" are names. "Acme's Leeds office" is two.
+        owned = parse.words[word.index + 1]
+        is_titled = parse.before(run[0]) == "the" and len(run) == 1 and last.tag == "NNP" and not last.text.isupper()
+        return owned.common and owned.lower not in ROLES | ROLE_MODIFIERS and (is_titled or owned.lower in LANDMARKS)
     if word.lower in PARTICLES or (word.lower == "the" and last.lower in CONNECTORS):
         return True
     if last.lower in ROLES or word.lower not in CONNECTORS:
@@ -196,6 +212,8 @@ def _sort(parse: Parse, words: list[Word], run: list[Word]) -> Sort:
         return Sort.UNKNOWN if last.lower in GENERIC_WORDS or last.kind == "place" else Sort.PERSON
     if parse.before(first) in ("at", "for") and last.head.head.lower.startswith("work") and last.tag == "NNP":
         return Sort.ORGANISATION
+    if parse.before(first) == "at" and len(words) > 1 and not first.known and last.lower not in NAME_NOUNS:
+        return Sort.ORGANISATION  # Few things happen "at" a person.
     for word in (last, *(word for word in words[:-1] if word.lower in ("&", "lake", "mount", "river", "university"))):
         if len(words) > 1 and word.lower in NAME_NOUNS:
             return NAME_NOUNS[word.lower]

@@ -17,6 +17,7 @@ DESIGNATORS = wordlist("project programme program operation initiative team invo
 GENERIC_WORDS = DESIGNATORS | wordlist(
     """company group holdings firm business partners associates industries enterprises ventures capital services
     solutions systems technologies technology software labs logistics foods pharma energy motors media consulting
+    works mills brothers sons
     international global national federal central royal general united american british european new old great
     north south east west northern southern eastern western upper lower saint st san santa los las mount lake port
     fort bank trust fund foundation institute university college school academy hospital clinic library museum
@@ -32,6 +33,7 @@ OTHER_THING_WORDS = wordlist(
     university college school academy hospital library museum theatre theater church cathedral council airport
     station street road avenue square county award prize cup jr sr junior senior"""
 )
+GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"}
 
 _POSSESSIVE = re.compile(r"['’]s\s*$")
 _WORDS = re.compile(r"[^\W_]+(?:(?:['-]|(?<=\d)\.(?=\d))[^\W_]+)*[+#]*")
@@ -85,6 +87,8 @@ def are_namesakes(a: str, b: str) -> bool:
         shorter, longer = sorted(stems, key=len)
         if shorter == longer or (shorter and shorter == longer[-len(shorter) :]):
             return bool(shorter) or re.sub(r"\d", "", a) == re.sub(r"\d", "", b)
+    if first[:-1] == second[:-1] and {GENERATIONS.get(first[-1]), GENERATIONS.get(second[-1])} == {"jr", "sr"}:
+        return True
     if len(first) != len(second) or len(first) < 2 or first[1:] != second[1:]:
         return False
     is_initial = first[0] == second[0][0] or second[0] == first[0][0]

@@ -22,7 +22,7 @@ EMPTY_IT = wordlist(
     sunny cloudy windy cold hot late early surprise shock pity shame mistake pleasure relief"""
 )
 OWNING_VERBS = wordlist("have own got bought adopted drive")
-LONGEST_PHRASE = 7
+LONGEST_PHRASE, LONGEST_NAMELESS = 7, 4
 
 
 @dataclass
@@ -105,6 +105,9 @@ def _first_person(clause: Clause, word: Word, voice: Voice) -> None:
         return
     if word.lower in PLURAL_FIRST and voice.topic and voice.topic.fits("company") | voice.topic.fits("project"):
         return
+    if word.lower == "my" and (subject := clause.verb.subject) and subject.lower == "i" and subject.index < word.index:
+        clause.rewrite.replace(word, word, "their")
+        return
     _put(clause, word, word, voice.speaker, word.lower in POSSESSIVES)
     is_paired = clause.rewrite.parse.before(word) == "and" and word.dep == "conj"
     if word.lower in ("i", "we"):
@@ -141,8 +144,14 @@ def _is_bound_here(clause: Clause, word: Word, family: str, voice: Voice) -> boo
     if subject and subject.first.index > word.index:
         return subject.tag != "PRP" or THIRD_PERSON.get(subject.lower) == family
     earlier = [other for other in parse.words[: word.index] if other.kind != "time"]
+    if word is subject and word.lower == "it" and parse.before(word) == ",":
+        # In "Opened to traffic in 1826, it is", the nouns of the opening phrase are not what it means.
+        return any(other.dep.startswith("nsubj") or other.tag == "NNP" for other in earlier)
     if family in ("it", "they"):
         return any(other.is_noun or THIRD_PERSON.get(other.lower) == family for other in earlier)
+    is_object = word.tag == "PRP" and parse.root in (word.head, word.head.head) and word.dep in ("dobj", "pobj")
+    if is_object and all(subject and subject.covers(other) for other in clause.places):
+        return False  # In "Ann reports to her", it cannot be Ann.
     people = [one for one in clause.places.values() if one is not voice.speaker and not one.is_thing]
     unnamed = any(other.lower in ROLES or other.lower in RELATIVES for other in earlier)
     return unnamed or any(one.sort is not Sort.PLACE for one in people)
@@ -246,7 +255,7 @@ def _unnamed_object(clause: Clause, noun: Word, of_speaker: bool, voice: Voice) 
 
 
 def _phrase(clause: Clause, noun: Word, voice: Voice) -> Referent:
-    """A noun phrase as a referent. Only a short one with a name in it is worth repeating."""
+    """A noun phrase as a referent. Only a short one is worth repeating: one with a name in it, or a subject."""
     inner = [one for one in clause.within(noun) if one.entities]
     is_person = noun.lower in ROLES or noun.lower in RELATIVES or noun.lower in ("he", "she", "i", "we", "you")
     plural = noun.tag in ("NNS", "NNPS") or noun.child("conj") is not None or noun.lower == "they"
@@ -254,7 +263,9 @@ def _phrase(clause: Clause, noun: Word, voice: Voice) -> Referent:
         "", Sort.PERSON if is_person else Sort.THING, gender=RELATIVES.get(noun.lower, ""), plural=plural
     )
     words = clause.rewrite.parse.phrase(noun)
-    if inner and len(words) <= LONGEST_PHRASE and not any(word.is_verb or word.text == "," for word in words):
+    is_definite_subject = noun.dep.startswith("nsubj") and words[0].lower == "the" and not (is_person or plural)
+    is_worth_repeating = len(words) <= (LONGEST_PHRASE if inner else LONGEST_NAMELESS if is_definite_subject else 0)
+    if is_worth_repeating and not any(word.is_verb or word.text == "," for word in words):
         text = clause.rewrite.phrase(noun)
         referent.the = words[0].lower in ("the", "a", "an") and text.lower().startswith(words[0].lower + " ")
         referent.text = text.partition(" ")[2] if referent.the else text

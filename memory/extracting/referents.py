@@ -151,9 +151,10 @@ class Referents:
             has_rival = subject.sort is Sort.UNKNOWN and not subject.nouns and bool(named)
             return None if has_rival else subject
         things = things or [one for one in scene.others if one.sort is Sort.UNKNOWN and not one.is_personlike]
+        things = things or [one for one in scene.others if one.sort is Sort.UNKNOWN and one.may_be_firm]
         if possessive and not things and subject and subject.sort is Sort.UNKNOWN:
             return subject
-        return _only(things)
+        return _only(things or [one for one in scene.others if one.sort is Sort.PLACE and possessive])
 
     def group(self) -> Referent | None:
         """Who "they" are: a plural subject, or an organisation when nothing else is plural."""

@@ -63,7 +63,8 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     opener = after.istitle() and after.lower() in TYPICAL_OPENERS and not (len(after) == 1 and after_stop)
     if before.lower() in ("a.m", "p.m"):
         return after.istitle()
-    initial = len(before) == 1 and before.isupper()
+    is_species = after.islower() and after not in TYPICAL_OPENERS and before not in ("k", "u", "m")  # "e. coli"
+    initial = len(before) == 1 and (before.isupper() or (before.islower() and is_species))
     if initial or before.lower() in TRAILING_ABBREVIATIONS or _DOTTED.fullmatch(before):
         return opener
     return True

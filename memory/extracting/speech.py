@@ -40,6 +40,7 @@ NOUNLIKE_REQUESTS = wordlist(
 QUESTION_WORDS = wordlist("who what when where why how which whats")
 QUESTION_VERBS = wordlist("is are was were do does did can could will would should shall has have")
 SENTENCE_WORDS = wordlist("i we you he she they it my said says wrote include includes action actions todo")
+SHORTEST_REMARK = 3
 SLOPPY_SPELLINGS = {
     **{"i": "I", "im": "I'm", "ive": "I've", "dont": "don't", "doesnt": "doesn't", "didnt": "didn't"},
     **{"cant": "can't", "wont": "won't", "isnt": "isn't", "arent": "aren't", "havent": "haven't", "wasnt": "wasn't"},
@@ -141,6 +142,10 @@ def is_small_talk(parse: Parse) -> bool:
     return courtesy is not None and not (parse.is_clause and words[0].lower in ("morning", "good"))
 
 
+def is_greeting(parse: Parse) -> bool:
+    return parse.words[0].lower in GREETINGS | {"good"} or len(parse.words) <= SHORTEST_REMARK
+
+
 def is_claim(parse: Parse, in_chat: bool) -> bool:
     if parse.opening_title and parse.text.endswith("."):
         return True
@@ -186,10 +191,14 @@ def _is_question(parse: Parse) -> bool:
 def _is_order(parse: Parse) -> bool:
     root, first = parse.root, _first_word(parse)
     following = parse.after(first)
+    if first.tag in ("DT", "PRP$") and "," not in parse.text:
+        return False  # In "The correct figure is 4", a misread word must not cost the claim.
     if first.lower in NOUNLIKE_REQUESTS and following and following.lower in ("a", "an", "the", "me", "my", "all"):
         return True
     if root.tag not in ("VB", "VBP") or root.subject or any(word.lower != "do" for word in root.having("aux")):
         return False
+    if root.lower in ("note", "remember") and (said := root.child("ccomp")) and said.subject:
+        return False  # "After our visit, please note that the hall is closed."
     if root is first:
         return not (following and following.tag in ("VBZ", "VBD", "MD")) and parse.text.count(":") == 0
     return first.lower == "do" or parse.before(root) in (",", "please")

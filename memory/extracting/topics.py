@@ -51,7 +51,8 @@ def heading_names(mentions: list[Mention], capitalised: set[str]) -> list[Mentio
             offset = mention.words[0].start
             name = mention.name[words[0].start - offset : words[-1].end - offset]
             names.append(Mention(name, tuple(words), mention.sort if words[-1].common else _unsure(mention, words)))
-    return names
+    # In "Installer notes, Brisa", the first word only says what kind of notes they are.
+    return sorted(names, key=lambda name: name.words[-1].index == 0 and name.words[0].head.lower in DOCUMENT_WORDS)
 
 
 def _unsure(mention: Mention, words: list[Word]) -> Sort:
@@ -129,10 +130,14 @@ class Topics:
             rival = clause.scene.subject  # "The Oslo office", and not Oslo.
         if not self.current:
             # In "The landlord is Acme", and in "I live in Leeds", the name is only a value.
-            places = [one for word, one in clause.places.items() if one.sort is Sort.PLACE and word.dep != "compound"]
+            places = [one for word, one in clause.places.items() if _is_only_where(word, one)]
             values = [*clause.within(clause.verb.child("attr", "agent")), *places]
             rival = rival or main_one([one for one in named if one not in values and is_short])
-        elif _leans_on_topic(clause) or (rival and rival.is_personlike and not self.current.is_personlike):
+        elif (
+            _leans_on_topic(clause)
+            or _points_back(clause)
+            or (rival and rival.is_personlike and not self.current.is_personlike)
+        ):
             rival = None
         if in_subject and self._running:
             self._unrelated += self._opens_line
@@ -157,10 +162,14 @@ class Topics:
             follows_on = (
                 not self._opens_line and not self._silence and len(clause.rewrite.parse.words) <= LONGEST_OPENING
             )
-            is_near = (self.headed or follows_on) and not clause.about_speaker
+            is_near = (self.headed or follows_on or self.narrowing(text)) and not clause.about_speaker
             has_gap = _lacks_complement(clause) or _points_back(clause) or (is_near and _leans_on_topic(clause))
             if not has_gap or (topic and topic.is_personlike):
                 return "", None
+        words = clause.rewrite.parse.words
+        is_self_contained = len(words) > LONGEST_OPENING and not any(word.tag.startswith("PRP") for word in words)
+        if is_self_contained and not self.headed and self.narrowing(""):
+            return self.narrowing(text), None  # The heading says more of it than the last name that went by.
         return self.context(text, topic), topic
 
     def context(self, text: str, topic: Referent | None) -> str:
@@ -179,6 +188,12 @@ class Topics:
         period = next((section.period for section in reversed(self._sections) if section.period), "")
         kinds = {value.kind for value in values_in(text)} if period else set()
         return period if kinds and Kind.DATE not in kinds else ""
+
+
+def _is_only_where(word: Word, referent: Referent) -> bool:
+    """The tagger takes many an invented name for a place, but "for the Aldermoor" does not say where."""
+    is_spoken_of = word.dep == "compound" or (referent.the and word.head.lower not in ("in", "to", "from", "near"))
+    return referent.sort is Sort.PLACE and not is_spoken_of
 
 
 def _is_part(topic: Referent) -> bool:

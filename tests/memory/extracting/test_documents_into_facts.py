@@ -188,3 +188,44 @@ def test_any_text_gives_statements_that_point_into_it_in_order(text, spoken):
         assert 0 <= statement.start < statement.end <= len(text)
         assert statement.text.strip()
         assert all(name.strip() for name in statement.entities)
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("Thanks for meeting Rui Costa. He lives in Porto.", "Rui Costa lives in Porto."),
+        ("Please call Ola Dahl about the lease. Her office is in Oslo.", "Ola Dahl's office is in Oslo."),
+        ("Patient: Rui Costa\nHis pulse is 61.", "Rui Costa's pulse is 61."),
+        ("Name: Tern Yard\nFounded: 1950\nShipwright: Ola Dahl", "The shipwright of Tern Yard is Ola Dahl."),
+        ("We planned the Norvik Expo 2030. It costs €4m.", "The Norvik Expo 2030 costs €4m."),
+        ("Dear Rui Costa,\n\nHe lives in Porto.", "He lives in Porto."),
+    ],
+)
+def test_a_request_a_courtesy_or_a_first_field_says_who_is_meant_and_a_greeting_does_not(text, last):
+    assert facts(text)[-1] == last
+
+
+def test_a_claim_inside_a_notice_is_kept():
+    assert "closed" in facts("After the storm, please note that the Tern pier is closed.")[0]
+
+
+def test_a_speakers_own_things_are_not_named_twice():
+    assert facts("I sold my boat in Oslo.", speaker="Ola Dahl") == ["Ola Dahl sold their boat in Oslo."]
+
+
+def test_a_row_that_is_named_in_everyday_words_is_an_entity():
+    (statement,) = extract("| Service | Price |\n|-|-|\n| Standard Freight | €38 |")
+    assert statement.entities == ("Standard Freight",)
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("The correct maximum operating pressure is 6 bar.", "The correct maximum operating pressure is 6 bar."),
+        ("The spare boiler is old. It burns oil.", "The spare boiler burns oil."),
+        ("Ola Dahl runs the yard. Rui Costa reports to her.", "Rui Costa reports to Ola Dahl."),
+        ("The sample held e. coli from the well.", "The sample held e. coli from the well."),
+    ],
+)
+def test_a_plain_sentence_is_kept_whole_and_its_pronoun_resolved(text, last):
+    assert facts(text)[-1] == last
