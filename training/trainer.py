@@ -74,6 +74,7 @@ def command_line(description: str | None, out: Path, passes: float) -> argparse.
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "revisor-training")
     parser.add_argument("--passes", type=float, default=passes, help="the work to do, in passes over the examples")
     parser.add_argument("--resume", type=Path, help="start from this weights file")
+    parser.add_argument("--focus", help="with --resume: the data file that is new, by its stem; the rest is sampled")
     parser.add_argument("--seed", type=int, default=0)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
@@ -105,6 +106,8 @@ class Trainer:
         validation = [item for item in items if item.example.for_validation]
         if self.options.resume:
             self._load(self.options.resume)
+            for item in training if self.options.focus else ():
+                item.loss *= item.example.kind.startswith(f"{self.options.focus}/")
         else:
             self._standardise(self.chance.sample(training, min(len(training), 200)))
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from django.db.models import Q
 
@@ -13,9 +14,11 @@ from memory.judging.ahead import CANDIDATES_FORESEEN, JudgeAhead
 from memory.judging.discredit import evidence_in_doubt, find_discredited
 from memory.judging.findings import Clash, Findings
 from memory.judging.merged import MergedNames
-from memory.judging.relatedness import share_only_names
+from memory.judging.odds import scale_odds
+from memory.judging.relatedness import bystanders, share_only_names
 from memory.judging.retraction import is_retraction
-from memory.models import Dataset, Edge, Kind, Passage, State
+from memory.judging.strangers import worth_judging
+from memory.models import Dataset, Edge, Kind, Passage, Policy, State
 from memory.search.cache import index_of
 from memory.search.index import Index
 from memory.search.words import wording
@@ -41,10 +44,11 @@ class Comparison:
         self._judgements: dict[tuple[Statement, Statement], Judgement] = {}
         self._passages_of: dict[int, list[Passage]] = {}
         self._superseded: set[int] = set()
+        self._calm: set[int] = set()  # Passages of facts that are alive and undisputed.
         self._close_in_batch: dict[int, list[Passage]] = {}
 
     def run(self, batch: Sequence[Passage]) -> list[Findings]:
-        self._passages_of = {}
+        self._passages_of, self._calm = {}, set()
         vectors = self.engine.embedder.embed([passage.text for passage in batch])
         results = [Findings(passage, vector) for passage, vector in zip(batch, vectors, strict=True)]
         pending, compared = self._neighbours(results), set()
@@ -56,20 +60,24 @@ class Comparison:
             self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
             pending = [(found, other) for found in results for other in self._follow_up(found)]
         for found in results:
+            self._spare_bystanders(found)
+            if twin := found.twin:  # What stood in one row or sentence with it is no rival of its repeat.
+                found.clashes = [clash for clash in found.clashes if not _stand_together(twin, found.other(clash))]
             found.discredits = find_discredited(self.dataset, self.engine, found, batch)
         return results
 
     def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Passage]]:
         """Each passage with the stored facts, and the earlier passages of its batch, that are nearest to it."""
         with index_of(self.dataset) as index:
-            stored = [
-                (
-                    index.worded_as(found.passage.text),
-                    index.nearest(found.passage.text, found.vector, [State.ALIVE], 2 * NEIGHBOURS),
-                    index.nearest(found.passage.text, found.vector, [State.SUPERSEDED], RETIRED_NEIGHBOURS),
+            texts, vectors = [found.passage.text for found in results], [found.vector for found in results]
+            stored = list(
+                zip(
+                    map(index.worded_as, texts),
+                    index.nearest_each(texts, vectors, [State.ALIVE], 2 * NEIGHBOURS),
+                    index.nearest_each(texts, vectors, [State.SUPERSEDED], RETIRED_NEIGHBOURS),
+                    strict=True,
                 )
-                for found in results
-            ]
+            )
         self._load(pk for same, alive, retired in stored for pk in (*same, *dict(alive + retired)))
         repeated = {pk for same, _, _ in stored for pk in same}
         self._superseded = {pk for _, _, retired in stored for pk, _ in retired} - repeated
@@ -88,13 +96,14 @@ class Comparison:
             near += [(other, closeness) for pk, closeness in alive for other in self._latest(pk, passage)]
             near = sorted((pair for pair in near if _are_comparable(found, pair[0])), key=lambda pair: -pair[1])
             floor = max(CLOSENESS_FLOOR, near[0][1] - CLOSENESS_SPREAD) if near else 1
-            pairs += [(found, other) for other, closeness in near[:NEIGHBOURS] if closeness >= floor]
+            close = [other for other, closeness in near[:NEIGHBOURS] if closeness >= floor]
             if self._ahead:  # The judge reads any language, but the embedder may not, so its floor means little.
                 foreign = [other for other, _ in near if not (passage.english and other.english)]
                 pairs += [(found, other) for other in foreign[: 2 * NEIGHBOURS]]
             # A superseded fact can be repeated in other words, and can itself replace something older still.
-            for pk, closeness in retired:
-                pairs += [(found, other) for other in self._latest(pk, passage) if closeness >= RETIRED_FLOOR]
+            past = [pk for pk, closeness in retired if closeness >= RETIRED_FLOOR]
+            for others in (close, [other for pk in past for other in self._latest(pk, passage)]):
+                pairs += [(found, other) for other in worth_judging(passage, others, self._unify, self._calm)]
         return pairs
 
     def _follow_up(self, found: Findings) -> list[Passage]:
@@ -141,7 +150,7 @@ class Comparison:
                 found.twin = found.twin or other
             elif judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE):
                 if earlier.document_id == later.document_id and not later.about_speaker:
-                    judgement = replace(judgement, confidence=_scale_odds(judgement.confidence, SAME_DOCUMENT_ODDS))
+                    judgement = replace(judgement, confidence=scale_odds(judgement.confidence, SAME_DOCUMENT_ODDS))
                 if self._is_far_fetched(*key, judgement):
                     judgement = replace(judgement, confidence=min(judgement.confidence, self.dataset.suspicion))
                 # A clash with what was already history matters only if that fact returns, and it is judged again then.
@@ -149,10 +158,18 @@ class Comparison:
                 if judgement.confidence >= self.dataset.suspect_threshold and not history:
                     found.clashes.append(Clash(earlier, later, judgement))
 
+    def _spare_bystanders(self, found: Findings) -> None:
+        sure = [clash for clash in found.clashes if clash.judgement.confidence >= self.dataset.effect_threshold]
+        updates = [each for each in sure if each.later is found.passage and each.judgement.verdict == Verdict.UPDATE]
+        if len(updates) > 1 and not self._ahead:
+            spared = bystanders(self.engine.embedder, found.passage.statement, [u.earlier.statement for u in updates])
+            found.clashes = [clash for clash in found.clashes if clash not in list(compress(updates, spared))]
+
     def _is_far_fetched(self, earlier: Statement, later: Statement, judgement: Judgement) -> bool:
         """The local judge can take any change to a subject for an update of any fact about it."""
-        is_local_update = judgement.verdict == Verdict.UPDATE and not self._ahead
-        return is_local_update and share_only_names(self.engine.embedder, earlier, later)
+        says_so = judgement.verdict == Verdict.UPDATE
+        would_retire = (says_so or self.dataset.policy == Policy.LATEST) and not self._ahead
+        return would_retire and share_only_names(self.engine.embedder, earlier, later, says_so=says_so)
 
     def _sides(self, fact: int, passage: Passage) -> list[Passage]:
         """The latest passage of each alive fact that shares a conflict with this one, oldest first."""
@@ -164,10 +181,14 @@ class Comparison:
         return sorted((each for pk in sides for each in self._latest(pk, passage)), key=lambda each: each.order)
 
     def _load(self, facts: Iterable[int]) -> None:
-        wanted = set(facts) - self._passages_of.keys()
+        if not (wanted := set(facts) - self._passages_of.keys()):
+            return
         loaded = defaultdict(list)
-        for passage in Passage.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents():
+        passages = Passage.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents()
+        for passage in passages.annotate(is_calm=Q(fact__state=State.ALIVE, fact__disputed=False)):
             loaded[passage.fact_id].append(passage)
+            if passage.is_calm:
+                self._calm.add(passage.pk)
         self._passages_of.update({pk: sorted(loaded[pk], key=lambda passage: passage.order) for pk in wanted})
 
     def _standing(self, fact: int, new: Passage) -> list[Passage]:
@@ -183,16 +204,17 @@ def _are_comparable(found: Findings, other: Passage) -> bool:
     passage, twin = found.passage, found.twin
     if twin and (other.pk == twin.pk or (other.fact_id and other.fact_id == twin.fact_id)):
         return False
-    if (other.document_id, other.start) == (passage.document_id, passage.start):
-        return False  # Two halves of one sentence, or two cells of one row.
+    if _stand_together(passage, other):
+        return False
     if other.document_id == passage.document_id and is_retraction(passage.text) and not values_in(passage.text):
         return passage.about_speaker  # "The figure was a typo" is about another document, not the correction above it.
     return passage.document.stands and other.document.stands and not other.document.is_version_of(passage.document)
 
 
+def _stand_together(a: Passage, b: Passage) -> bool:
+    """Two halves of one sentence, or two cells of one row."""
+    return (a.document_id, a.start) == (b.document_id, b.start)
+
+
 def _claim(passage: Passage) -> Statement:
     return passage.statement.unplaced
-
-
-def _scale_odds(chance: float, factor: float) -> float:
-    return chance * factor / (chance * factor + 1 - chance)

@@ -19,11 +19,6 @@ ROUGH_CONVERSION = 0.1
 _LABEL = re.compile(r"(^|: )(?:correction|actually)[:,]\s*(\S)", re.IGNORECASE)
 
 
-def are_identical(a: str, b: str) -> bool:
-    first, second = (" ".join(text.casefold().split()).rstrip(".!。") for text in (a, b))
-    return first == second
-
-
 def unlabelled(statement: Statement) -> Statement:
     """The claim without a "Correction:" or an "Actually," before it."""
     text = _LABEL.sub(lambda found: found[1] + found[2].upper(), statement.text, count=1)

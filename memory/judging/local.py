@@ -6,11 +6,13 @@ from memory.engine.lazy import adapted_model
 from memory.engine.protocols import Evidence, Judgement, Statement, Verdict
 from memory.judging import guards, reasons
 from memory.judging.doubt import casts_doubt
+from memory.judging.odds import scale_odds
+from memory.search.words import terms, wording
 
 REPORTED = 0.25
 """A clash or a discrediting is reported from this chance up. The caller's thresholds decide what it does."""
 
-CLEARLY_AN_UPDATE = 0.7
+CLEARLY_AN_UPDATE = 0.85
 """The share of a clash's chance that must fall to `update`. Retiring a true fact is worse than opening a conflict."""
 
 SURELY_THE_SAME = 0.8
@@ -18,6 +20,8 @@ FOREIGN_CEILING = 0.5
 """The model knows English. In another language a clash is at most a suspicion."""
 
 OPENING_CHARACTERS = 300
+NAMED_ODDS = 3
+"""Much of the model's doubt about a discrediting is which document is meant. Naming it in full settles that."""
 
 Chances = dict[Verdict, float]
 
@@ -60,7 +64,8 @@ class LocalJudge:
             return [unread] * len(documents)
         chances = self._chances([(_describe(document), statement.text) for document in documents])
         return [
-            _weigh(document, chance[Verdict.DISCREDITS]) for document, chance in zip(documents, chances, strict=True)
+            _weigh(statement, document, chance[Verdict.DISCREDITS])
+            for document, chance in zip(documents, chances, strict=True)
         ]
 
     def _chances(self, texts: Sequence[tuple[str, str]]) -> list[Chances]:
@@ -71,7 +76,7 @@ class LocalJudge:
 
 
 def _without_model(earlier: Statement, later: Statement) -> Judgement | None:
-    if guards.are_identical(earlier.text, later.text):
+    if wording(earlier.text) == wording(later.text):
         return Judgement(Verdict.SAME, 1.0, "They have the same words.")
     if guards.are_about_namesakes(earlier, later) or guards.measure_different_things(earlier, later):
         return Judgement(Verdict.COMPATIBLE, 1.0, f"{earlier.subject} and {later.subject} are different things.")
@@ -100,7 +105,10 @@ def _describe(document: Evidence) -> str:
     return f'Document "{document.source}"{author} says: {" ".join(document.opening[:OPENING_CHARACTERS].split())}'
 
 
-def _weigh(document: Evidence, chance: float) -> Judgement:
+def _weigh(statement: Statement, document: Evidence, chance: float) -> Judgement:
+    label = set(terms(document.source))
+    if len(label) > 1 and label <= set(terms(statement.text)):
+        chance = scale_odds(chance, NAMED_ODDS)
     name = f"“{document.source}”" if document.source else "the document"
     if chance >= REPORTED:
         return Judgement(Verdict.DISCREDITS, chance, f"It says that {name} cannot be relied on.")

@@ -9,6 +9,7 @@ from memory.engine.llm.endpoint import Task
 from memory.extracting.language import is_english
 from memory.extracting.speech import has_question_mark
 from memory.extracting.wordlist import any_of
+from memory.judging.odds import scale_odds
 from sessions_app.guidance.orders import AFTER, BEFORE
 from sessions_app.reading.contradiction import contradicted
 from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader
@@ -16,6 +17,8 @@ from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader
 # "Ana comes before Bo" has the grammar of a fact, so the classifier is less sure of it than it should be.
 _ORDERS_TWO_NAMES = re.compile(rf"[A-Z]\w+ (?:\w+ ){{0,3}}{any_of(BEFORE | AFTER)} (?:the )?[A-Z]")
 ORDER_ODDS = 3
+# Most messages are like this, and need no model. "Why don't you keep it short?" does.
+_PLAIN_QUESTION = re.compile(r"(?!.*\b(?:you|your|if|about)\b)(?:who|what|when|where|which|how)\b[^,;:]*\?", re.I)
 
 
 class LocalTurnReader:
@@ -24,8 +27,11 @@ class LocalTurnReader:
     def read(self, sentences: Sequence[str]) -> list[Part]:
         model = adapted_model("turns")
         parts = []
-        for sentence, prediction in zip(sentences, model.predict([(each, "") for each in sentences]), strict=True):
-            if is_english(sentence, lambda word: True):
+        for sentence in sentences:
+            if _PLAIN_QUESTION.fullmatch(sentence):
+                parts.append(Part(sentence, Act.QUESTION, 1.0))
+            elif is_english(sentence, lambda word: True):
+                (prediction,) = model.predict([(sentence, "")])
                 parts.append(_likeliest(sentence, dict(zip(map(Act, model.classes), prediction.chances, strict=True))))
             else:
                 parts.append(Part(sentence, Act.QUESTION if has_question_mark(sentence) else Act.FACT, 0.5))
@@ -49,6 +55,5 @@ def _likeliest(sentence: str, chance: dict[Act, float]) -> Part:
     pooled[max(LASTING, key=chance.__getitem__)] = min(sum(chance[act] for act in LASTING), 1.0)
     act = max(pooled, key=pooled.__getitem__)
     if act in LASTING and _ORDERS_TWO_NAMES.search(sentence):
-        odds = ORDER_ODDS * pooled[act]
-        return Part(sentence, act, odds / (odds + 1 - pooled[act]))
+        return Part(sentence, act, scale_odds(pooled[act], ORDER_ODDS))
     return Part(sentence, act, pooled[act])

@@ -16,6 +16,7 @@ from memory.extracting.values import Agreement, compare_values
 from memory.judging import guards
 from memory.judging.doubt import casts_doubt
 from memory.judging.reasons import unshared_names
+from memory.search.words import wording
 
 # Models' own probabilities are poorly calibrated, so they choose a word. By default `unsure` goes to review.
 CONFIDENCE = {"certain": 0.95, "likely": 0.75, "unsure": 0.5}
@@ -126,7 +127,7 @@ def _shown(item: tuple[Statement, Statement] | Evidence, statement: Statement) -
 
 
 def _on_pair(ruling: Ruling, earlier: Statement, later: Statement) -> Judgement:
-    if guards.are_identical(earlier.text, later.text):
+    if wording(earlier.text) == wording(later.text):
         return Judgement(Verdict.SAME, 1.0, "They have the same words.")
     judgement = _as_given(ruling)
     if ruling.verdict == Verdict.DISCREDITS:  # Only a document can be discredited.
