@@ -19,7 +19,7 @@ WIDEST_MARGIN = 30
 class Prediction:
     chances: list[float]  # Calibrated, one for each class.
     tokens: Tokens
-    ends: Vectors | None  # From a head that points at spans: each token's score as the start, and as the end.
+    ends: Vectors  # Each token's score as the start of a span, and as its end. Empty unless the head points at one.
 
 
 class AdaptedModel:
@@ -38,7 +38,7 @@ class AdaptedModel:
         return [self._predict(*each) for each in zip(rows, self._encoder.states(rows), strict=True)]
 
     def _predict(self, tokens: Tokens, states: Vectors) -> Prediction:
-        head, parts, ends = self._head, np.array(tokens.parts), None
+        head, parts, ends = self._head, np.array(tokens.parts), np.zeros(0, np.float32)
         means = [states[parts == part].sum(0) / max(tokens.parts.count(part), 1) for part in (1, 2)]
         pooled = (np.concatenate([states[0], *means]) - head["centre"]) / head["spread"]
         logits = head["classify.weight"] @ pooled + head["classify.bias"]

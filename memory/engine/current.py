@@ -22,6 +22,7 @@ class Engine:
     judge: Judge
     ranker: Ranker
     reader: Reader
+    section_reader: Reader  # Takes the texts as one run of a document.
     answerer: Answerer | None = None
     proposer: Proposer | None = None
 
@@ -75,13 +76,14 @@ def _load() -> Engine:
     from memory.extracting.local import LocalExtractor
     from memory.judging.local import LocalJudge
     from memory.recalling.reader import LocalReader
+    from memory.recalling.section_reader import LocalSectionReader
 
     embedder, ranker = _encoders(settings.EMBEDDING_MODEL)
-    extractor, judge, reader = LocalExtractor(), LocalJudge(), LocalReader()
-    for task, warm in ((Task.EXTRACT, extractor.warm), (Task.JUDGE, judge.warm), (Task.ANSWER, reader.warm)):
-        if is_local(task):
-            warm()
-    local = Engine(embedder, extractor, judge, ranker, reader)
+    extractor, judge, reader, sections = LocalExtractor(), LocalJudge(), LocalReader(), LocalSectionReader()
+    loads = {Task.EXTRACT: [extractor.warm], Task.JUDGE: [judge.warm], Task.ANSWER: [reader.warm, sections.warm]}
+    for warm in (warm for task, warms in loads.items() if is_local(task) for warm in warms):
+        warm()
+    local = Engine(embedder, extractor, judge, ranker, reader, sections)
     return _with_language_model(local) if settings.LLM else local
 
 

@@ -40,7 +40,7 @@ class Layers:
         self._outputs = [states[depth] for depth in depths]
 
     def serialised(self) -> bytes:
-        inputs = [("tokens", TensorProto.FLOAT, ["texts", "length", self._width])]
+        inputs: list[tuple[str, int, Any]] = [("tokens", TensorProto.FLOAT, ["texts", "length", self._width])]
         inputs += [("mask", TensorProto.FLOAT, ["texts", 1, 1, "length"])]
         if self._is_relative:
             inputs += [(name, TensorProto.INT64, None) for name in ("buckets", "from_query", "from_key")]

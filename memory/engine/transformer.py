@@ -48,7 +48,8 @@ def tokenizer_of(name: str) -> Tokenizer:
 def split(tokenizer: Tokenizer, *texts: str) -> Tokens:
     """One text, or a pair."""
     # The tokenizer rejects lone surrogates. Each becomes one "?", which keeps the offsets true.
-    row = tokenizer.encode(*(text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in texts))
+    first, *second = (text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in texts)
+    row = tokenizer.encode(first, second[0] if second else None)
     return Tokens(row.ids, [0 if part is None else part + 1 for part in row.sequence_ids], row.offsets, row.type_ids)
 
 

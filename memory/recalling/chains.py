@@ -6,21 +6,17 @@ from memory.engine.current import Engine
 from memory.engine.protocols import Reading
 from memory.extracting.names import are_namesakes, name_key
 from memory.models import Policy
+from memory.recalling.first_facts import SURE, read_facts
 from memory.recalling.question import Question
 from memory.recalling.retrieve import Hit, facts_about, nearest_of
 from memory.recalling.view import View
 from memory.search.words import terms
 from memory.shapes import FactOut
 
-FACTS_READ = 8
-FACTS_READ_FOR_A_LIST = 24
 MAX_HOPS = 4
 BEAM = 2
 STEPS_TRIED = 5
 LEADS_FLOOR = 0.16
-SURE = 0.9
-# Past the first few, a fact is read only if it has this share of the best one's relevance.
-ALWAYS_READ, READ_SHARE = 3, 0.45
 
 
 @dataclass(frozen=True)
@@ -44,10 +40,7 @@ class Chain:
 def read_chains(view: View, engine: Engine, question: Question, hits: list[Hit]) -> list[Chain]:
     """Every fact and chain that was read, whatever the reader made of it."""
     hits = [hit for hit in hits if not _is_about_a_namesake(question, hit.fact)]
-    if not question.asks_for_a_list:
-        further = [hit for hit in hits[ALWAYS_READ:FACTS_READ] if hit.relevance >= READ_SHARE * hits[0].relevance]
-        hits = hits[:ALWAYS_READ] + further
-    level = _read(engine, question, [((hit.fact,), hit.relevance, 1.0) for hit in hits[:FACTS_READ_FOR_A_LIST]])
+    level = [Chain((each.fact,), each.reading, each.relevance) for each in read_facts(view, engine, question, hits)]
     chains = list(level)
     for _ in range(MAX_HOPS - 1):
         best = max((chain.chance for chain in chains), default=0)

@@ -9,11 +9,12 @@ from memory.judging.decided import is_ruled_out
 from memory.judging.findings import Clash
 from memory.models import Dataset, Kind, Passage
 from memory.recalling.chains import Chain
+from memory.recalling.first_facts import ON_POINT, is_long
 from memory.search.words import terms
 
-ANSWERS_COMPARED = 5
-ON_POINT = 0.62  # The share that a rival needs of the best answer's relevance, and of its words from the question.
+ANSWERS_COMPARED = 8
 SHORT_FACT_WORDS = 16
+DOUBTFUL = 0.25  # A short fact this much less likely than the best must have every word of the question that that has.
 _ENDED = re.compile(
     r"\b(?:from\b.{0,20}\d{4} (?:to|until)|between \d{4} and|until|used to|former(?:ly)?|previously)\b", re.I
 )
@@ -50,14 +51,21 @@ def find_disagreement(dataset: Dataset, engine: Engine, question: str, answers: 
 def _is_as_much_on_point(question: str, best: Chain, other: Chain) -> bool:
     """In real prose, other sentences often hold the same kind of value about something else."""
     met = set(terms(question)) & set(terms(best.last.text))
-    shares_words = len(met & set(terms(other.last.text))) >= ON_POINT * len(met)
+    is_doubtful = other.chance < best.chance - DOUBTFUL and not is_long(other.last)
+    shares_words = len(met & set(terms(other.last.text))) >= (1 if is_doubtful else ON_POINT) * len(met)
     return shares_words and other.relevance >= ON_POINT * best.relevance
 
 
 def _disagree(dataset: Dataset, engine: Engine, first: Chain, second: Chain) -> bool:
     if {first.reading.value, second.reading.value} == {"yes", "no"}:
         return min(first.chance, second.chance) >= dataset.effect_threshold
-    return _are_rivals(first, second) and any(
+    if not _are_rivals(first, second):
+        return False
+    # In a long sentence the judge can overlook one changed figure, and a question seldom has two true ones.
+    are_figures = _both_have_values(first.reading.value, second.reading.value)
+    if are_figures and is_long(first.last) and min(first.chance, second.chance) >= dataset.effect_threshold:
+        return True
+    return any(
         judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE) and judgement.confidence >= dataset.effect_threshold
         for judgement in engine.judge.compare([_with_value_of(first, second), _with_value_of(second, first)])
     )
@@ -73,7 +81,7 @@ def _are_rivals(first: Chain, second: Chain) -> bool:
         return False
     if set(terms(a)) <= set(terms(second.last.text)) or set(terms(b)) <= set(terms(first.last.text)):
         return False  # One of them gives both values.
-    if any(_ENDED.search(chain.last.text) for chain in (first, second)):
+    if not _dates_in(a) and any(_ENDED.search(chain.last.text) for chain in (first, second)):
         return False  # What held once is no rival of what holds now.
     # Figures for two different years, say, are two answers and no dispute.
     rests = [first.last.text.replace(a, " "), second.last.text.replace(b, " ")]

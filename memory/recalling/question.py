@@ -8,7 +8,7 @@ from memory.search.words import terms
 
 _ASKS_FOR_A_LIST = re.compile(
     r"""^\W*(?:please\ |(?:can|could)\ you\ )?
-     (?:list|name|enumerate|summari[sz]e|describe|show|give\ me|tell\ me\ about)\b
+     (?:list|name(?!\ (?:an?|one)\b)|enumerate|summari[sz]e|describe|show|give\ me|tell\ me\ about)\b
     |\ball\ (?:of\ )?(?:the|our|its|their|my)\b|\b(?:each|every)\ (?!year|month|week|day|night|time)\w
     |\bwhat\ do\ (?:we|you)\ know\b
     |\b(?:who|what|which)\ are\ (?:the|our|my|its|their|his|her|there|some|all|[\w\ ]{1,40}['’]s?)(?!\w)
@@ -22,6 +22,11 @@ _LIST_WORDS = set(terms("list name enumerate show give all each every"))
 _NEGATION = re.compile(r"\b(?:no|not|never)\b|n['’]t\b", re.IGNORECASE)
 _ASKS_WHETHER = re.compile(r"\W*(?:is|are|was|were|does|do|did|has|have|will)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\s)[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’&-]*|\d[\w-]*))*")
+
+
+def offers_a_choice(question: str) -> bool:
+    """ "Is it red or blue?" is not answered by a yes. "Is it red or not?" is."""
+    return bool(re.search(r"\bor (?!not\b|no\b|more\b|less\b)", question)) and " any " not in question
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from memory.engine.lazy import adapted_model
 from memory.engine.protocols import Reading
+from memory.recalling.question import offers_a_choice
 from memory.recalling.spans import best_span
 
 # The span model knows real prose, and the verifier, on the judge's base, is far better at near misses.
@@ -33,11 +34,12 @@ class LocalReader:
         for text, span in zip(hopeful, reader.predict([(question, text) for text in hopeful]), strict=True):
             blend = VERIFIER_SHARE * np.array(verdicts[text].chances) + (1 - VERIFIER_SHARE) * np.array(span.chances)
             chance = dict(zip(reader.classes, blend.tolist(), strict=True))
-            value = max(("answers", "yes", "no"), key=chance.__getitem__)
+            value = "answers" if offers_a_choice(question) else max(("answers", "yes", "no"), key=chance.__getitem__)
             answers = min(
                 chance["answers"] + chance["yes"] + chance["no"], 1.0, VETO * (1 - verdicts[text].chances[miss])
             )
             if value == "answers" or chance["leads"] > answers:
-                value = best_span(text, span, whole_phrase=answers > max(chance["leads"], WORTH_A_PHRASE))
+                is_answer = answers > max(chance["leads"], WORTH_A_PHRASE)
+                value = best_span(text, span.ends, span.tokens.offsets, whole_phrase=is_answer)
             readings[text] = Reading(answers, chance["leads"], value)
         return [readings.get(text, NO_ANSWER) for text in texts]

@@ -7,19 +7,22 @@ from memory.engine.current import engine
 from memory.extracting.values import values_in
 from memory.judging.retraction import is_retraction
 from memory.models import Conflict, Job, Policy
-from memory.recalling.chains import SURE, Chain, latest_of_equals, read_chains
+from memory.recalling.chains import Chain, latest_of_equals, read_chains
 from memory.recalling.disagreement import find_disagreement, same_value
+from memory.recalling.first_facts import SURE, is_long
 from memory.recalling.investigations import answer_from_investigation
 from memory.recalling.question import Question
-from memory.recalling.reply import RankedFact, Reply, points_of
+from memory.recalling.reply import SIDES_NAMED, RankedFact, Reply, points_of
 from memory.recalling.retrieve import Hit, retrieve
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion, worded_reply
+from memory.search.words import terms
 from memory.shapes import ConflictOut
 
 TOP_K = 10
 # (relevance, the chance that an answer then needs). A fact far from the question must convince the reader more.
 ANSWERS = ((0.65, 0.22), (0.3, 0.4), (0, 0.6))
+LEAST_RELEVANCE = 0.1  # Below this, the reader is only guessing which words look like an answer.
 # No one fact answers a list question outright, so the reader is less sure of each.
 ANSWERS_IN_A_LIST = 0.22
 ECHOES_IN_A_LIST = 0.05  # Enough for a fact that also holds every word of the question.
@@ -27,6 +30,8 @@ SEVERAL, BESIDE_ECHOES = 3, 0.8
 # A further answer stands beside the best one if it is this likely, and not much less likely than that one.
 ALSO_ANSWERS = 0.5
 ALSO_ANSWERS_WITHIN = 0.25
+RIVALS = 0.45
+SILENT = 0.1
 PLAINLY_RELEVANT = 0.8
 ENDS_A_CHAIN = 0.2
 
@@ -62,13 +67,15 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
     if answerer := engine().answerer:
         ranked = [hit.fact for hit in sorted(hits, key=lambda hit: -hit.rank(influence))]
         return worded_reply(view, answerer, question, ranked, occasion)
-    answers = _choose(view, question, read_chains(view, engine(), question, hits), influence)
+    chains = read_chains(view, engine(), question, hits)
+    answers = _apart_from_disputes(view, question, _choose(view, question, chains, influence))
     if not answers:
         return Reply("unknown")
     cited = {fact.id for chain in answers[:top_k] for fact in chain.facts}
     conflicts = view.conflicts({fact.id for chain in answers for fact in chain.facts if fact.disputed})
     if not conflicts and not question.asks_for_a_list:
-        conflicts = _unrecorded_conflicts(view, question, answers)
+        rivals = [chain for chain in chains if _may_dispute(question, chain) and chain not in answers]
+        conflicts = _unrecorded_conflicts(view, question, answers + rivals)
     history = view.history(cited)
     if conflicts:
         sides = {side.id for conflict in conflicts for side in conflict.facts}
@@ -81,6 +88,7 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
 
 def _choose(view: View, question: Question, chains: list[Chain], influence: float) -> list[Chain]:
     """The chains that answer, in order of rank."""
+    chains = [chain for chain in chains if chain.relevance >= LEAST_RELEVANCE]
     answers = _listed(question, chains) if question.asks_for_a_list else list(filter(_convinces, chains))
     # A sure first step shows that the question is understood, so its best ending needs less to count.
     answers = answers or [
@@ -103,6 +111,24 @@ def _choose(view: View, question: Question, chains: list[Chain], influence: floa
     return sorted(answers, key=lambda chain: -Hit(chain.last, _merit(chain)).rank(influence)) + older
 
 
+def _apart_from_disputes(view: View, question: Question, answers: list[Chain]) -> list[Chain]:
+    """A sentence can be in dispute for one thing that it says, and be asked about another. If an undisputed fact gives
+    the same answer, and the other sides give none, the dispute is beside the point."""
+    calm = [chain for chain in answers if not any(fact.disputed for fact in chain.facts)]
+    if not calm or calm == answers or question.asks_whether or len(_distinct(answers)) > 1:
+        return answers
+    answering = {fact.id for chain in answers for fact in chain.facts}
+    others = [side.text for each in view.conflicts(answering) for side in each.facts if side.id not in answering]
+    readings = engine().reader.read(question.text, others[:SIDES_NAMED])
+    return calm if others and all(each.answers + each.leads < SILENT for each in readings) else answers
+
+
+def _may_dispute(question: Question, chain: Chain) -> bool:
+    """A weaker answer counts if the reader had reason to be unsure, or if it has a word for what was asked."""
+    asked = question.wanted - set(terms(" ".join(question.names)))
+    return chain.chance >= RIVALS and (is_long(chain.last) or not asked.isdisjoint(terms(chain.last.text)))
+
+
 def _convinces(chain: Chain) -> bool:
     return chain.chance >= next(floor for relevance, floor in ANSWERS if chain.relevance >= relevance)
 
@@ -112,7 +138,11 @@ def _listed(question: Question, chains: list[Chain]) -> list[Chain]:
     # Where several facts name the very kind that is asked for, one that does not is probably of another kind.
     is_named_kind = len(echoes) >= SEVERAL and len(question.wanted) > 1
     floor = BESIDE_ECHOES if is_named_kind else ANSWERS_IN_A_LIST
-    return [chain for chain in chains if chain.chance >= (ECHOES_IN_A_LIST if chain in echoes else floor)]
+    listed = [chain for chain in chains if chain.chance >= (ECHOES_IN_A_LIST if chain in echoes else floor)]
+    # The rows of a table say the same of different things, so if one belongs on the list, all do.
+    said = {(chain.last.relation, chain.last.object) for chain in listed if chain.reading.value in chain.last.subject}
+    rows = [chain for chain in chains if chain.last.object and (chain.last.relation, chain.last.object) in said]
+    return listed + [chain for chain in rows if chain not in listed and chain.chance >= ECHOES_IN_A_LIST]
 
 
 def _merit(chain: Chain) -> float:
@@ -145,13 +175,11 @@ def _unrecorded_conflicts(view: View, question: Question, answers: list[Chain]) 
 
     if len(_distinct(answers)) < 2 or view.dataset.policy == Policy.LATEST:
         return []
-    if (
-        not suspected()
-        and view.may_queue_suspicions
-        and (clash := find_disagreement(view.dataset, engine(), question.text, answers))
-    ):
+    if (known := suspected()) or not view.may_queue_suspicions:
+        return known
+    if clash := find_disagreement(view.dataset, engine(), question.text, answers):
         suspect_conflict(view.dataset, clash, engine().judge.name)
-    return suspected()
+    return suspected() if clash else []
 
 
 def _context(view: View, reply: Reply, hits: list[Hit], top_k: int, influence: float) -> list[RankedFact]:

@@ -1,6 +1,7 @@
 """Finding the facts that bear on a question: by meaning, by words and through the graph, then reranked."""
 
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from django.db.models import Q
 
@@ -12,6 +13,8 @@ from memory.recalling.view import View
 from memory.shapes import FactOut
 
 NEAREST = 20
+# A fact much further than the nearest seldom wins the reranking, which costs more than all the rest of a search.
+ALWAYS_RERANKED, RERANKED_WITHIN = 4, 0.25
 ENTITIES_FOLLOWED = 3
 FACTS_PER_ENTITY = 3
 MENTIONS_SCANNED = 500
@@ -38,8 +41,14 @@ def retrieve(view: View, engine: Engine, question: Question, count: int, influen
     facts = view.facts([*nearest, *neighbours])
     with view.index() as index:
         closeness = index.closeness(question.text, question.vector, [fact.id for fact in facts])
-    reranked = engine.ranker.relevance(question.text, [fact.text for fact in facts])
-    hits = [Hit(fact, (max(near, 0) + score) / 2) for fact, near, score in zip(facts, closeness, reranked, strict=True)]
+    near = sorted(zip(facts, closeness, strict=True), key=lambda pair: -pair[1])
+    contenders = [
+        fact.text
+        for at, (fact, each) in enumerate(near)
+        if at < ALWAYS_RERANKED or each >= near[0][1] - RERANKED_WITHIN or question.asks_for_a_list
+    ]
+    scores = chain(engine.ranker.relevance(question.text, contenders), repeat(0.0))
+    hits = [Hit(fact, (max(each, 0) + score) / 2) for (fact, each), score in zip(near, scores, strict=False)]
     hits.sort(key=lambda hit: -hit.relevance)
     return [hit for hit in hits if hit.relevance >= max(RELEVANCE_FLOOR, RELEVANCE_SHARE * hits[0].relevance)]
 

@@ -1,14 +1,12 @@
 """From the reader's token scores to the words of a short answer."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
+from memory.engine.protocols import Vectors
 from memory.extracting.local import shared_tagger
 from memory.extracting.values import values_in
-
-if TYPE_CHECKING:
-    from memory.engine.adapters import Prediction
 
 MAX_SPAN_TOKENS = 24
 LOOSE_ENDS = " \t\n,;:"
@@ -17,13 +15,13 @@ BEFORE_A_NOUN = ("det", "amod", "compound", "nummod", "nmod", "quantmod")
 MOST_WORDS_ADDED = 3
 
 
-def best_span(text: str, prediction: "Prediction", *, whole_phrase: bool) -> str:
-    assert prediction.ends is not None
-    starts, ends = prediction.ends
-    scores = np.add.outer(starts, ends)
-    allowed = np.tril(np.triu(np.ones(scores.shape, dtype=bool)), MAX_SPAN_TOKENS - 1)
-    first, last = divmod(int(np.where(allowed, scores, -np.inf).argmax()), len(ends))
-    start, end = prediction.tokens.offsets[first][0], prediction.tokens.offsets[last][1]
+def best_span(text: str, scores: Vectors, offsets: Sequence[tuple[int, int]], *, whole_phrase: bool) -> str:
+    """`scores` has two rows: each token as the start, and as the end."""
+    is_blank = [not text[start:end].strip() for start, end in offsets]
+    spans = np.add.outer(*np.where(is_blank, -1e5, scores))
+    allowed = np.tril(np.triu(np.ones(spans.shape, dtype=bool)), MAX_SPAN_TOKENS - 1)
+    first, last = divmod(int(np.where(allowed, spans, -np.inf).argmax()), len(offsets))
+    start, end = offsets[first][0], offsets[last][1]
     # A token may be a piece of a word. Scripts that are written without spaces have no such edge to reach for.
     while start > 0 and _is_one_word(text[start - 1 : start + 1]):
         start -= 1

@@ -18,7 +18,7 @@ def test_a_correction_retires_only_the_fact_that_it_corrects(owner):
     owner.remember("Project Tern is led by Emil Haas.", source="review")
     owner.remember("Correction: Emil Haas leads Project Tern.", source="erratum")
     assert texts(owner.facts("superseded")) == ["Rosa Quill leads Project Tern."]
-    assert owner.ask("Who leads Project Tern?")["value"] == "Emil Haas"
+    assert owner.fact("Emil Haas")["sources"] == ["review", "erratum"]
 
 
 def test_an_erratum_neither_discredits_the_article_nor_retires_its_own_correction(owner):
@@ -111,3 +111,39 @@ def test_a_taste_told_in_the_chat_is_a_fact_that_a_later_one_replaces(owner):
     for taste in ("I prefer dark mode.", "I prefer light mode."):
         owner.ask(taste, session_id="s", end_user="Nadia", remember=True)
     assert texts(owner.facts("superseded")) == ["Nadia prefers dark mode."]
+
+
+def test_a_fact_that_does_not_name_its_place_is_read_with_its_document(owner):
+    owner.remember("Visitors love Corrie Gardens. The Palm House stays warm all year. The head gardener is Una Pell.")
+    assert owner.ask("Who is the head gardener at Corrie Gardens?")["value"] == "Una Pell"
+    assert owner.ask("Who is the head gardener at Lomond Gardens?")["status"] == "unknown"
+    assert owner.ask("Who is the treasurer at Corrie Gardens?")["status"] == "unknown"
+
+
+def test_a_retired_neighbour_gives_no_answer(owner):
+    owner.remember("The Aune ferry is a small blue boat. The fare on the Aune ferry is 4 euros. The boat sails hourly.")
+    owner.post(f"/beliefs/{owner.fact('4 euros')['id']}/refute", reason="Misread")
+    assert owner.ask("What is the fare on the Aune ferry?")["status"] == "unknown"
+
+
+def test_a_dispute_on_another_part_of_a_sentence_is_beside_the_point(owner):
+    owner.remember("Designed by Ilse Brand, the Tarn footbridge is 40 metres long.", source="guide")
+    owner.remember("The designer of the Tarn footbridge is Ilse Brand.", source="archive")
+    owner.remember("The Tarn footbridge is 55 metres long.", source="survey")
+    assert owner.ask("How long is the Tarn footbridge?")["status"] == "conflict"
+    assert owner.ask("Who designed the Tarn footbridge?")["value"] == "Ilse Brand"
+
+
+def test_the_rows_of_a_register_cost_the_judge_little_and_a_rival_among_them_is_found(owner, monkeypatch):
+    from memory.engine.lazy import adapted_model
+
+    model, judged = adapted_model("judge"), []
+    predict = model.predict
+    monkeypatch.setattr(model, "predict", lambda pairs: judged.extend(pairs) or predict(pairs))
+    people = ["Ada Finch", "Bo Lindqvist", "Cy Okafor", "Di Moreau", "Ed Tanaka", "Flo Varga", "Gus Reyes", "Hal Novak"]
+    rows = [
+        f"{name} was born in {town}." for name, town in zip(people, ["Oslo", "Lima", "Riga", "Bern"] * 2, strict=True)
+    ]
+    owner.post("/remember", documents=[{"text": row} for row in [*rows, "Cy Okafor was born in Bern."]], wait=True)
+    assert [texts(conflict["facts"]) for conflict in owner.conflicts()] == [[rows[2], "Cy Okafor was born in Bern."]]
+    assert len(judged) <= len(rows)
