@@ -32,7 +32,7 @@ RECORDED: dict[str, tuple[str, ...]] = {
 def locked(dataset: Dataset) -> Iterator[Dataset]:
     """A transaction in which nobody else changes the dataset. No model may run inside it."""
     with transaction.atomic():
-        current = Dataset.objects.select_for_update().filter(pk=dataset.pk).first()
+        current = Dataset.objects.select_for_update(no_key=True).filter(pk=dataset.pk).first()
         if current is None:
             raise NotFoundError("dataset", f"The dataset {dataset.name!r} has been deleted.")
         yield current

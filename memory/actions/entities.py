@@ -16,8 +16,9 @@ def link_entities(draft: Draft, belief: Belief, names: Sequence[str]) -> None:
     """The first name is the one that the belief is about."""
     for position, name in enumerate(names):
         entity = _entity_for(draft, name, is_subject=position == 0)
-        mention = {"is_subject": position == 0, "named": entity if entity.merged_into_id else None}
-        Mention.objects.get_or_create(belief=belief, entity=entity.current, defaults=mention)
+        named = entity if entity.merged_into_id else None
+        mention = Mention(belief=belief, entity=entity.current, is_subject=position == 0, named=named)
+        Mention.objects.bulk_create([mention], ignore_conflicts=True)
 
 
 def _entity_for(draft: Draft, name: str, *, is_subject: bool) -> Entity:

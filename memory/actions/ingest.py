@@ -1,6 +1,9 @@
 """The two stages of a job, one batch at a time. Either can be repeated after a crash without doubling anything."""
 
-from itertools import groupby
+from itertools import accumulate, groupby
+
+from django.db.models import F
+from django.db.models.functions import Length
 
 from memory.actions.draft import Draft, locked, revision
 from memory.actions.entities import link_entities
@@ -16,7 +19,9 @@ from memory.revising.changes import Change
 from memory.search.cache import pack
 from memory.search.words import wording
 
-DOCUMENTS_PER_BATCH = 20
+# A batch is short, because a correction waits for the one that is running.
+DOCUMENTS_PER_BATCH = 50
+CHARACTERS_PER_BATCH = 10_000
 PASSAGES_PER_BATCH = 16
 DOUBTS_TRIED_AGAIN = 3
 
@@ -27,21 +32,42 @@ def advance(job: Job) -> bool:
 
 
 def _read_next(job: Job) -> bool:
-    documents = list(job.documents.filter(read=False).order_by("pk")[:DOCUMENTS_PER_BATCH])
-    for part in next_parts(documents):
-        document, passages = part.document, _passages_of(part, job)
-        with locked(job.dataset):
-            waiting = Document.objects.filter(pk=document.pk, read=False, read_to=part.start)
-            if waiting.update(read=part.is_last, read_to=part.end):
-                Passage.objects.bulk_create(passages)
-                if part.unread:
-                    job.refresh_from_db(fields=["unread"])
-                    job.unread.append({"source": document.label, "cause": part.unread})
-                    job.save(update_fields=["unread"])
-                if part.is_last and not document.passages.exists():
-                    with revision(job.dataset, "remember", job.actor, document=document) as draft:
-                        settle(draft, _finish(draft, document, job))
+    unread = job.documents.filter(read=False).order_by("pk")
+    sizes = unread.values_list(Length("text") - F("read_to"), flat=True)[:DOCUMENTS_PER_BATCH]
+    documents = list(unread[: 1 + sum(total < CHARACTERS_PER_BATCH for total in accumulate(sizes))])
+    read: list[tuple[Part, list[Passage]]] = []
+    try:
+        for part in next_parts(documents):
+            read.append((part, _passages_of(part, job)))
+            if part.document.external_id:
+                _store(job, read)  # The next document may be a newer version, which looks at these passages.
+    finally:
+        _store(job, read)  # What was read before a failure is kept.
     return bool(documents)
+
+
+def _store(job: Job, read: list[tuple[Part, list[Passage]]]) -> None:
+    """Empties `read`."""
+    if not read:
+        return
+    with locked(job.dataset):
+        while read:
+            part, passages = read.pop(0)
+            document = part.document
+            waiting = Document.objects.filter(pk=document.pk, read=False, read_to=part.start)
+            if not waiting.update(read=part.is_last, read_to=part.end):
+                continue
+            first = document.passages.count() if part.start else 0
+            for passage in passages:
+                passage.position += first
+            Passage.objects.bulk_create(passages)
+            if part.unread:
+                job.refresh_from_db(fields=["unread"])
+                job.unread.append({"source": document.label, "cause": part.unread})
+                job.save(update_fields=["unread"])
+            if part.is_last and not first + len(passages):
+                with revision(job.dataset, "remember", job.actor, document=document) as draft:
+                    settle(draft, _finish(draft, document, job))
 
 
 def _passages_of(part: Part, job: Job) -> list[Passage]:
@@ -51,7 +77,7 @@ def _passages_of(part: Part, job: Job) -> list[Passage]:
         old = Passage.objects.filter(document__in=_older_versions(document), document__observed_at=document.observed_at)
         unchanged = {wording(passage.text): passage for passage in old}
     passages = []
-    for position, statement in enumerate(part.statements, document.passages.count()):
+    for position, statement in enumerate(part.statements):
         before = unchanged.get(wording(statement.text))
         passages.append(
             Passage(
@@ -87,19 +113,23 @@ def _check_next(job: Job) -> bool:
         results = comparison.run(batch)
         with locked(dataset) as current:
             if current.revision == dataset.revision:
+                has_doubts = Passage.objects.filter(document__dataset=dataset, doubts=True).exists()
                 for document, group in groupby(results, key=lambda found: found.passage.document):
-                    _write(job, document, list(group))
+                    _write(job, document, list(group), has_doubts=has_doubts)
                 return True
 
 
-def _write(job: Job, document: Document, results: list[Findings]) -> None:
+def _write(job: Job, document: Document, results: list[Findings], *, has_doubts: bool) -> None:
     is_new = any(found.passage.fact_id is None for found in results)
     with revision(job.dataset, "remember" if is_new else "judge_again", job.actor, document=document) as draft:
         facts = {_bind(draft, found) for found in results}
-        touched = facts | record_verdicts(draft, results, engine().judge.name)
+        # A new fact from a standing document is already in its right state, unless a verdict touches it.
+        repeated = {found.twin.fact_id for found in results if found.twin and found.twin.fact_id}
+        touched = (repeated if document.stands else facts) | record_verdicts(draft, results, engine().judge.name)
         if is_new and not document.passages.filter(fact=None).exists():
-            touched |= _finish(draft, document, job)
-        settle(draft, touched, just_judged=facts)
+            touched |= _finish(draft, document, job, has_doubts=has_doubts)
+        if touched:
+            settle(draft, touched, just_judged=facts)
 
 
 def _bind(draft: Draft, found: Findings) -> int:
@@ -117,20 +147,20 @@ def _bind(draft: Draft, found: Findings) -> int:
     return fact.pk
 
 
-def _finish(draft: Draft, document: Document, job: Job) -> set[int]:
+def _finish(draft: Draft, document: Document, job: Job, *, has_doubts: bool = False) -> set[int]:
     """The document is all in. Returns the facts of the versions that it replaces."""
     draft.record(Change("document", document.pk, None, {"withdrawn": document.withdrawn}))
     older = _older_versions(document)
     for version in older:
         draft.update(version, replaced=True)
-    if opening := document.passages.with_documents().filter(position=0).first():
-        # Something said after it, but checked before it, may discredit it.
-        doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
+    # Something said after it, but checked before it, may discredit it.
+    doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
+    if has_doubts and (opening := document.passages.with_documents().filter(position=0).first()):
         later = [each for each in doubts.filter(said_at__gte=opening.said_at) if each.order > opening.order]
         later = [each for each in later if each.document_id != document.pk and shared_words(each.text, opening)]
         later.sort(key=lambda each: -shared_words(each.text, opening))
         Passage.objects.filter(pk__in=[each.pk for each in later[:DOUBTS_TRIED_AGAIN]]).update(awaits=job)
-    return set(Belief.objects.filter(passages__document__in=older).values_list("pk", flat=True))
+    return set(Belief.objects.filter(passages__document__in=older).values_list("pk", flat=True)) if older else set()
 
 
 def _older_versions(document: Document) -> list[Document]:
