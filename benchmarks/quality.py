@@ -12,6 +12,7 @@ EVERY_LINE, ODD_LINES, LATER_ARTICLES = slice(None), slice(1, None, 2), slice(12
 
 OWN = [
     ("stories", "stories-test", EVERY_LINE),
+    ("stories", "stories-test-2", EVERY_LINE),
     ("stories", "stories", EVERY_LINE),
     ("stories", "field-reports", EVERY_LINE),
     ("pairs", "pairs", ODD_LINES),

@@ -9,7 +9,8 @@ from memory.judging.decided import is_ruled_out
 from memory.judging.findings import Clash
 from memory.models import Dataset, Kind, Passage
 from memory.recalling.chains import Chain
-from memory.recalling.first_facts import ON_POINT, is_long
+from memory.recalling.first_facts import ON_POINT
+from memory.recalling.retrieve import is_long
 from memory.search.words import terms
 
 ANSWERS_COMPARED = 8

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from memory.engine.current import Engine
 from memory.engine.protocols import Reading
 from memory.recalling.question import Question
-from memory.recalling.retrieve import Hit
+from memory.recalling.retrieve import Hit, is_long
 from memory.recalling.surroundings import sections_around
 from memory.recalling.view import View
 from memory.search.words import terms
@@ -17,7 +17,6 @@ SURE = 0.9
 FACTS_READ, FACTS_READ_FOR_A_LIST, ALWAYS_READ = 8, 24, 3
 # Shares of the best fact's relevance. Those on point are read first, and the others only if no answer is sure.
 ON_POINT, READ_SHARE = 0.62, 0.45
-LONG_FACT_WORDS = 22
 POINTED_AT = 0.1
 # The span model's say in a blend, which is at most VETO times what the fact alone was given: only the verifier can
 # tell a near miss. The span model declines many a terse or oddly worded fact, so it has less say against a short one.
@@ -67,10 +66,6 @@ def read_facts(view: View, engine: Engine, question: Question, hits: Sequence[Hi
     if not any(each.reading.answers >= SURE for each in found):
         found = _with_borrowed_names(view, engine, question, found, in_section)
     return [_blended(each, in_section[each.fact.id]) if each.fact.id in in_section else each for each in found]
-
-
-def is_long(fact: FactOut) -> bool:
-    return len(fact.text.split()) > LONG_FACT_WORDS
 
 
 def _read_sections(view: View, engine: Engine, question: Question, hits: Sequence[Hit]) -> dict[int, _InSection]:

@@ -9,11 +9,11 @@ from memory.judging.retraction import is_retraction
 from memory.models import Conflict, Job, Policy
 from memory.recalling.chains import Chain, latest_of_equals, read_chains
 from memory.recalling.disagreement import find_disagreement, same_value
-from memory.recalling.first_facts import SURE, is_long
+from memory.recalling.first_facts import SURE
 from memory.recalling.investigations import answer_from_investigation
 from memory.recalling.question import Question
 from memory.recalling.reply import SIDES_NAMED, RankedFact, Reply, points_of
-from memory.recalling.retrieve import Hit, retrieve
+from memory.recalling.retrieve import Hit, is_long, retrieve
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion, worded_reply
 from memory.search.words import terms

@@ -13,7 +13,8 @@ from memory.recalling.view import View
 from memory.shapes import FactOut
 
 NEAREST = 20
-# A fact much further than the nearest seldom wins the reranking, which costs more than all the rest of a search.
+LONG_FACT_WORDS = 22
+# Among short facts, one much further than the nearest seldom wins the reranking, which is most of a search's cost.
 ALWAYS_RERANKED, RERANKED_WITHIN = 4, 0.25
 ENTITIES_FOLLOWED = 3
 FACTS_PER_ENTITY = 3
@@ -32,6 +33,10 @@ class Hit:
         return (1 - influence) * self.relevance + influence * self.fact.weight
 
 
+def is_long(fact: FactOut) -> bool:
+    return len(fact.text.split()) > LONG_FACT_WORDS
+
+
 def retrieve(view: View, engine: Engine, question: Question, count: int, influence: float) -> list[Hit]:
     """The facts that are relevant at all, the most relevant first."""
     with view.index() as index:
@@ -42,10 +47,11 @@ def retrieve(view: View, engine: Engine, question: Question, count: int, influen
     with view.index() as index:
         closeness = index.closeness(question.text, question.vector, [fact.id for fact in facts])
     near = sorted(zip(facts, closeness, strict=True), key=lambda pair: -pair[1])
+    reranks_all = question.asks_for_a_list or any(is_long(fact) for fact, _ in near[:ALWAYS_RERANKED])
     contenders = [
         fact.text
         for at, (fact, each) in enumerate(near)
-        if at < ALWAYS_RERANKED or each >= near[0][1] - RERANKED_WITHIN or question.asks_for_a_list
+        if reranks_all or at < ALWAYS_RERANKED or each >= near[0][1] - RERANKED_WITHIN
     ]
     scores = chain(engine.ranker.relevance(question.text, contenders), repeat(0.0))
     hits = [Hit(fact, (max(each, 0) + score) / 2) for (fact, each), score in zip(near, scores, strict=False)]
