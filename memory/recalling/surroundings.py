@@ -42,7 +42,8 @@ def sections_around(view: View, facts: Sequence[FactOut]) -> list[Section]:
 
 def _take(unread: dict[int, tuple[FactOut, str]], centre: int) -> Section:
     within = [position for position in unread if abs(position - centre) <= REACH]
-    taken, words = {}, 0
+    taken: dict[int, tuple[FactOut, str]] = {}
+    words = 0
     for position in sorted(within, key=lambda at: max(centre - at, FORWARD_COST * (at - centre))):
         words += len(unread[position][1].split())
         if taken and words > MOST_WORDS:
