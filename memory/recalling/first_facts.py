@@ -19,8 +19,8 @@ FACTS_READ, FACTS_READ_FOR_A_LIST, ALWAYS_READ = 8, 24, 3
 ON_POINT, READ_SHARE = 0.62, 0.45
 POINTED_AT = 0.1
 # The span model's say in a blend, which is at most VETO times what the fact alone was given: only the verifier can
-# tell a near miss. The span model declines many a terse or oddly worded fact, so it has less say against a short one.
-SECTION_SHARE, SECTION_SHARE_AGAINST_SHORT, VETO = 0.5, 0.2, 4
+# tell a near miss. On a short fact the verifier is by far the better of the two.
+SECTION_SHARE, SECTION_SHARE_IF_SHORT, VETO = 0.5, 0.2, 4
 TRUSTED_VALUE = 0.3
 MOST_VALUE_WORDS = 12
 _TOPIC = re.compile(r"[^:]{1,60}: ")
@@ -115,12 +115,9 @@ def _blended(alone: Read, section: _InSection) -> Read:
     own, other = alone.reading, section.reading
     if own.value in ("yes", "no"):
         return alone
-    if is_long(alone.fact):
-        share = SECTION_SHARE
-    elif other.answers > own.answers:
-        share = 0 if _has_named_subject(alone.fact) else SECTION_SHARE  # It needs no help from its neighbours.
-    else:
-        share = SECTION_SHARE_AGAINST_SHORT
+    share = SECTION_SHARE if is_long(alone.fact) else SECTION_SHARE_IF_SHORT
+    if not is_long(alone.fact) and _has_named_subject(alone.fact) and other.answers > own.answers:
+        share = 0  # It needs no help from its neighbours.
     answers = min((1 - share) * own.answers + share * other.answers, VETO * own.answers)
     is_trusted = other.answers >= TRUSTED_VALUE and answers > own.leads
     value = _joined(alone.fact.text, own.value, other.value) if is_trusted else own.value
