@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
 
 from config.cli import cli
 from memory.engine.llm.endpoint import endpoint_from
@@ -19,8 +20,10 @@ def doctor():
 
 
 def test_a_sound_installation_passes(model, owner):
+    if has_pgvector := connection.vendor == "postgresql":
+        connection.cursor().execute("CREATE EXTENSION IF NOT EXISTS vector")
     code, said = doctor()
-    assert (code, [line[:2] for line in said.splitlines()]) == (0, ["ok"] * 4)
+    assert (code, [line[:2] for line in said.splitlines()]) == (0, ["ok"] * (4 + has_pgvector))
 
 
 def test_each_fault_comes_with_its_remedy(model, owner, settings):
