@@ -144,9 +144,12 @@ def test_an_admin_sets_the_policy_and_manages_people_and_keys(page_of, new_page,
     page.get_by_label(f"Role of member-{remote.dataset}").select_option("analyst")
     expect(page.locator("#toasts")).to_contain_text("now has the analyst role")
     open_page(colleague, remote, "review")
+    assert not problems
     page.get_by_role("button", name="Remove").click()
     confirm(page, "Remove")
     expect(colleague.locator("body")).to_have_attribute("data-socket", "ended")
+    colleague.close()
+    problems[:] = [each for each in problems if "404" not in each]  # What their page was still loading is refused.
 
     page.get_by_role("link", name="Keys", exact=True).click()
     page.get_by_role("button", name="New key").click()
