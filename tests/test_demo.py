@@ -28,7 +28,7 @@ def texts(visitor, state):
 
 def test_two_reports_disagree_until_the_board_decides(transactional_db):
     visitor = visit("demo-two-reports")
-    assert len(visitor.conflicts()) == 2
+    assert [len(conflict["facts"]) for conflict in visitor.conflicts()] == [2, 2]
     assert take(visitor)["status"] == "conflict"
     take(visitor)
     assert visitor.fact("2 million")["weight"] == pytest.approx(0.55)

@@ -15,7 +15,7 @@ from memory.judging.discredit import evidence_in_doubt, find_discredited
 from memory.judging.findings import Clash, Findings
 from memory.judging.merged import MergedNames
 from memory.judging.odds import scale_odds
-from memory.judging.relatedness import bystanders, share_only_names
+from memory.judging.relatedness import bystanders, share_only_names, without_outshone
 from memory.judging.retraction import is_retraction
 from memory.judging.strangers import worth_judging
 from memory.models import Dataset, Edge, Kind, Passage, Policy, State
@@ -60,6 +60,7 @@ class Comparison:
             self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
             pending = [(found, other) for found in results for other in self._follow_up(found)]
         for found in results:
+            found.clashes = found.clashes if self._ahead else without_outshone(found)
             self._spare_bystanders(found)
             if twin := found.twin:  # What stood in one row or sentence with it is no rival of its repeat.
                 found.clashes = [clash for clash in found.clashes if not _stand_together(twin, found.other(clash))]

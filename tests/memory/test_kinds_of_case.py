@@ -18,7 +18,7 @@ def test_a_correction_retires_only_the_fact_that_it_corrects(owner):
     owner.remember("Project Tern is led by Emil Haas.", source="review")
     owner.remember("Correction: Emil Haas leads Project Tern.", source="erratum")
     assert texts(owner.facts("superseded")) == ["Rosa Quill leads Project Tern."]
-    assert owner.fact("Emil Haas")["sources"] == ["review", "erratum"]
+    assert owner.ask("Who leads Project Tern?")["value"] == "Emil Haas"
 
 
 def test_an_erratum_neither_discredits_the_article_nor_retires_its_own_correction(owner):
