@@ -13,6 +13,8 @@ const SIDES_WITH_KEYS = 9;
 
 export class Card {
   #choice = null;
+  #deciding = false;
+  #previews = Promise.resolve();
   #buttons = new Map();
   #effects = el("div", { "aria-live": "polite" });
   #confirm = el("button.button.primary", "Confirm", el("kbd", "Enter"));
@@ -21,7 +23,7 @@ export class Card {
   /** `decided` is called with the reply or the refusal, and `skip` with nothing. */
   constructor(conflict, { decided, skip }) {
     this.conflict = conflict;
-    this.confirm = action(() => !this.#confirm.disabled && this.#send({ reason: this.reason.value }).then(decided, decided));
+    this.confirm = action(() => !this.#confirm.disabled && this.#decide().then(decided, decided));
     this.form = el(
       "form.card.sunken.stack",
       { onsubmit: this.confirm },
@@ -61,11 +63,25 @@ export class Card {
   /** Also called when the dataset moves on, since the consequences may have moved with it. */
   async preview() {
     const choice = this.#choice;
-    if (!choice) return;
-    const reply = await this.#send({ preview: true }).catch((error) => error);
+    if (!choice || this.#deciding) return;
+    const sent = this.#send({ preview: true }).catch((error) => error);
+    this.#previews = Promise.all([this.#previews, sent]);
+    const reply = await sent;
     if (choice !== this.#choice) return;
     this.#confirm.disabled = reply instanceof Error;
     fill(this.#effects, reply instanceof Error ? failure(reply, () => this.preview()) : effectsView(reply.changes));
+  }
+
+  /** The decision's own revision can arrive before its reply, and a preview of a decided conflict is refused. */
+  async #decide() {
+    this.#deciding = true;
+    try {
+      await this.#previews;
+      return await this.#send({ reason: this.reason.value });
+    } catch (error) {
+      this.#deciding = false;
+      throw error;
+    }
   }
 
   #send(more) {
