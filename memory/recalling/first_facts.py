@@ -1,6 +1,5 @@
 """Reading the facts that a search found: each alone and, where that leaves doubt, among those around it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,7 @@ from memory.engine.current import Engine
 from memory.engine.protocols import Reading
 from memory.recalling.question import Question
 from memory.recalling.retrieve import Hit, is_long
-from memory.recalling.surroundings import sections_around
+from memory.recalling.surroundings import sections_around, topic_of
 from memory.recalling.view import View
 from memory.search.words import terms
 from memory.shapes import FactOut
@@ -23,7 +22,6 @@ POINTED_AT = 0.1
 SECTION_SHARE, SECTION_SHARE_IF_SHORT, VETO = 0.5, 0.2, 4
 TRUSTED_VALUE = 0.3
 MOST_VALUE_WORDS = 12
-_TOPIC = re.compile(r"[^:]{1,60}: ")
 
 
 @dataclass(frozen=True)
@@ -87,12 +85,12 @@ def _with_borrowed_names(
     replaced = {old.successor_id: old for old in view.history([each.fact.id for each in found])}
     retold = {}
     for fact in (each.fact for each in found if not _has_named_subject(each.fact)):
-        lacking = [name for name in question.names if not set(terms(name)) <= set(terms(fact.text))]
+        lacking = [name for name in question.names if not _holds(fact.text, [name])]
         section, old = in_section.get(fact.id), replaced.get(fact.id)
         if lacking and old and _holds(old.subject, lacking):
             retold[fact.id] = f"{old.subject}: {fact.text}"
         elif lacking and section and section.reading.answers >= TRUSTED_VALUE and _holds(section.words, lacking):
-            retold[fact.id] = f"{', '.join(lacking)}{', ' if _TOPIC.match(fact.text) else ': '}{fact.text}"
+            retold[fact.id] = f"{', '.join(lacking)}{', ' if topic_of(fact.text) else ': '}{fact.text}"
     again = dict(zip(retold, engine.reader.read(question.text, list(retold.values())), strict=True))
     return [
         replace(each, reading=reading)
@@ -107,7 +105,7 @@ def _holds(text: str, names: Sequence[str]) -> bool:
 
 
 def _has_named_subject(fact: FactOut) -> bool:
-    sentence = _TOPIC.sub("", fact.text, count=1) if _TOPIC.match(fact.text) else fact.text
+    sentence = fact.text.removeprefix(topic_of(fact.text))
     return sentence.removeprefix("The ").startswith(tuple(fact.names))
 
 

@@ -1,7 +1,6 @@
 """The span model as it was published, reading a section whole: it weighs its facts against each other, and sees
 what each leaves to the ones before it."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -14,9 +13,9 @@ from memory.engine.checkpoint import Checkpoint
 from memory.engine.protocols import Reading
 from memory.engine.transformer import Transformer
 from memory.recalling.spans import best_span
+from memory.recalling.surroundings import topic_of
 
 WORTH_A_VALUE = 0.1
-_TOPIC = re.compile(r"[^:]{1,60}: ")
 
 
 class LocalSectionReader:
@@ -52,7 +51,7 @@ class LocalSectionReader:
 def _without_repeated_topics(texts: Sequence[str]) -> list[str]:
     seen, bare = set(), []
     for text in texts:
-        topic = found[0] if (found := _TOPIC.match(text)) else ""
+        topic = topic_of(text)
         bare.append(text.removeprefix(topic) if topic in seen else text)
         seen.add(topic)
     return bare

@@ -1,5 +1,6 @@
 """The facts that stand around a fact in its document, which often say what it is about."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -14,9 +15,15 @@ MOST_WORDS = 130
 SECTIONS = 5
 # What comes before a sentence explains it more often than what follows, so what follows counts as further.
 FORWARD_COST = 1.6
+_TOPIC = re.compile(r"[^:]{1,60}: ")
 
 Section = list[tuple[FactOut, str]]
 """Believed facts of one document in its order, each with the words that its passage there has."""
+
+
+def topic_of(text: str) -> str:
+    """The "Acme: " that a statement took from its document, or nothing."""
+    return found[0] if (found := _TOPIC.match(text)) else ""
 
 
 def sections_around(view: View, facts: Sequence[FactOut]) -> list[Section]:
