@@ -27,7 +27,7 @@ from sessions_app.guidance.amendments import with_amendments
 from sessions_app.guidance.entries import in_force, learn, of_session
 from sessions_app.guidance.serving import GUIDANCE_TOKENS, Brief, serve
 from sessions_app.models import Answer, Guidance, Session
-from sessions_app.reading.message import Message, read_message
+from sessions_app.reading.message import Message, questions_in, read_message
 from sessions_app.reading.protocol import Act, Part
 from sessions_app.sessions import open_session
 from sessions_app.shapes import Details, RecallOut, ServedGuidance, context_of, details_of
@@ -73,9 +73,9 @@ def take_turn(dataset: Dataset, user: User, turn: Turn) -> RecallOut:
     if turn.token_budget is not None and not turn.only_context:
         raise RefusalError("token_budget", "A token budget needs `only_context`.")
     view = View(dataset) if turn.as_of is None else view_at(dataset, turn.as_of)
-    message = read_message(turn.query)
     if turn.only_context:
-        return _read_context(view, user, turn, message)
+        return _read_context(view, user, turn)
+    message = read_message(turn.query)
     session = open_session(dataset, user, turn.end_user or "", turn.session_id, turn.query)
     return _converse(view, session, turn, message, thread_of(session))
 
@@ -90,11 +90,11 @@ def correct(answer: Answer, correction: str) -> RecallOut:
     return _converse(View(answer.session.dataset), answer.session, Turn(text, remember=True), message, thread)
 
 
-def _read_context(view: View, user: User, turn: Turn, message: Message) -> RecallOut:
+def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
     owner = {"dataset": view.dataset, "user": user, "end_user": turn.end_user or ""}
-    session = Session.objects.filter(**owner, key=turn.session_id).first()
+    session = Session.objects.filter(**owner, key=turn.session_id).first() if turn.session_id else None
     asker = _asker(view, session or Session(**owner), turn, Occasion())
-    asked = asker.ask(message.questions or [turn.query], thread_of(session))
+    asked = asker.ask(questions_in(turn.query), thread_of(session))
     entries = list(in_force(view.dataset, user, turn.end_user or "", session))
     # Guidance may take half of a budget, so that a long brief cannot crowd out every fact.
     served = serve(entries, asked.question, min(GUIDANCE_TOKENS, (turn.token_budget or 2 * GUIDANCE_TOKENS) // 2))

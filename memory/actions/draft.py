@@ -1,6 +1,6 @@
 """The frame of every action: lock the dataset, write rows and the revision, notify after commit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -50,10 +50,10 @@ class Revised:
 class Draft:
     """The revision being written. Rows written through it are recorded with their before and after."""
 
-    def __init__(self, dataset: Dataset, actor: str, *, preview: bool = False) -> None:
+    def __init__(self, dataset: Dataset, actor: str, *, preview: bool = False, ahead: int = 1) -> None:
         self.dataset, self.actor, self.preview = dataset, actor, preview
         self.job: Job | None = None
-        self.number = dataset.revision + 1
+        self.number = dataset.revision + ahead
         self._changes: dict[tuple[str, int], Change] = {}
 
     @property
@@ -66,9 +66,7 @@ class Draft:
         return Revised(self.number, changes, self.job) if changes and not self.preview else Revised(None, changes)
 
     def add(self, row: Row) -> Row:
-        row.save()
-        kind = _kind(row)
-        self.record(Change(kind, row.pk, None, {name: getattr(row, name) for name in RECORDED.get(kind, ())}))
+        add_all([(self, row)])
         return row
 
     def update(self, row: models.Model, **fields: Any) -> None:
@@ -89,6 +87,19 @@ class Draft:
         self._changes[key] = combined(self._changes.get(key), change)
 
 
+def add_all(rows: Sequence[tuple[Draft, Row]]) -> None:
+    """Insert rows of one table in one statement, and record each in its draft."""
+    if not rows:
+        return
+    for draft, row in rows:
+        if isinstance(row, Belief):
+            row.revision = row.state_revision = draft.number
+    type(rows[0][1])._default_manager.bulk_create([row for _, row in rows])
+    for draft, row in rows:
+        kind = _kind(row)
+        draft.record(Change(kind, row.pk, None, {name: getattr(row, name) for name in RECORDED.get(kind, ())}))
+
+
 @contextmanager
 def revision(
     dataset: Dataset,
@@ -107,25 +118,39 @@ def revision(
         yield draft
         if preview:
             transaction.set_rollback(True)
-        elif changes := draft.changes:
-            Revision.objects.create(
-                dataset=current,
-                number=draft.number,
-                cause=cause,
-                actor=actor,
-                reason=reason,
-                document=document,
-                undoes=undoes,
-                changes=[vars(change) for change in changes],
-            )
-            # Search indexes, in every process, catch up by this number.
-            beliefs = [change for change in changes if change.kind == "belief"]
-            for chunk in in_chunks(change.id for change in beliefs if not _moves_state(change)):
-                Belief.objects.filter(pk__in=chunk).update(revision=draft.number)
-            for chunk in in_chunks(change.id for change in beliefs if _moves_state(change)):
-                Belief.objects.filter(pk__in=chunk).update(revision=draft.number, state_revision=draft.number)
-            Dataset.objects.filter(pk=current.pk).update(revision=draft.number)
-            notify(current.pk)
+        elif draft.changes:
+            _publish(current, [_numbered(draft, cause, reason=reason, document=document, undoes=undoes)])
+
+
+@contextmanager
+def revisions(dataset: Dataset, cause: str, actor: str, documents: Sequence[Document]) -> Iterator[list[Draft]]:
+    """A revision for each document, written together. Numbers leave no gaps, so only the last may change nothing."""
+    with locked(dataset) as current:
+        drafts = [Draft(current, actor, ahead=ahead) for ahead in range(1, len(documents) + 1)]
+        yield drafts
+        made = [_numbered(draft, cause, document=each) for draft, each in zip(drafts, documents, strict=True)]
+        if made := made if made[-1].changes else made[:-1]:
+            _publish(current, made)
+
+
+def _numbered(draft: Draft, cause: str, **fields: Any) -> Revision:
+    """Search indexes, in every process, catch up by the number that this gives to the changed beliefs."""
+    changes = draft.changes
+    beliefs = [change for change in changes if change.kind == "belief" and change.before is not None]
+    for chunk in in_chunks(change.id for change in beliefs if not _moves_state(change)):
+        Belief.objects.filter(pk__in=chunk).update(revision=draft.number)
+    for chunk in in_chunks(change.id for change in beliefs if _moves_state(change)):
+        Belief.objects.filter(pk__in=chunk).update(revision=draft.number, state_revision=draft.number)
+    recorded = [vars(change) for change in changes]
+    return Revision(
+        dataset=draft.dataset, number=draft.number, cause=cause, actor=draft.actor, changes=recorded, **fields
+    )
+
+
+def _publish(dataset: Dataset, made: Sequence[Revision]) -> None:
+    Revision.objects.bulk_create(made)
+    Dataset.objects.filter(pk=dataset.pk).update(revision=made[-1].number)
+    notify(dataset.pk)
 
 
 def _moves_state(change: Change) -> bool:

@@ -1,63 +1,116 @@
-"""Tying the names in a fact to the dataset's entities."""
+"""Tying the names in facts to the dataset's entities."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from django.db.models import Q
 
-from memory.actions.draft import Draft
+from memory.actions.draft import Draft, add_all
 from memory.extracting.names import acronym, is_short_form, name_key
-from memory.models import Belief, Entity, Mention
+from memory.models import Belief, Dataset, Entity, Mention
+from memory.models.walks import in_chunks, where_in
 
 MAX_KEY_LENGTH = 300
 MIN_INITIALS = 3
 
 
 def link_entities(draft: Draft, belief: Belief, names: Sequence[str]) -> None:
-    """The first name is the one that the belief is about."""
-    for position, name in enumerate(names):
-        entity = _entity_for(draft, name, is_subject=position == 0)
-        named = entity if entity.merged_into_id else None
-        mention = Mention(belief=belief, entity=entity.current, is_subject=position == 0, named=named)
-        Mention.objects.bulk_create([mention], ignore_conflicts=True)
+    link_all(draft.dataset, [(draft, belief, names)])
 
 
-def _entity_for(draft: Draft, name: str, *, is_subject: bool) -> Entity:
-    """A short and a full name are joined only when just one entity fits, and the short one was a subject:
-    a place that is merely mentioned, such as Paris, is not short for a person."""
-    key = name_key(name)[:MAX_KEY_LENGTH]
-    entities = draft.dataset.entities
-    if entity := entities.filter(key=key).first():
-        return _with_alias(entity, name)
-    words = key.split() or [key]
-    is_initials = name.isupper() and len(key) >= MIN_INITIALS
-    similar = list(entities.filter(Q(first_word__in=words) | Q(last_word__in=words) | Q(initials=key)))
-    fuller = [
-        entity
-        for entity in similar
-        if (is_initials and entity.initials == key)
-        or (is_short_form(key, entity.key) and (is_subject or len(words) > 1 or name in entity.aliases))
-    ]
-    if len(fuller) == 1:
-        return _with_alias(fuller[0], name)
-    shorter = [entity for entity in similar if is_short_form(entity.key, key)]
-    spelling = {"name": name, "key": key, "first_word": words[0], "last_word": words[-1], "initials": acronym(name)}
-    if len(shorter) == 1 and not fuller and _is_unclaimed(shorter[0], similar):
-        entity, short_name = shorter[0], shorter[0].name
-        for field, value in spelling.items():
-            setattr(entity, field, value)
-        entity.save()
-        return _with_alias(entity, short_name)
-    return draft.add(Entity(dataset=draft.dataset, **spelling))
+def link_all(dataset: Dataset, facts: Sequence[tuple[Draft, Belief, Sequence[str]]]) -> None:
+    """In a fixed number of queries. A fact's first name is the one that it is about."""
+    register = _Register(dataset, {_key(name) for _, _, names in facts for name in names})
+    for draft, belief, names in facts:
+        for position, name in enumerate(names):
+            entity = register.entity_for(draft, name, is_subject=position == 0)
+            named = entity if entity.merged_into_id else None
+            register.mentions.append(
+                Mention(belief=belief, entity=entity.current, is_subject=position == 0, named=named)
+            )
+    add_all(register.new)
+    Mention.objects.bulk_create(register.mentions, ignore_conflicts=True)
 
 
-def _is_unclaimed(short: Entity, similar: list[Entity]) -> bool:
-    """Whether a fuller name may take this entity over."""
-    contested = any(is_short_form(short.key, other.key) for other in similar)
-    return " " not in short.key and not contested and short.mentions.filter(is_subject=True).exists()
+class _Register:
+    """The entities that some names could mean, with those that are still to be written."""
+
+    def __init__(self, dataset: Dataset, keys: set[str]) -> None:
+        self.new: list[tuple[Draft, Entity]] = []
+        self.mentions: list[Mention] = []
+        self._dataset = dataset
+        self._by_key: dict[str, Entity] = {}
+        self._by_word: dict[str, set[str]] = defaultdict(set)
+        self._searched: set[str] = set()
+        self._hold(where_in(dataset.entities.all(), "key", keys))
+        self._search(keys - self._by_key.keys())
+
+    def entity_for(self, draft: Draft, name: str, *, is_subject: bool) -> Entity:
+        """A short and a full name are joined only when just one entity fits, and the short one was a subject:
+        a place that is merely mentioned, such as Paris, is not short for a person."""
+        key = _key(name)
+        if entity := self._by_key.get(key):
+            return _with_alias(entity, name)
+        words = key.split() or [key]
+        is_initials = name.isupper() and len(key) >= MIN_INITIALS
+        similar = self._similar(key)
+        fuller = [
+            entity
+            for entity in similar
+            if (is_initials and entity.initials == key)
+            or (is_short_form(key, entity.key) and (is_subject or len(words) > 1 or name in entity.aliases))
+        ]
+        if len(fuller) == 1:
+            return _with_alias(fuller[0], name)
+        shorter = [entity for entity in similar if is_short_form(entity.key, key)]
+        spelling = {"name": name, "key": key, "first_word": words[0], "last_word": words[-1], "initials": acronym(name)}
+        if len(shorter) == 1 and not fuller and self._is_unclaimed(shorter[0], similar):
+            entity, short_name = self._by_key.pop(shorter[0].key), shorter[0].name
+            _change(entity, **spelling)
+            _with_alias(entity, short_name)
+        else:
+            entity = Entity(dataset=self._dataset, **spelling)
+            self.new.append((draft, entity))
+        self._hold([entity])
+        return entity
+
+    def _similar(self, key: str) -> list[Entity]:
+        self._search({key})
+        keys = set().union(*(self._by_word[word] for word in (key, *key.split())))
+        return [self._by_key[each] for each in sorted(keys & self._by_key.keys())]
+
+    def _search(self, keys: set[str]) -> None:
+        for words in in_chunks({word for key in keys for word in (key, *key.split())} - self._searched):
+            self._searched.update(words)
+            alike = Q(first_word__in=words) | Q(last_word__in=words) | Q(initials__in=keys & set(words))
+            self._hold(self._dataset.entities.filter(alike))
+
+    def _hold(self, entities: Iterable[Entity]) -> None:
+        for entity in entities:
+            self._by_key.setdefault(entity.key, entity)
+            for word in (entity.first_word, entity.last_word, entity.initials):
+                self._by_word[word].add(entity.key)
+
+    def _is_unclaimed(self, short: Entity, similar: list[Entity]) -> bool:
+        """Whether a fuller name may take this entity over."""
+        if " " in short.key or any(is_short_form(short.key, other.key) for other in similar):
+            return False
+        is_new_subject = any(mention.is_subject and mention.entity == short for mention in self.mentions)
+        return is_new_subject or (short.pk is not None and short.mentions.filter(is_subject=True).exists())
+
+
+def _key(name: str) -> str:
+    return name_key(name)[:MAX_KEY_LENGTH]
 
 
 def _with_alias(entity: Entity, name: str) -> Entity:
     if name != entity.name and name not in entity.aliases:
-        entity.aliases.append(name)
-        entity.save(update_fields=["aliases"])
+        _change(entity, aliases=[*entity.aliases, name])
     return entity
+
+
+def _change(entity: Entity, **fields: object) -> None:
+    for field, value in fields.items():
+        setattr(entity, field, value)
+    if entity.pk:
+        entity.save(update_fields=list(fields))

@@ -1,9 +1,11 @@
 """Remembering files. A file's path is its identity, so sending it again after an edit replaces the old version."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime, time
 
 from memory.actions.remember import NewDocument, remember, replace_documents
 from memory.errors import RefusalError, TooLargeError
+from memory.extracting.dateline import dateline_of
 from memory.limits import MAX_TEXT_CHARACTERS, PATH_CHARACTERS, SOURCE_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models import Dataset, Job
 from memory.reading.files import read_file
@@ -50,9 +52,15 @@ def _documents_in(path: str, data: bytes) -> tuple[list[NewDocument], list[str]]
             text=part.text,
             source=path.rsplit("/", 1)[-1][:SOURCE_CHARACTERS],
             speaker=part.speaker[:SPEAKER_CHARACTERS],
-            observed_at=part.observed_at,
+            observed_at=part.observed_at or _written_at(part.text),
             external_id=f"{path}{PART_SEPARATOR}{part.key[:200]}" if part.key else path,
         )
         for part in contents.parts
     ]
     return documents, contents.unread
+
+
+def _written_at(text: str) -> datetime | None:
+    """Without this, January's minutes would count as later than June's emails."""
+    day = dateline_of(text)
+    return datetime.combine(day, time(), UTC) if day and day < datetime.now(UTC).date() else None

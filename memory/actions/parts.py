@@ -32,9 +32,11 @@ def next_parts(documents: Sequence[Document]) -> Iterator[Part]:
     """In order, from where each document was left. A failure is raised only after the parts that came before it."""
     extractor = engine().extractor
     if not isinstance(extractor, ExcerptExtractor):
-        for document in documents:
-            statements = [each for each in statements_in(document) if each.start >= document.read_to]
-            yield Part(document, document.read_to, len(document.text), statements)
+        for document, found in zip(documents, extractor.extract_each(list(map(_whole, documents))), strict=True):
+            shift = len(_heading(document))
+            statements = [replace(each, start=each.start - shift, end=each.end - shift) for each in found.statements]
+            unread = [each for each in statements if each.start >= document.read_to]
+            yield Part(document, document.read_to, len(document.text), unread)
         return
     waiting = ((document, excerpt) for document in documents for excerpt in _excerpts_left(document))
     batch = list(islice(waiting, extractor.excerpts_at_once))
@@ -43,14 +45,13 @@ def next_parts(documents: Sequence[Document]) -> Iterator[Part]:
         yield Part(document, excerpt.start, end, found.statements, _unread(excerpt, found))
 
 
-def statements_in(document: Document) -> list[Statement]:
-    """Offsets are into the document's own text."""
-    if document.speaker.casefold() == NEVER_EVIDENCE:
-        return []
-    heading = f"# {' '.join(document.topic.split())}\n\n" if document.topic else ""
-    found = engine().extractor.extract(heading + document.text, speaker=document.speaker, said_on=_said_on(document))
-    shift = len(heading)
-    return [replace(each, start=each.start - shift, end=each.end - shift) for each in found if each.start >= shift]
+def _whole(document: Document) -> Excerpt:
+    text = "" if document.speaker.casefold() == NEVER_EVIDENCE else _heading(document) + document.text
+    return Excerpt(text, speaker=document.speaker, said_on=_said_on(document))
+
+
+def _heading(document: Document) -> str:
+    return f"# {' '.join(document.topic.split())}\n\n" if document.topic else ""
 
 
 def _excerpts_left(document: Document) -> Iterator[Excerpt]:

@@ -5,12 +5,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 
 from memory.actions.draft import locked, revision
 from memory.actions.settle import settle
 from memory.jobs.wake import wake_runners
 from memory.live.notify import notify
 from memory.models import Dataset, Document, Job, State
+from memory.models.walks import where_in
 from memory.search.cache import require_current_vectors
 
 SHORT_JOB_CHARACTERS = 1000
@@ -42,13 +45,14 @@ def remember(
     with locked(dataset):
         job = Job.objects.create(dataset=dataset, actor=actor, is_long=is_long, unread=causes)
         # A call that holds nothing new is a retry, even if it replays a speaker's changes of mind.
-        stored = [_stored_as(dataset, new) for new in documents]
-        is_retry = len(documents) > 1 and all(stored)
-        for new, before in zip(documents, stored, strict=True):
-            known = before if is_retry else _stored_as(dataset, new)
-            if known and not is_retry and _may_be_change_of_mind(known):
-                known = None
-            job.sent.append({"id": (known or _store(dataset, new, job)).pk, "duplicate": known is not None})
+        unseen = _unseen(dataset, documents)
+        is_retry = len(documents) > 1 and not any(unseen) and all(_stored_as(dataset, new) for new in documents)
+        for are_unseen, run in groupby(zip(documents, unseen, strict=True), key=itemgetter(1)):
+            if are_unseen:
+                stored = Document.objects.bulk_create(_row(new, job) for new, _ in run)
+                job.sent += [{"id": document.pk, "duplicate": False} for document in stored]
+            else:
+                job.sent += [_accept(new, job, is_retry=is_retry) for new, _ in run]
         job.save(update_fields=["sent"])
         # Sending a document again is the natural way to retry it.
         stalled = Job.objects.filter(documents__in=[sent["id"] for sent in job.sent], state=Job.State.FAILED)
@@ -64,6 +68,29 @@ def replace_documents(dataset: Dataset, documents: Sequence[Document], actor: st
         for document in documents:
             draft.update(document, replaced=True)
         settle(draft, dataset.beliefs.filter(passages__document__in=documents).values_list("pk", flat=True))
+
+
+def _unseen(dataset: Dataset, documents: Sequence[NewDocument]) -> list[bool]:
+    """Whether each is the first with its words and with its external id, as nearly all are."""
+    marks = [(new.digest, new.external_id) for new in documents]
+    stored = dataset.documents.values_list("digest", "external_id")
+    alike = where_in(stored, "digest", {digest for digest, _ in marks})
+    alike += where_in(stored, "external_id", {name for _, name in marks if name})
+    digests, names, unseen = {digest for digest, _ in alike}, {name for _, name in alike}, []
+    for digest, name in marks:
+        unseen.append(digest not in digests and not (name and name in names))
+        digests.add(digest)
+        names.add(name)
+    return unseen
+
+
+def _accept(new: NewDocument, job: Job, *, is_retry: bool) -> dict[str, object]:
+    known = _stored_as(job.dataset, new)
+    if known and (is_retry or not _may_be_change_of_mind(known)):
+        return {"id": known.pk, "duplicate": True}
+    document = _row(new, job, repeat=job.dataset.documents.filter(digest=new.digest).count())
+    document.save()
+    return {"id": document.pk, "duplicate": False}
 
 
 def _stored_as(dataset: Dataset, new: NewDocument) -> Document | None:
@@ -84,6 +111,5 @@ def _may_be_change_of_mind(known: Document) -> bool:
     return since.filter(job__state__in=Job.UNFINISHED).exists()
 
 
-def _store(dataset: Dataset, new: NewDocument, job: Job) -> Document:
-    repeat = dataset.documents.filter(digest=new.digest).count()
-    return Document.objects.create(dataset=dataset, job=job, digest=new.digest, repeat=repeat, **vars(new))
+def _row(new: NewDocument, job: Job, repeat: int = 0) -> Document:
+    return Document(dataset=job.dataset, job=job, digest=new.digest, repeat=repeat, **vars(new))

@@ -25,7 +25,7 @@ def horizon_of(dataset: Dataset) -> int:
 def record_verdicts(draft: Draft, results: list[Findings], judge: str) -> set[int]:
     """Write the findings for the passages of one document. Returns the facts whose edges changed."""
     writer = _Writer(draft, judge)
-    for found in results:
+    for found in (found for found in results if found.discredits):
         writer.discredit(found)
     for found, clashes in zip(results, _heirs_first(draft.dataset, results), strict=True):
         doubted = {document.pk for document, _ in found.discredits}

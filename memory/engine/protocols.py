@@ -39,7 +39,7 @@ class Excerpt:
     """As much of a document as one call reads."""
 
     text: str
-    start: int  # In the document.
+    start: int = 0  # In the document.
     before: str = ""  # Enough of what came earlier to tell who and what it is about.
     speaker: str = ""
     said_on: date | None = None
@@ -146,15 +146,15 @@ class Ranker(Protocol):
 class Extractor(Protocol):
     def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]: ...
 
+    def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
+        """In order, up to the first failure, which is raised."""
+
 
 @runtime_checkable
 class ExcerptExtractor(Extractor, Protocol):
     """One that is paid by the call, and can fail halfway through a document."""
 
     excerpts_at_once: int
-
-    def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
-        """In order, up to the first failure, which is raised."""
 
 
 class Judge(Protocol):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from memory.engine.protocols import Statement
 from memory.extracting import speech, tables
+from memory.extracting.dateline import only_dates
 from memory.extracting.layout import Shape
 from memory.extracting.mentions import Mention, inner_capitals, mentions_in
 from memory.extracting.names import is_short_form, name_key
@@ -29,7 +30,8 @@ MACHINE_SPEAKERS = wordlist("assistant ai bot system")
 HUMAN_SPEAKERS = wordlist("user human me")
 # These describe the minutes or the report itself. As facts about its topic, each week's would clash with the last.
 RECORD_KEYS = wordlist(
-    "date time author version page attendees present apologies location venue chair from to cc prepared_by subject"
+    """date time author version page attendees attending in_attendance present there absent apologies location venue
+    chair from to cc prepared_by subject"""
 )
 SPOKEN_OF = ("nsubj", "dobj", "pobj", "poss", "compound", "attr")
 LOOK_AHEAD = 12  # Pieces in which to look for the full form of a heading's name.
@@ -110,7 +112,7 @@ class Document:
         elif name:
             self._topics.introduce(name)
             yield from self._sentence(piece, name)
-        elif parse.is_clause or key in DOCUMENT_WORDS - {"status"} or not self._is_attribute(piece.key):
+        elif parse.is_clause or key in DOCUMENT_WORDS - {"status"} or not tables.is_noun_phrase(piece.key):
             yield from self._sentence(replace(piece, cue=f"{piece.cue}{piece.key}: "))
         elif not speech.has_question_mark(piece.text):
             yield from self._field(piece.key, piece.text, piece.cue)
@@ -131,7 +133,7 @@ class Document:
             if not speech.is_claim(parse, self._speaker is not None):
                 self._set_the_scene(parse, mentions)
                 continue
-            if not is_entry and self._is_signature(piece, parse, mentions):
+            if not is_entry and (self._is_signature(piece, parse, mentions) or self._is_dateline(piece, parse)):
                 continue
             voice = Voice(self._speaker, topic or self._topics.current, bool(topic or self._topics.headed))
             clause = resolve(parse, mentions, self._referents, voice)
@@ -154,6 +156,11 @@ class Document:
             return True
         is_last_line = piece is self._pieces[-1] and piece.opens_block and self._pieces[-2].text[-1] in ".!?"
         return is_last_line and bool(re.fullmatch(r"[A-Z][^\W\d]*(?: [^\W\d]+)?", parse.text))
+
+    def _is_dateline(self, piece: Piece, parse: Parse) -> bool:
+        """As in "4 May 2025, in the site cabin", under the title of the minutes."""
+        is_under_title = piece in self._pieces[1:3] and not parse.is_clause
+        return is_under_title and only_dates(piece.text, in_record=self._topics.is_record)
 
     def _statement(self, clause: Clause, cue: str, topic: Referent | None) -> Statement:
         parse, about_speaker = clause.rewrite.parse, clause.about_speaker
@@ -247,11 +254,6 @@ class Document:
             if name_key(mention.name) == name_key(text) and is_distinct:
                 return self._referents.named(mention)
         return None
-
-    @staticmethod
-    def _is_attribute(key: str) -> bool:
-        """Whether "the <key> of X" reads well, which it does not for "Founded" or "Led by"."""
-        return not re.search(r"(?:[^e]ed|\b(?:by|in|on|at|to|for|from|born|built|due|paid))$", key, re.IGNORECASE)
 
 
 _MACHINE = Referent("", Sort.THING)

@@ -91,7 +91,7 @@ def read_layout(text: str) -> Layout:
         lines.append(_Line(match.end(1) - len(trimmed), trimmed.rstrip()))
     layout = Layout()
     fresh = _fresh_lines(lines[_read_mail_header(lines, layout) :])
-    for filled, group in groupby(_without_signature(list(fresh)), key=lambda line: bool(line.text)):
+    for filled, group in groupby(_without_signature(list(fresh), layout.sender), key=lambda line: bool(line.text)):
         if filled:
             layout.blocks += _blocks(list(group))
     return layout
@@ -147,10 +147,11 @@ def _fresh_lines(lines: list[_Line]) -> Iterator[_Line]:
         yield _Line(line.start, "")
 
 
-def _without_signature(lines: list[_Line]) -> list[_Line]:
+def _without_signature(lines: list[_Line], sender: str) -> list[_Line]:
+    sign_offs = SIGN_OFFS | {sender.lower(), *sender.lower().split()[:1]} - {""}
     filled = [index for index, line in enumerate(lines) if line.text]
     for index in filled[1:][-LONGEST_SIGNATURE:]:
-        if lines[index].text.lower().rstrip(",.!") in SIGN_OFFS:
+        if lines[index].text.lower().rstrip(",.!") in sign_offs:
             # A postscript is a sentence, and the lines of a signature are not.
             return lines[:index] + [line for line in lines[index:] if re.match(r"P\.?S\b|(\S+ ){3,}\S+\.$", line.text)]
     return lines

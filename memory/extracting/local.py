@@ -1,11 +1,12 @@
 """The extractor that needs no language model."""
 
 import threading
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
 
-from memory.engine.protocols import Statement
+from memory.engine.protocols import Excerpt, Extraction, Statement
 from memory.extracting.document import Document
 from memory.extracting.layout import plain, read_layout
 from memory.extracting.pieces import read_pieces
@@ -26,11 +27,15 @@ class LocalExtractor:
         conversion("meter")
 
     def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]:
+        return next(self.extract_each([Excerpt(text, speaker=speaker, said_on=said_on)])).statements
+
+    def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
         tagger = shared_tagger()
-        layout = read_layout(text)
-        speaker = plain(speaker) or layout.sender
-        pieces = read_pieces(text, layout.blocks, tagger, in_chat=bool(speaker))
-        return list(Document(pieces, tagger, speaker, said_on).statements())
+        layouts = [read_layout(each.text) for each in excerpts]
+        speakers = [plain(each.speaker) or layout.sender for each, layout in zip(excerpts, layouts, strict=True)]
+        texts = [(each.text, layouts[at].blocks, bool(speakers[at])) for at, each in enumerate(excerpts)]
+        for each, speaker, pieces in zip(excerpts, speakers, read_pieces(texts, tagger), strict=True):
+            yield Extraction(list(Document(pieces, tagger, speaker, each.said_on).statements()))
 
 
 def shared_tagger() -> "Tagger":

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from memory.extracting.wordlist import wordlist
 
@@ -34,6 +35,7 @@ OTHER_THING_WORDS = wordlist(
     station street road avenue square county award prize cup jr sr junior senior"""
 )
 GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"}
+NAMES_KEPT = 4096
 
 _POSSESSIVE = re.compile(r"['’]s\s*$")
 _WORDS = re.compile(r"[^\W_]+(?:(?:['-]|(?<=\d)\.(?=\d))[^\W_]+)*[+#]*")
@@ -41,6 +43,7 @@ _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _ROMAN_NUMERAL = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
 
 
+@lru_cache(maxsize=NAMES_KEPT)
 def name_key(name: str) -> str:
     """The form under which a name is stored. Equal keys mean one entity."""
     text = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold())
@@ -95,6 +98,7 @@ def are_namesakes(a: str, b: str) -> bool:
     return not is_initial and first[-1] not in GENERIC_WORDS
 
 
+@lru_cache(maxsize=NAMES_KEPT)
 def acronym(name: str) -> str:
     """The initials of a name or key in lower case, as a key; empty for a single word or a name with an id."""
     words = [word for word in name_key(name).split() if word not in CONNECTORS]

@@ -69,5 +69,6 @@ DOCUMENT_WORDS = wordlist(
     briefing brief steering workshop visit call interview general other misc miscellaneous key facts findings
     highlights discussion decisions actions next steps items points information info about correction corrections
     clarification clarifications erratum errata faq contents comments results log record postmortem inspection
-    survey syllabus sheet table page section chapter data list hello question quick this week check"""
+    survey syllabus sheet table page section chapter data list hello question quick this week check
+    resolved agreed aob"""
 )

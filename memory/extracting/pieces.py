@@ -1,12 +1,13 @@
 """A document as a flat run of parsed headings, sentences and rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from memory.extracting import speech
 from memory.extracting.clauses import split_all
+from memory.extracting.dateline import dateline_of
 from memory.extracting.language import is_english
 from memory.extracting.layout import Block, Shape, plain
 from memory.extracting.nouns import DOCUMENT_WORDS
@@ -16,7 +17,7 @@ from memory.extracting.sentences import LONGEST_SENTENCE, sentence_spans
 if TYPE_CHECKING:
     from memory.extracting.tagger import Tagger
 
-LONGEST_TITLE = 14
+LONGEST_TITLE, LONGEST_NUMBERED_TITLE = 14, 4
 BARE_TITLE_LEVEL = 7  # Below every Markdown heading.
 LEAD_IN_LEVEL = 8
 
@@ -40,18 +41,23 @@ class Piece:
         return self.start == self.block.start
 
 
-def read_pieces(text: str, blocks: list[Block], tagger: "Tagger", in_chat: bool) -> list[Piece]:
-    pieces = [piece for block in blocks for piece in _pieces(text, block, tagger, in_chat)]
-    readable = [piece for piece in pieces if piece.english and piece.block.shape is not Shape.ROW]
+def read_pieces(documents: Sequence[tuple[str, list[Block], bool]], tagger: "Tagger") -> list[list[Piece]]:
+    """Each document is its text, its blocks, and whether it is chat. They are parsed together, which is faster."""
+    each = [
+        [piece for block in blocks for piece in _pieces(text, block, tagger, in_chat)]
+        for text, blocks, in_chat in documents
+    ]
+    readable = [piece for pieces in each for piece in pieces if piece.english and piece.block.shape is not Shape.ROW]
     for piece, parse in zip(readable, tagger.parse([piece.text for piece in readable]), strict=True):
         piece.clauses = [parse]
-    for index, piece in enumerate(pieces[:-1]):
-        if piece.level is None and piece.clauses:
-            piece.level = _title_level(piece, pieces[index + 1], not index, in_chat)
+    for pieces, (_, _, in_chat) in zip(each, documents, strict=True):
+        for index, piece in enumerate(pieces[:-1]):
+            if piece.level is None and piece.clauses:
+                piece.level = _title_level(pieces[index - 1] if index else None, piece, pieces[index + 1], in_chat)
     claims = [piece for piece in readable if piece.level is None and not speech.has_question_mark(piece.text)]
     for piece, clauses in zip(claims, split_all([piece.clauses[0] for piece in claims], tagger.parse), strict=True):
         piece.clauses = clauses
-    return pieces
+    return each
 
 
 def _pieces(text: str, block: Block, tagger: "Tagger", in_chat: bool) -> Iterator[Piece]:
@@ -79,20 +85,34 @@ def _pieces(text: str, block: Block, tagger: "Tagger", in_chat: bool) -> Iterato
         yield piece
 
 
-def _title_level(piece: Piece, following: Piece, is_first: bool, in_chat: bool) -> int | None:
+def _title_level(before: Piece | None, piece: Piece, following: Piece, in_chat: bool) -> int | None:
     """The level of a line that works as a heading without being marked as one."""
-    parse, block = piece.clauses[0], piece.block
+    parse, block, is_first = piece.clauses[0], piece.block, before is None
     if not piece.opens_block or piece.end < block.end or len(parse.words) > LONGEST_TITLE:
         return None
     if piece.text.endswith(":"):
         return None if parse.is_clause and parse.before(parse.words[-1]) not in ("are", "include") else LEAD_IN_LEVEL
-    if block.shape is Shape.ITEM or piece.text[-1] in ".!?,;" or parse.is_clause or speech.is_small_talk(parse):
+    if piece.text[-1] in ".!?,;" or parse.is_clause or speech.is_small_talk(parse):
+        return None
+    if block.shape is Shape.ITEM:
+        # "2. Funding" above its prose is a list of one.
+        stands_alone = following.block.shape is Shape.PARAGRAPH and not (before and before.block.shape is Shape.ITEM)
+        is_title = stands_alone and len(parse.words) <= LONGEST_NUMBERED_TITLE and following.text[-1] == "."
+        return BARE_TITLE_LEVEL if is_title and not (piece.key or (before and before.text[-1] == ":")) else None
+    if before and (_is_salutation(before, parse) or dateline_of(piece.text)):
         return None
     if piece.key or piece.cue:
         # "Site visit: Acme" above prose is a title, and "Owner: Acme" is a field.
         names_document = not DOCUMENT_WORDS.isdisjoint(set(piece.key.lower().split()) - {"status"})
+        names_document |= piece.text.isupper() and not DOCUMENT_WORDS.isdisjoint(piece.text.lower().split())
         return 1 if is_first and names_document and not any(word.tag == "CD" for word in parse.words[:1]) else None
     heads_something = following.block.shape is not Shape.PARAGRAPH or following.text[-1] in ".!?:" or following.key
+    heads_something = heads_something or dateline_of(following.text)
     if not heads_something or (in_chat and speech.drops_subject(parse)) or piece.text[0].islower():
         return None
     return 1 if is_first else BARE_TITLE_LEVEL if len(parse.words) <= LONGEST_TITLE // 2 else None
+
+
+def _is_salutation(before: Piece, parse: Parse) -> bool:
+    """A bare name under an email's subject."""
+    return before.level == 0 and len(parse.words) <= 2 and all(word.text.istitle() for word in parse.words)

@@ -21,6 +21,7 @@ EMPTY_IT = wordlist(
     """rain rains rained raining snow snows snowed snowing seems seemed appears appeared turns turned depends time
     sunny cloudy windy cold hot late early surprise shock pity shame mistake pleasure relief"""
 )
+ABOUT = wordlist("about regarding concerning re")
 OWNING_VERBS = wordlist("have own got bought adopted drive")
 LONGEST_PHRASE, LONGEST_NAMELESS = 7, 4
 
@@ -225,10 +226,27 @@ def _scene(clause: Clause, voice: Voice) -> Scene:
             scene.others.append(_phrase(clause, word.head, voice) if modifies else referent)
     if thing := clause.verb.child("dobj"):
         scene.others += _unnamed_object(clause, thing, scene.subject is voice.speaker, voice)
+    if matter := _matter(clause):
+        scene.subject = matter
     # Nobody says "she" or "it" of themselves.
     scene.others = [one for one in scene.others if one is not voice.speaker]
     scene.subject, scene.owner = (None if one is voice.speaker else one for one in (scene.subject, scene.owner))
     return scene
+
+
+def _matter(clause: Clause) -> Referent | None:
+    """The nameless thing that a letter says it is about: "I am writing about the roof repair"."""
+    subject = clause.verb.subject
+    if subject and subject.lower not in ("i", "we", "you", "this"):
+        return None
+    for word in clause.rewrite.parse.words:
+        noun = word.child("pobj") if word.lower in ABOUT else None
+        if noun and noun.tag == "NN" and noun.first.lower == "the" and not clause.within(noun):
+            words = clause.rewrite.parse.phrase(noun)
+            if len(words) <= LONGEST_PHRASE and noun.lower not in ROLES:
+                text = clause.rewrite.phrase(noun).partition(" ")[2]
+                return Referent(text, Sort.THING, the=True, nouns={noun.lower})
+    return None
 
 
 def _owner(clause: Clause, noun: Word, voice: Voice) -> Referent | None:

@@ -55,6 +55,7 @@ _FRAME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _CUE = re.compile(rf"(?:{any_of(CUES)}(?:[:,]| [-–—]) )+(?=\S)", re.IGNORECASE)
+_ASIDE = re.compile(r", I(?:['’]m| am) (?:afraid|sorry to say|glad to say|happy to say)(?=[,.!]|$)")
 _BARE_CORRECTION = re.compile(
     r"""\W*(?:(?:sorry|oops|apologies|actually|wait|no)\W+)*
     (?:(?:a[ ])?(?:small[ ]|quick[ ]|one[ ]|important[ ])?(?:corrections?|errat(?:um|a)|corrigend(?:um|a))
@@ -79,7 +80,8 @@ _COURTESY = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _REQUEST = re.compile(
-    r"""(?:please|pls|kindly|let['’]?s|let[ ](?:me|us))\b|(?:action(?:[ ]item)?s?|to[ -]?do):|.*,[ ]please\W*$
+    r"""(?:please|pls|kindly|(?:can|could)[ ]you|let['’]?s|let[ ](?:me|us))\b
+    |(?:action(?:[ ]item)?s?|to[ -]?do):|.*,[ ]please\W*$
     |(?:I|we)(?:['’]d|[ ]would)?[ ](?:like|want|need)[ ](?:you[ ]to|to[ ]know|(?:some[ ]|your[ ])?(?:help|advice))\b
     |I(?:[ ]was|[ ]am|['’]m)?[ ]wonder|you[ ](?:could|might|should)[ ](?:try|consider|want)\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -100,7 +102,7 @@ def unframed(sentence: str) -> tuple[str, str]:
     if "remember" in sentence[: len(sentence) - len(text)].lower():
         text = text.rstrip("?") or text
     cue = match[0] if (match := _CUE.match(text)) else ""
-    text = text[len(cue) :]
+    text = _ASIDE.sub("", text[len(cue) :])
     if claim := _TRAILING_QUESTION.match(text):
         text = claim[1] + "."
     return cue, text

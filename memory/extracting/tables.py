@@ -13,12 +13,16 @@ ROW_COUNTERS = wordlist("# no no. nr row index") | {""}
 KEY_COLUMNS = wordlist("field key attribute property item parameter setting term metric detail") | {""}
 VALUE_COLUMNS = wordlist("value values detail details answer") | {""}
 YEAR_COLUMNS = wordlist("year period date fy financial_year fiscal_year season") | {""}
+REMARKS = wordlist("note notes comment comments remark remarks")
 # Under one of these a cell is a name, even if it is an everyday word.
 NAME_COLUMNS = wordlist(
     "name project company organisation organization person employee customer client supplier vendor"
 )
 
 _UNIT = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]{1,12})[)\]]")
+_PARTICIPLE = re.compile(r"(?:\w\w[^e\W]ed|\b(?:born|built|due|paid))$", re.IGNORECASE)
+_QUESTION = re.compile(r"^(?:who|what|when|where|why|how)\b|\?$", re.IGNORECASE)
+_PREPOSITION = re.compile(r"(?<!-)\b(?:by|in|on|at|to|for|from)$", re.IGNORECASE)
 
 
 def is_key_value_table(columns: tuple[str, ...]) -> bool:
@@ -65,5 +69,21 @@ def worded(attribute: str, owner: str, value: str, when: str = "") -> tuple[str,
     words = attribute.replace("_", " ").split() or ["value"]
     attribute = " ".join(word.lower() if word[1:] == word[1:].lower() else word for word in words)
     period = f" {'on' if any(day.day for v in values_in(when) for day in v.days) else 'in'} {when}" if when else ""
-    text = f"The {attribute}{' of ' + owner if owner else ''}{period} is {value}"
+    if owner and attribute in REMARKS:
+        text = f"{owner}{period}: {value}"
+    elif owner and not is_noun_phrase(attribute):
+        text = _with_verb(owner, attribute, value) + period
+    else:
+        text = f"The {attribute}{' of ' + owner if owner else ''}{period} is {value}"
     return text if text.endswith((".", "!")) else text + ".", Triple(owner, attribute + period, value)
+
+
+def is_noun_phrase(label: str) -> bool:
+    """Whether "the <label> of X" reads well, which it does not for "Founded" or "Led by"."""
+    return not (_PARTICIPLE.search(label) or _PREPOSITION.search(label) or _QUESTION.search(label))
+
+
+def _with_verb(owner: str, label: str, value: str) -> str:
+    if not _PREPOSITION.search(label) or " " not in label or _QUESTION.search(label):
+        return f"{owner}, {label}: {value}"
+    return f"{owner} {label} {value}" if label.split()[0].endswith("s") else f"{owner} is {label} {value}"

@@ -51,8 +51,15 @@ def heading_names(mentions: list[Mention], capitalised: set[str]) -> list[Mentio
             offset = mention.words[0].start
             name = mention.name[words[0].start - offset : words[-1].end - offset]
             names.append(Mention(name, tuple(words), mention.sort if words[-1].common else _unsure(mention, words)))
+    if len(names) > 1 and names[0].words[-1].index == 0 and names[0].name not in capitalised and _is_whole(names[1]):
+        del names[0]  # Any first word has a capital, as in "Walkthrough, Brisa Ward".
     # In "Installer notes, Brisa", the first word only says what kind of notes they are.
     return sorted(names, key=lambda name: name.words[-1].index == 0 and name.words[0].head.lower in DOCUMENT_WORDS)
+
+
+def _is_whole(name: Mention) -> bool:
+    """Whether it names a thing in full, and no mere place, person or part."""
+    return len(name.words) > 1 and name.words[-1].common and name.sort not in (Sort.PLACE, Sort.PERSON)
 
 
 def _unsure(mention: Mention, words: list[Word]) -> Sort:
@@ -164,7 +171,7 @@ class Topics:
             )
             is_near = (self.headed or follows_on or self.narrowing(text)) and not clause.about_speaker
             has_gap = _lacks_complement(clause) or _points_back(clause) or (is_near and _leans_on_topic(clause))
-            if not has_gap or (topic and topic.is_personlike):
+            if not has_gap or (topic and topic.is_personlike and not topic.may_be_firm):
                 return "", None
         words = clause.rewrite.parse.words
         is_self_contained = len(words) > LONGEST_OPENING and not any(word.tag.startswith("PRP") for word in words)

@@ -1,13 +1,15 @@
 """Following edges inside the database, so that a chain costs one query however deep it is."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import QuerySet
 
 # Well under SQLite's usual limit of 32,766 variables, even where a query names the ids three times.
 IDS_PER_QUERY = 5_000
+
+Id = TypeVar("Id", int, str)
 
 _WALK = """
     WITH RECURSIVE reached(id) AS (
@@ -27,12 +29,12 @@ _ALONG_RETIREMENTS = """(edge.source_id = reached.id OR edge.target_id = reached
     AND edge.kind IN ('supersedes', 'refutes') AND edge.status = 'active'"""
 
 
-def in_chunks(ids: Iterable[int]) -> Iterator[list[int]]:
+def in_chunks(ids: Iterable[Id]) -> Iterator[list[Id]]:
     ids = sorted(ids)
     return (ids[start : start + IDS_PER_QUERY] for start in range(0, len(ids), IDS_PER_QUERY))
 
 
-def where_in(rows: QuerySet[Any, Any], field: str, ids: Iterable[int]) -> list[Any]:
+def where_in(rows: QuerySet[Any, Any], field: str, ids: Iterable[Id]) -> list[Any]:
     """`rows.filter(field__in=ids)`, for any number of ids."""
     return [row for chunk in in_chunks(ids) for row in rows.filter(**{f"{field}__in": chunk})]
 

@@ -70,7 +70,7 @@ def read_message(text: str) -> Message:
     """If the reader fails, the whole message counts as a question, so that the answer is never lost."""
     try:
         reader = local.turn_reader()
-        sentences = reader.read([line[a:b] for line in text.splitlines() for a, b in sentence_spans(line)])
+        sentences = reader.read(_sentences(text))
         if reader.reads_freely:
             return Message(text, tuple(sentences))
         parts = [part for each in sentences[:SENTENCES_CUT] for part in _clauses(reader, each, CUTS_PER_SENTENCE)]
@@ -78,6 +78,16 @@ def read_message(text: str) -> Message:
     except Exception:
         logger.exception("A turn could not be read")
         return Message(text, (Part(text, Act.QUESTION, 1),), failed=True)
+
+
+def questions_in(text: str) -> list[str]:
+    """What to search for. A single clause is its own question, whatever a reader would call it."""
+    is_one_clause = len(_sentences(text)) == 1 and not _JOINT.search(text)
+    return [text.strip()] if is_one_clause else read_message(text).questions or [text]
+
+
+def _sentences(text: str) -> list[str]:
+    return [line[start:end] for line in text.splitlines() for start, end in sentence_spans(line)]
 
 
 def _clauses(reader: TurnReader, sentence: Part, cuts: int) -> list[Part]:

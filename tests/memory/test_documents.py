@@ -1,6 +1,10 @@
 """Sameness, versions and files."""
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from memory.models import Dataset
 
 
 def upload(caller, files):
@@ -89,3 +93,52 @@ def test_short_names_join_one_entity_and_near_names_stay_apart(owner):
     owner.remember("Varley also operates Crane 15.")
     entities = {entity["name"]: entity["aliases"] for entity in owner.get("/entities")["items"]}
     assert entities == {"Varley Marine Ltd": ["Varley"], "Crane 14": [], "Crane 15": []}
+
+
+def test_minutes_count_from_the_day_in_their_title_and_not_from_their_upload(owner):
+    mail = b"From: Ola Dahl\nSubject: hello\nDate: 9 Jun 2025 09:00 +0000\n\nThe Oak Suite now costs 140 euros."
+    upload(owner, {"mail.eml": mail, "minutes.md": b"# Minutes, 14 January 2025\n\nThe Oak Suite costs 120 euros."})
+    assert (owner.fact("120")["state"], owner.fact("140")["state"]) == ("superseded", "alive")
+
+
+def test_documents_sent_together_give_what_they_give_one_by_one(owner):
+    texts = [
+        "Tamsin plays the oboe.",
+        "Tamsin Orde works for the Harbour Rescue Service.",
+        "HRS has two boats.",
+        "Fenn Bridge is 80 metres long.",
+        "Tamsin Orde was born in Graz.",
+        "Fenn Bridge is 80 metres long.",
+        "Fenn Bridge is 95 metres long.",
+        "Tamsin Orde now works for Norvik Steel.",
+    ]
+    documents = [{"text": text, "source": f"note {at}"} for at, text in enumerate(texts)]
+
+    def outcome(calls):
+        owner.create_dataset()
+        for call in calls:
+            owner.post("/remember", documents=call, wait=True)
+        dataset = Dataset.objects.get(name=owner.dataset)
+        return (
+            sorted(dataset.beliefs.values_list("text", "state", "disputed", "revision", "state_revision")),
+            sorted((each.name, each.aliases, each.mentions.count()) for each in dataset.entities.all()),
+            [
+                (each.number, each.document.source, sorted(c["kind"] for c in each.changes))
+                for each in dataset.revisions.all()
+            ],
+        )
+
+    together = outcome([documents])
+    assert together == outcome([[each] for each in documents])
+    assert ("Tamsin Orde", ["Tamsin"], 4) in together[1]
+    assert len(together[2]) == len(documents)
+
+
+def test_a_batch_of_new_facts_takes_no_more_queries_than_a_smaller_one(owner):
+    def queries(count):
+        owner.create_dataset()
+        with CaptureQueriesContext(connection) as made:
+            owner.post("/remember", documents=[{"text": f"Kiln {n} burns wood."} for n in range(count)], wait=True)
+        return len(made)
+
+    assert queries(16) == queries(4)

@@ -8,7 +8,7 @@ from memory.actions.remember import SHORT_JOB_CHARACTERS
 from memory.engine.current import engine
 from memory.errors import StateError
 from memory.jobs.run import MAX_ATTEMPTS, run_next_batch
-from memory.models import Dataset, Job
+from memory.models import Dataset, Document, Job
 from memory.search.cache import require_current_vectors
 from tests.faults.cases import sentences
 
@@ -122,3 +122,11 @@ def test_a_change_of_embedding_model_is_noticed_and_reindex_mends_it(owner):
     assert owner.request("POST", "/recall", {"query": LENGTH}).status_code == 409
     assert reindex(Dataset.objects.get()) == 1
     assert "80 metres" in owner.ask(LENGTH)["value"]
+
+
+def test_the_first_facts_of_a_folder_show_before_the_rest_is_read(owner, monkeypatch):
+    monkeypatch.setattr("memory.actions.ingest.DOCUMENTS_READ", 2)
+    owner.post("/remember", documents=[{"text": f"Kiln {number} burns wood."} for number in range(4)])
+    while not owner.facts():
+        assert run_next_batch()
+    assert Document.objects.filter(read=False).count() == 2

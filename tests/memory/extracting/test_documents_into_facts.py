@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memory.extracting.dateline import dateline_of
 from memory.extracting.layout import plain, read_layout
 from memory.extracting.local import LocalExtractor
 from memory.extracting.sentences import LONGEST_SENTENCE, sentence_spans
@@ -229,3 +230,62 @@ def test_a_row_that_is_named_in_everyday_words_is_an_entity():
 )
 def test_a_plain_sentence_is_kept_whole_and_its_pronoun_resolved(text, last):
     assert facts(text)[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "fact"),
+    [
+        ("Led by", "Rui Costa", "Project Tern is led by Rui Costa."),
+        ("Reports to", "Ola Dahl", "Project Tern reports to Ola Dahl."),
+        ("Started", "2021", "Project Tern, started: 2021."),
+        ("Who pays", "The council", "Project Tern, who pays: The council."),
+        ("Notes", "On hold until spring", "Project Tern: On hold until spring."),
+        ("Top speed", "9 knots", "The top speed of Project Tern is 9 knots."),
+    ],
+)
+def test_a_cell_is_worded_to_suit_its_column(column, cell, fact):
+    assert facts(f"| Project | {column} |\n|---|---|\n| Project Tern | {cell} |") == [fact]
+
+
+def test_the_trimmings_of_minutes_make_no_facts():
+    text = (
+        "# Norvik Steel: safety meeting\n\n4 May 2025, in the canteen\n\nIn attendance: Al Reed, Ola Dahl\n\n"
+        "1. Drills\nThe next drill is in June."
+    )
+    assert facts(text) == ["Norvik Steel: The next drill is in June."]
+
+
+def test_the_bare_names_that_open_and_close_an_email_make_no_facts():
+    text = (
+        "From: Al Reed\nSubject: hello\n\nOla\n\nThe crane is broken, I'm afraid. Can you ring the hire firm.\n\n"
+        "Al Reed\nYard foreman, Norvik Steel"
+    )
+    assert facts(text) == ["The crane is broken."]
+
+
+def test_it_stands_for_what_a_letter_is_about():
+    assert "The boiler service costs £90." in facts("I am writing about the boiler service. It costs £90.")
+
+
+def test_the_first_word_of_a_heading_is_not_its_topic_for_its_capital_alone():
+    assert facts("# Walkthrough, Brisa Ward\nTwo lamps are broken.") == ["Brisa Ward: Two lamps are broken."]
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_dated"),
+    [
+        ("# Board meeting, 4 May 2025", True),
+        ("Site report\n\n2025-05-04, at the depot", True),
+        ("Our new roof\nPosted May 4th, 2025", True),
+        ("**Date:** 4 May 2025", True),
+        ("# Spring fair, 4 May 2025", False),
+        ("Deadline: 4 May 2025", False),
+        ("Minutes, 04/05/2025", False),
+        ("Minutes, 31 February 2025", False),
+        ("Report for 4 May 2025 to 9 May 2025", False),
+        ("The meeting is on 4 May 2025.", False),
+        ("| Report | 4 May 2025 |", False),
+    ],
+)
+def test_a_text_is_dated_only_by_the_day_on_which_it_was_written(opening, is_dated):
+    assert dateline_of(f"{opening}\n\nThe roof is slate.") == (date(2025, 5, 4) if is_dated else None)

@@ -1,0 +1,97 @@
+"""Writing a checked batch: each passage gets its fact, and each document a revision with its verdicts."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from memory.actions.draft import Draft, add_all, revisions
+from memory.actions.entities import link_all
+from memory.actions.settle import settle
+from memory.actions.verdicts import record_verdicts
+from memory.judging.discredit import shared_words
+from memory.judging.findings import Findings
+from memory.models import Belief, Document, Job, Passage
+from memory.revising.changes import Change
+from memory.search.cache import pack
+
+DOUBTS_TRIED_AGAIN = 3
+
+Checked = tuple[Document, list[Findings]]
+
+
+def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
+    has_doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True).exists()
+    for run in _runs(results):
+        documents = [document for document, _ in run]
+        is_new = any(found.passage.fact_id is None for found in run[0][1])
+        with revisions(job.dataset, "remember" if is_new else "judge_again", job.actor, documents) as drafts:
+            _bind([(draft, found) for draft, (_, group) in zip(drafts, run, strict=True) for found in group])
+            waiting = set(Passage.objects.filter(document__in=documents, fact=None).values_list("document", flat=True))
+            for draft, (document, group) in zip(drafts, run, strict=True):
+                facts = {found.passage.fact_id for found in group if found.passage.fact_id}
+                # A new fact from a standing document is already in its right state, unless a verdict touches it.
+                repeated = {found.twin.fact_id for found in group if found.twin and found.twin.fact_id}
+                touched = (repeated if document.stands else facts) | record_verdicts(draft, group, judge)
+                if is_new and document.pk not in waiting:
+                    touched |= finish(draft, document)
+                    if has_doubts:
+                        _doubt_again(document, job)
+                if touched:
+                    settle(draft, touched, just_judged=facts)
+
+
+def finish(draft: Draft, document: Document) -> set[int]:
+    """The document is all in. Returns the facts of the versions that it replaces."""
+    draft.record(Change("document", document.pk, None, {"withdrawn": document.withdrawn}))
+    older = older_versions(document)
+    for version in older:
+        draft.update(version, replaced=True)
+    return set(Belief.objects.filter(passages__document__in=older).values_list("pk", flat=True)) if older else set()
+
+
+def older_versions(document: Document) -> list[Document]:
+    if not document.external_id:
+        return []
+    versions = Document.objects.filter(dataset=document.dataset_id, external_id=document.external_id, replaced=False)
+    return list(versions.filter(pk__lt=document.pk).defer("text"))
+
+
+def _runs(results: Sequence[Findings]) -> Iterator[list[Checked]]:
+    """Documents that only add facts are inserted together. One that repeats a fact, or may discredit another, waits
+    until those before it are settled, or its effects would show in their revisions."""
+    checked = [(document, list(group)) for document, group in groupby(results, lambda found: found.passage.document)]
+    for only_adds, run in groupby(checked, lambda each: not any(f.twin or f.passage.doubts for f in each[1])):
+        together = list(run)
+        yield from [together] if only_adds else ([each] for each in together)
+
+
+def _bind(results: Sequence[tuple[Draft, Findings]]) -> None:
+    """Give each passage its fact: the one that it repeats, or a new one."""
+    first = [(draft, found) for draft, found in results if found.passage.fact_id is None]
+    new, named = [], []
+    for draft, found in first:
+        passage = found.passage
+        fact = found.twin.fact if found.twin else None
+        if fact is None:
+            triple = {"subject": passage.subject, "relation": passage.relation, "object": passage.object}
+            fact = Belief(dataset=draft.dataset, text=passage.text, vector=pack(found.vector), **triple)
+            new.append((draft, fact))
+        passage.fact = fact
+        named.append((draft, fact, passage.names))
+    add_all(new)
+    link_all(results[0][0].dataset, named)
+    for (draft, fact, _), (_, found) in zip(named, first, strict=True):
+        passage = found.passage
+        passage.fact = fact  # It has an id by now.
+        draft.record(Change("passage", passage.pk, None, {"fact_id": fact.pk, "document_id": passage.document_id}))
+    Passage.objects.bulk_update([found.passage for _, found in first], ["fact"])
+    Passage.objects.filter(pk__in=[found.passage.pk for _, found in results]).update(awaits=None)
+
+
+def _doubt_again(document: Document, job: Job) -> None:
+    """Something said after it, but checked before it, may discredit it."""
+    doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
+    if opening := document.passages.with_documents().filter(position=0).first():
+        later = [each for each in doubts.filter(said_at__gte=opening.said_at) if each.order > opening.order]
+        later = [each for each in later if each.document_id != document.pk and shared_words(each.text, opening)]
+        later.sort(key=lambda each: -shared_words(each.text, opening))
+        Passage.objects.filter(pk__in=[each.pk for each in later[:DOUBTS_TRIED_AGAIN]]).update(awaits=job)
