@@ -1,6 +1,5 @@
 """The API: its callers, its errors and its routes."""
 
-import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -40,10 +39,8 @@ from memory.api import (
     transfer,
 )
 from memory.api.common import cause_in
-from memory.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError, UnknownCallerError
-
-logger = logging.getLogger(__name__)
+from sessions_app.failures import reported
 
 
 def _counted(user: User | None) -> User | None:
@@ -168,16 +165,10 @@ def unreadable(request: HttpRequest, failure: HttpError) -> HttpResponse:
     return error(request, failure.status_code, "request", str(failure))
 
 
-@api.exception_handler(ModelUnavailableError)
-def no_model(request: HttpRequest, failure: Exception) -> HttpResponse:
-    return error(request, 503, "model", str(failure))
-
-
 @api.exception_handler(Exception)
 def crashed(request: HttpRequest, failure: Exception) -> HttpResponse:
     if isinstance(failure, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         return error(request, 413, "body", "It is too large, or has over 100 files or 1,000 fields. Split it.")
     if isinstance(failure, BadRequest | MultiPartParserError):
         return error(request, 400, "body", f"The form cannot be read: {cause_in(str(failure))}")
-    logger.error("%s %s failed", request.method, request.path, exc_info=failure)
-    return error(request, 500, "server", "Something went wrong on the server. Its log has the details.")
+    return error(request, *reported(failure, f"{request.method} {request.path}"))

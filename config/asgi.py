@@ -5,7 +5,8 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
-from config.body_limit import BodyLimit, Message, Receive, Send
+from config.asgi_messages import Message, Receive, Send
+from config.body_limit import BodyLimit
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django_application = get_asgi_application()

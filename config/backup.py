@@ -2,35 +2,14 @@
 
 import sqlite3
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memory.errors import RefusalError, StateError
+from memory.errors import RefusalError
 
 # A cookie in a backup would let its reader in, and a link that has been used since would work again.
 PASSES = ("django_session", "memory_signinlink", "memory_invitation")
-LOCK_FILE = "in-use.lock"
-WAIT_SECONDS = 600
-
-
-@contextmanager
-def in_use(home: Path, *, alone: bool = False) -> Iterator[None]:
-    """Any number of commands share a data directory, but a restore needs it alone: a running server would go on
-    answering from its index of the old store. The lock is SQLite's, so it ends with its process on any system."""
-    try:
-        lock = sqlite3.connect(home / LOCK_FILE, timeout=0 if alone else WAIT_SECONDS, isolation_level=None)
-    except sqlite3.OperationalError as error:
-        raise RefusalError("home", f"{home} cannot be written. Set REVISOR_HOME to a folder that can.") from error
-    with closing(lock):
-        try:
-            lock.execute("BEGIN EXCLUSIVE" if alone else "BEGIN")
-            lock.execute("SELECT * FROM sqlite_master").fetchall()
-        except sqlite3.OperationalError as error:
-            cause = f"{home} is in use by a server or another command. Stop that first. Nothing was changed."
-            raise StateError("home", cause) from error
-        yield
 
 
 def copy_store(store: Path, target: Path) -> None:

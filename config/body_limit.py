@@ -1,14 +1,9 @@
 """Refusing a body past the limit while it arrives. Django would first spool all of it to disk."""
 
-import json
-from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 
-from memory.errors import RefusalError, TooLargeError
-
-Message = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
+from config.asgi_messages import Message, Receive, Send, send_refusal
+from memory.errors import TooLargeError
 
 
 class BodyLimit:
@@ -41,12 +36,3 @@ class BodyLimit:
         refusal = TooLargeError("body", cause)
         refusal.headers["Connection"] = "close"
         await send_refusal(send, refusal)
-
-
-async def send_refusal(send: Send, refusal: RefusalError) -> None:
-    """The API's form of an error, from outside Django."""
-    headers = {"Content-Type": "application/json", **refusal.headers}
-    encoded = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
-    await send({"type": "http.response.start", "status": refusal.status, "headers": encoded})
-    body = json.dumps({"field": refusal.field, "cause": refusal.cause})
-    await send({"type": "http.response.body", "body": body.encode()})

@@ -8,9 +8,8 @@ import click
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
-from config.backup import in_use
 from config.commands import access, data, datasets, doctor, servers
-from config.home import data_directory
+from config.home import data_directory, in_use
 from memory.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError
 
@@ -56,7 +55,11 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if not name.startswith("-") and name not in cli.commands and _is_django_command(name):
-        execute_from_command_line()
+        try:
+            with in_use(data_directory()):
+                execute_from_command_line()
+        except RefusalError as refusal:
+            sys.exit(f"Error: {refusal}")
     else:
         cli(prog_name="revisor")
 

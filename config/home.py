@@ -1,12 +1,20 @@
-"""The data directory and the secret that lives in it."""
+"""The data directory, its lock, and the secret that lives in it."""
 
 import os
 import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
+
+from memory.errors import RefusalError, StateError
+
+LOCK_FILE = "in-use.lock"
+WAIT_SECONDS = 600
 
 
 def data_directory() -> Path:
@@ -20,11 +28,29 @@ def data_directory() -> Path:
     return home
 
 
+@contextmanager
+def in_use(home: Path, *, alone: bool = False) -> Iterator[None]:
+    """Any number of commands share a data directory, but a restore needs it alone: a running server would go on
+    answering from its index of the old store. The lock is SQLite's, so it ends with its process on any system."""
+    try:
+        lock = sqlite3.connect(home / LOCK_FILE, timeout=0 if alone else WAIT_SECONDS, isolation_level=None)
+    except sqlite3.OperationalError as error:
+        raise RefusalError("home", f"{home} cannot be written. Set REVISOR_HOME to a folder that can.") from error
+    with closing(lock):
+        try:
+            lock.execute("BEGIN EXCLUSIVE" if alone else "BEGIN")
+            lock.execute("SELECT * FROM sqlite_master").fetchall()
+        except sqlite3.OperationalError as error:
+            cause = f"{home} is in use by a server or another command. Stop that first. Nothing was changed."
+            raise StateError("home", cause) from error
+        yield
+
+
 def secret_key(home: Path) -> str:
     """Generated at the first start, under a lock because a server and a worker may start together."""
     path = home / "secret-key"
     with FileLock(home / "setup.lock"):
-        if not path.exists():
+        if not path.exists() or not path.read_text().strip():
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()

@@ -31,7 +31,7 @@ def erase_document(
 def erase_speaker(dataset: Dataset, speaker: str, actor: str, *, reason: str = "", preview: bool = False) -> Revised:
     """Everything that they said, and their sessions with the guidance and ratings in them."""
     speakers = dataset.documents.values_list("speaker", flat=True).distinct()
-    chosen = dataset.documents.filter(speaker__in=[each for each in speakers if each.casefold() == speaker.casefold()])
+    chosen = dataset.documents.filter(speaker__in=[each for each in speakers if _folded(each) == _folded(speaker)])
     personal = dataset.guidance.all(), dataset.sessions.all()
     if not chosen.exists() and not any(_belonging_to(speaker, rows) for rows in personal):
         raise NotFoundError("speaker", "Nobody of that name has said anything here.")
@@ -49,12 +49,19 @@ def _belonging_to(speaker: str, rows: QuerySet[Session] | QuerySet[Guidance]) ->
     def names(row: Session | Guidance) -> list[str]:
         return [row.end_user] if row.end_user else [row.user.get_full_name(), row.user.username]
 
-    return [row.pk for row in rows.select_related("user") if speaker.casefold() in map(str.casefold, names(row))]
+    return [row.pk for row in rows.select_related("user") if _folded(speaker) in map(_folded, names(row))]
+
+
+def _folded(name: str) -> str:
+    return name.strip().casefold()
 
 
 def _erase_from_sessions(dataset: Dataset, erasure: Erasure) -> None:
     answers = Answer.objects.filter(session__dataset=dataset)
     said = {" ".join(document.text.split()) for document in erasure.documents}
+    # A chat message may hold more than the document that was made of it, or say it in other words.
+    typed = where_in(answers.values_list("query", flat=True), "document", [each.pk for each in erasure.documents])
+    said.update(" ".join(query.split()) for query in typed)
     holding = _answers_holding(answers, erasure)
     for answer in where_in(answers, "pk", holding):
         answer.text, answer.value = ERASED, ""

@@ -9,6 +9,7 @@ from sessions_app.shapes import GuidanceOut
 
 NOT_REMEMBERED = "That was not remembered: it takes the member role to add to this dataset."
 NOT_READ = "That message could not be read for guidance or facts, so nothing in it was kept."
+GUIDANCE_NOT_KEPT = "Some guidance in that message could not be kept. Say it again to make it last."
 NOTHING_TO_RESHAPE = "Put that together with a question, and it will shape that answer only."
 NOTHING_KEPT = "That was not kept as guidance. To make it last, say that it holds from now on."
 SMALL_TALK = "Ask me anything that this dataset knows, or tell me how you like your answers."

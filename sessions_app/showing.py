@@ -1,4 +1,4 @@
-"""Recorded answers, with what has become of them since. A session costs a fixed number of queries."""
+"""Recorded answers, with what has become of them since. They are loaded together, not one by one."""
 
 from collections.abc import Sequence
 

@@ -2,17 +2,13 @@
 
 import asyncio
 import json
-import logging
 from collections.abc import AsyncIterator, Callable
 
 from channels.db import database_sync_to_async
 from django.http import StreamingHttpResponse
 
-from memory.engine.hub import ModelUnavailableError
-from memory.errors import RefusalError
+from sessions_app.failures import reported
 from sessions_app.shapes import RecallOut
-
-logger = logging.getLogger(__name__)
 
 EVENT_STREAM = "text/event-stream"
 
@@ -43,13 +39,8 @@ def _last_event(turn: DraftingTurn, on_draft: Callable[[str], None]) -> str:
     """The status line has already gone out, so an error carries its own."""
     try:
         return _event("answer", turn(on_draft).model_dump_json())
-    except RefusalError as refusal:
-        status, field, cause = refusal.status, refusal.field, refusal.cause
-    except ModelUnavailableError as failure:
-        status, field, cause = 503, "model", str(failure)
-    except Exception:
-        logger.exception("A streamed turn failed")
-        status, field, cause = 500, "server", "Something went wrong on the server. Its log has the details."
+    except Exception as failure:
+        status, field, cause = reported(failure, "A streamed turn")
     return _event("error", json.dumps({"status": status, "field": field, "cause": cause}))
 
 

@@ -34,10 +34,8 @@ _PRONOUN = re.compile(
 _EMPTY_IT = re.compile(r"it (?:true\b|(?:\w+ ){1,2}(?:to|that)\b(?= \w+ \w))", re.IGNORECASE)
 _NOUN_PHRASE = re.compile(r"\b(?:the|all|each|every|any|an?|our|which) \w|\w (?:and|with) $", re.IGNORECASE)
 _ENDS_IN_A_ROLE = re.compile(r"^(?:and|also)\W+((?:who|what|when|where)(?: is| was| are|['’]s) the [a-z ]+?)\W*$", re.I)
-_OWN = [
-    (re.compile(rf"\b{said}\b", re.IGNORECASE), meant)
-    for said, meant in (("do I", "does {}"), ("am I", "is {}"), ("have I", "has {}"), ("I", "{}"), ("my", "{}'s"))
-] + [(re.compile(r"\b(about|for) me\b", re.IGNORECASE), r"\1 {}")]
+_OWN = re.compile(r"\b(?:(?P<verb>do|am|have) I|I|(?P<my>my)|(?P<preposition>about|for) me)\b", re.IGNORECASE)
+THIRD_PERSON = {"do": "does", "am": "is", "have": "has"}
 
 
 @dataclass(frozen=True)
@@ -85,9 +83,13 @@ def standing_alone(dataset: Dataset, question: str, thread: Thread) -> str:
 
 def about_speaker(question: str, speaker: str) -> str:
     """Memory holds "Ana is vegetarian", not "I am"."""
-    for said, meant in _OWN:
-        question = said.sub(meant.format(speaker.replace("\\", r"\\")), question)
-    return question
+
+    def named(own: re.Match[str]) -> str:
+        if before := THIRD_PERSON.get((own["verb"] or "").casefold()) or own["preposition"]:
+            return f"{before} {speaker}"
+        return f"{speaker}'s" if own["my"] else speaker
+
+    return _OWN.sub(named, question)
 
 
 def _asked_again(dataset: Dataset, thing: str, thread: Thread, known: Collection[str]) -> str:

@@ -13,7 +13,7 @@ from memory.auditing.past import When
 from memory.engine.current import is_local
 from memory.engine.llm.endpoint import Task
 from memory.engine.llm.usage import metered
-from memory.errors import NotFoundError, RefusalError
+from memory.errors import NotFoundError, RefusalError, StateError
 from memory.models import Conflict, Dataset, Document, Entity, Role
 from memory.recalling.past import view_at
 from memory.recalling.recall import TOP_K
@@ -23,7 +23,7 @@ from memory.recalling.worded import Occasion
 from memory.shapes import JobOut, job_out
 from sessions_app import acknowledging
 from sessions_app.asking import Asked, Asker
-from sessions_app.guidance.amendments import with_amendments
+from sessions_app.guidance.amendments import in_full, with_amendments
 from sessions_app.guidance.entries import in_force, learn, of_session
 from sessions_app.guidance.serving import GUIDANCE_TOKENS, Brief, serve
 from sessions_app.models import Answer, Guidance, Session
@@ -109,6 +109,7 @@ def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
 
 
 def _converse(view: View, session: Session, turn: Turn, message: Message, thread: Thread) -> RecallOut:
+    began_at = view.dataset.revision
     entries, kept = list(of_session(session)), _Kept(failed=message.failed)
     last, as_read = session.answers.last(), message
     message = with_amendments(message, entries, last)
@@ -141,16 +142,17 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
     if kept.refused:
         after.append(acknowledging.NOT_REMEMBERED)
     if kept.failed and (turn.remember or not asked):
-        after.append(acknowledging.NOT_READ)
+        after.append(acknowledging.NOT_READ if message.failed else acknowledging.GUIDANCE_NOT_KEPT)
     text = "\n\n".join(filter(None, [*before, text, *after])) or _small_talk(message)
-    answer = _record(session, turn.query, asked.question if asked else "", reply, text, details, kept.document)
+    question = asked.question if asked else ""
+    answer = _record(session, turn.query, question, reply, text, details, kept.document, began_at)
     return RecallOut(**dict(answer_out(answer)), context=context_of(reply))
 
 
 def _learn(session: Session, message: Message, kept: _Kept) -> None:
     try:
         for part in message.guidance:
-            entry, superseded = learn(session, part)
+            entry, superseded = learn(session, in_full(part, of_session(session)))
             kept.learned.append(entry)
             kept.superseded += superseded
     except Exception:
@@ -214,10 +216,21 @@ def _details(view: View, reply: Reply, guidance: list[ServedGuidance]) -> Detail
 
 @transaction.atomic
 def _record(
-    session: Session, query: str, question: str, reply: Reply, text: str, details: Details, document: Document | None
+    session: Session,
+    query: str,
+    question: str,
+    reply: Reply,
+    text: str,
+    details: Details,
+    document: Document | None,
+    began_at: int,
 ) -> Answer:
     if not Session.objects.select_for_update().filter(pk=session.pk).exists():
         raise NotFoundError("session_id", "The session was deleted while it was being answered.")
+    revision = Dataset.objects.values_list("revision", flat=True).get(pk=session.dataset_id)
+    # The reply may quote what was erased, and the erasure could not blank an answer that was not yet recorded.
+    if revision > began_at and session.dataset.revisions.filter(number__gt=began_at, cause="erase").exists():
+        raise StateError("query", "Something was erased from the dataset while this was being answered. Ask again.")
     answer = Answer.objects.create(
         session=session,
         query=query,
@@ -227,7 +240,7 @@ def _record(
         value=reply.value or "",
         details=details.model_dump(mode="json"),
         document=document,
-        revision=Dataset.objects.values_list("revision", flat=True).get(pk=session.dataset_id),
+        revision=revision,
     )
     answer.beliefs.set(details.used_belief_ids)
     answer.entities.set(Entity.objects.filter(mentions__belief__in=details.used_belief_ids).distinct())

@@ -56,16 +56,16 @@ def revoke(prefix: str) -> None:
 @click.command()
 @click.argument("name")
 @click.option("--dataset", help="Make them a member of this dataset.")
-@click.option("--role", type=ROLE, default="member", show_default=True)
+@click.option("--role", type=ROLE, help="Their role there.  [default: the one they have, or member]")
 @click.option("--url", help="Where they reach the server. [default: REVISOR_URL, or http://127.0.0.1:8000]")
-def user(name: str, dataset: str | None, role: str, url: str | None) -> None:
+def user(name: str, dataset: str | None, role: str | None, url: str | None) -> None:
     """Add a person if they are new, and print a one-time sign-in link for them."""
     open_store()
     from django.contrib.auth.models import User
     from django.core.exceptions import ValidationError
 
-    from memory.access.credentials import create_sign_in_link, owner
-    from memory.access.roles import grant, open_dataset
+    from memory.access.credentials import create_sign_in_link, is_name_taken, owner
+    from memory.access.roles import grant, open_dataset, role_in
     from memory.models import Role
 
     try:
@@ -74,8 +74,12 @@ def user(name: str, dataset: str | None, role: str, url: str | None) -> None:
         raise click.BadParameter(error.messages[0], param_hint="NAME") from error
     admin = owner()
     joined = open_dataset(admin, dataset, Role.ADMIN) if dataset else None
-    person = User.objects.filter(username=name).first() or User.objects.create_user(name)
-    if joined:
-        grant(joined, person, role)
+    person = User.objects.filter(username=name).first()
+    if person is None:
+        if is_name_taken(name):
+            raise click.BadParameter("it is reserved, or differs from somebody's only in case.", param_hint="NAME")
+        person = User.objects.create_user(name)
+    if joined and (role or not role_in(joined, person)):
+        grant(joined, person, role or Role.MEMBER)
     url = url or settings.PUBLIC_URL or "http://127.0.0.1:8000"
     click.echo(url.rstrip("/") + create_sign_in_link(person))

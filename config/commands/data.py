@@ -12,9 +12,10 @@ import click
 import django
 from django.conf import settings
 
-from config.backup import copy_store, in_use, restore_store, timestamp
+from config.backup import copy_store, restore_store, timestamp
 from config.commands.datasets import dataset_option
 from config.commands.setup import open_store
+from config.home import in_use
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import User

@@ -1,4 +1,4 @@
-"""`doctor`: checking each thing that Revisor depends on, and saying how to mend it. It changes nothing."""
+"""`doctor`: checking each thing that Revisor depends on, and saying how to mend it. It does not migrate."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -7,9 +7,9 @@ from ninja import Router, Schema
 
 from config.demo.steps import PageLink, Say
 from config.demo.walkthrough import Story, Walkthrough, stories
-from memory.access.roles import CREATE_DATASETS, has_role
+from memory.access.roles import CREATE_DATASETS, has_role, require_may_create
 from memory.api.common import DATASET, caller, dataset_for
-from memory.errors import ForbiddenError, NotFoundError
+from memory.errors import NotFoundError
 from memory.models import Role
 
 router = Router()
@@ -45,8 +45,7 @@ def list_walkthroughs(request: HttpRequest) -> list[WalkthroughOut]:
 
 @router.post("/walkthroughs/{story}", response=WalkthroughOut, include_in_schema=False)
 def start_walkthrough(request: HttpRequest, story: str) -> WalkthroughOut:
-    if not caller(request).has_perm(CREATE_DATASETS):
-        raise ForbiddenError("role", "You may not create datasets.")
+    require_may_create(caller(request))
     if story not in stories():
         raise NotFoundError("story", f"There is no such walkthrough. There are {', '.join(stories())}.")
     return _shown(request, stories()[story], Walkthrough.start(stories()[story], caller(request)))

@@ -16,7 +16,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import ToolAnnotations
 
-from config.body_limit import Message, Receive, Send, send_refusal
+from config.asgi_messages import Message, Receive, Send, send_refusal
 from config.mcp import tools
 from memory.access.headers import Headers, bearer_of, headers_of, is_from_another_site, is_our_host
 from memory.access.rates import count_call

@@ -15,6 +15,8 @@ from memory.live.notify import notify
 from memory.models import ApiKey, Dataset, Membership, Role, SignInLink
 
 OWNER = "owner"
+# Names that the audit, or the rule that an assistant's words are no evidence, would take for somebody else's.
+RESERVED_NAMES = (OWNER, "assistant")
 KEY_PREFIX = "rv_"
 LINK_LIFETIME = timedelta(hours=24)
 
@@ -22,6 +24,11 @@ LINK_LIFETIME = timedelta(hours=24)
 def owner() -> User:
     """The person who runs the server, and sees every dataset."""
     return User.objects.get_or_create(username=OWNER, defaults={"is_superuser": True, "is_staff": True})[0]
+
+
+def is_name_taken(name: str) -> bool:
+    """Whether a new person with this name could be mistaken for somebody else."""
+    return name.casefold() in RESERVED_NAMES or User.objects.filter(username__iexact=name).exists()
 
 
 @transaction.atomic

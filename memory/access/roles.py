@@ -34,5 +34,10 @@ def open_dataset(user: User, name: str, needed: Role) -> Dataset:
     return dataset
 
 
+def require_may_create(user: User) -> None:
+    if not user.has_perm(CREATE_DATASETS):
+        raise ForbiddenError("role", "You may not create datasets.")
+
+
 def grant(dataset: Dataset, user: User, role: str) -> None:
     Membership.objects.update_or_create(dataset=dataset, user=user, defaults={"role": role})

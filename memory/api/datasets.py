@@ -4,11 +4,10 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Status
 
-from memory.access.roles import CREATE_DATASETS, datasets_of, role_in
+from memory.access.roles import datasets_of, require_may_create, role_in
 from memory.actions import datasets as actions
 from memory.api.common import DATASET, Body, Fraction, caller, dataset_for
 from memory.api.paging import Page, Paging
-from memory.errors import ForbiddenError
 from memory.models import Dataset, Policy, Role
 from memory.shapes import DatasetOut, shape
 
@@ -43,8 +42,7 @@ def list_datasets(request: HttpRequest, paging: Query[Paging]) -> Any:
 def create_dataset(request: HttpRequest, body: DatasetIn) -> Any:
     """The caller becomes its admin."""
     user = caller(request)
-    if not user.has_perm(CREATE_DATASETS):
-        raise ForbiddenError("role", "You may not create datasets.")
+    require_may_create(user)
     return Status(201, _shown(actions.create_dataset(body.name, user, body.policy), user))
 
 

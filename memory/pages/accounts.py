@@ -13,19 +13,17 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from memory.access.credentials import OWNER
+from memory.access.credentials import is_name_taken
 from memory.access.invitations import accept, invitation_at
 from memory.errors import NotFoundError
 
-# Names that the audit, or the rule that an assistant's words are no evidence, would take for somebody else's.
-RESERVED_NAMES = (OWNER, "assistant")
 TAKEN = "That name is taken. If it is yours, sign in first."
 
 
 class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
-        if name.casefold() in RESERVED_NAMES or User.objects.filter(username__iexact=name).exists():
+        if is_name_taken(name):
             raise ValidationError(TAKEN)
         return name
 

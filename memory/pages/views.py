@@ -24,12 +24,12 @@ def page_route(word: str) -> URLPattern:
 
 
 @login_required
-def dataset_page(request: HttpRequest, name: str, word: str, template: str = "", **extra: Any) -> HttpResponse:
+def dataset_page(request: HttpRequest, name: str, word: str) -> HttpResponse:
     try:
         dataset = open_dataset(cast(User, request.user), name, PAGES[word])
     except RefusalError as refusal:
         return _refused(request, refusal)
-    return _page(request, dataset, word, template or f"{word}.html", **extra)
+    return _page(request, dataset, word, f"{word}.html")
 
 
 @login_required

@@ -1,7 +1,7 @@
 """Terse amendments, such as "Make that 4." No reader can tell from the sentence alone that one is meant to last."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memory.extracting.wordlist import any_of, wordlist
@@ -21,6 +21,12 @@ _TERSE = re.compile(
     (?:,?\ (?:instead|please|then))*[.!\s]*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_WISH = re.compile(
+    r"""^\W*(?:(?:actually|ok|okay|no|now|sorry|hmm|please|let['’]?s|on\ second\ thoughts?)\W+)*
+    (?:make\ (?:it|that|them)|(?:change|switch|bump|cut|go|take)\b[\w\ ]{0,14}\ (?:to|with))\ \S+
+    (?:\ (?:instead|please|then|now|from\ now\ on|going\ forward))*\W*$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def with_amendments(message: Message, entries: Sequence[Guidance], last: Answer | None) -> Message:
@@ -35,6 +41,18 @@ def with_amendments(message: Message, entries: Sequence[Guidance], last: Answer 
         if is_near and entry.section in RIVAL_SECTIONS and (content := amended(entry.content, **terse.groupdict())):
             return replace(message, parts=(Part(content, Act(entry.section), 1), *message.parts[1:]))
     return message
+
+
+def in_full(part: Part, entries: Iterable[Guidance]) -> Part:
+    """For one that was read as lasting: "Switch to five from now on" is the latest format, with five as its count."""
+    contents = (recounted(part.text, entry.content) for entry in reversed(list(entries)))
+    return replace(part, text=next(filter(None, contents), part.text))
+
+
+def recounted(instruction: str, earlier: str) -> str | None:
+    counts = A_NUMBER.findall(instruction)
+    is_recount = _WISH.match(instruction) and len(counts) == 1 and formats_in(earlier)
+    return amended(earlier, counts[0], None) if is_recount else None
 
 
 def amended(content: str, value: str, unit: str | None) -> str | None:

@@ -10,10 +10,9 @@ from memory.errors import StateError
 from memory.models import Dataset
 from memory.search.words import wording
 from sessions_app.guidance.directives import Directive, any_clash, directives_in, vocabulary_of
-from sessions_app.guidance.formats import recounted
 from sessions_app.guidance.subjects import Vocabulary
 from sessions_app.models import Guidance, Session
-from sessions_app.reading import local
+from sessions_app.reading.current import turn_reader
 from sessions_app.reading.protocol import Part
 
 Section, State = Guidance.Section, Guidance.State
@@ -43,15 +42,14 @@ def inherit(session: Session) -> None:
 
 def learn(session: Session, part: Part) -> tuple[Guidance, list[Guidance]]:
     """Returns the entry, and those that it superseded."""
-    counts = (recounted(part.text, entry.content) for entry in of_session(session).reverse())
     owner = {"dataset": session.dataset, "user": session.user, "end_user": session.end_user, "session": session}
-    content = next(filter(None, counts), part.text)
-    return _add(Guidance(**owner, section=part.act.value, content=content, confidence=part.confidence))
+    return _add(Guidance(**owner, section=part.act.value, content=part.text, confidence=part.confidence))
 
 
 def edit(entry: Guidance, content: str, section: str) -> Guidance:
     """The new wording is a new entry, because the ratings so far were given to the old one."""
     if (content, section) == (entry.content, entry.section):
+        _require_in_force(entry)
         return entry
     return _add(_like(entry, content=content, section=section, confidence=1), in_place_of=entry)[0]
 
@@ -104,7 +102,7 @@ def _contradicted_by(entry: Guidance, others: Sequence[Guidance]) -> list[Guidan
     if not rivals:
         return []
     vocabulary = vocabulary_of(entry.dataset, [each.content for each in (entry, *rivals)])
-    directives, reader = directives_of(entry, vocabulary), local.turn_reader()
+    directives, reader = directives_of(entry, vocabulary), turn_reader()
     beaten = [each for each in rivals if any_clash(directives, directives_of(each, vocabulary))]
     # Code decides between two entries that it can act on. Only a language model can weigh one against free text.
     if directives and not reader.reads_freely:

@@ -49,12 +49,6 @@ _UNWANTED = r"""\b(?:no(?!\ (?:more|longer)\ than)|not(?!\ more\ than)|never(?!\
     |don['’]?t(?!\ (?:\w+\ )?more\ than)|stop|without|avoid|drop|lose|forget|hate|dislike|less|too|instead\ of
     |rather\ than|enough\ with|tired\ of|prefer\ [\w\ ]{1,24}\ to)\ (?:[\w-]+\ ){0,3}?"""
 _LEFT_BEHIND = re.compile(r"\bfrom [\w -]+? to\b")
-_WISH = re.compile(
-    r"""^\W*(?:(?:actually|ok|okay|no|now|sorry|hmm|please|let['’]?s|on\ second\ thoughts?)\W+)*
-    (?:make\ (?:it|that|them)|(?:change|switch|bump|cut|go|take)\b[\w\ ]{0,14}\ (?:to|with))\ \S+
-    (?:\ (?:instead|please|then|now|from\ now\ on|going\ forward))*\W*$""",
-    _FLAGS,
-)
 _FORMAT_PHRASE = re.compile(
     rf""",?\s*\b(?:in|as|using|with)\ (?:(?:exactly|just|only|under|at\ most|no\ more\ than|a)\ )?(?:{_NUMBER}[-\ ])?
     (?:(?:short|brief|concise)\ )?(?:bullet(?:[-\ ]points?|s|ed\ list)?|numbered\ list
@@ -80,14 +74,6 @@ def split_request(question: str) -> tuple[str, list[Layout | Length]]:
 def other_writing_in(instruction: str) -> frozenset[str]:
     """The kinds of writing and the audiences that an instruction is limited to."""
     return frozenset(terms(" ".join(re.findall(rf"\b{any_of(OTHER_WRITING | AUDIENCES)}\b", instruction.lower()))))
-
-
-def recounted(instruction: str, earlier: str) -> str | None:
-    """ "Make that five" means the earlier entry, with five as its count."""
-    new, old = A_NUMBER.findall(instruction), list(A_NUMBER.finditer(earlier))
-    if _WISH.match(instruction) and len(new) == len(old) == 1 and formats_in(earlier):
-        return earlier[: old[0].start()] + new[0] + earlier[old[0].end() :]
-    return None
 
 
 def _layout(text: str) -> Layout | None:

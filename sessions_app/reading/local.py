@@ -3,16 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from memory.engine.current import language_model
 from memory.engine.lazy import adapted_model
-from memory.engine.llm.endpoint import Task
 from memory.extracting.language import is_english
 from memory.extracting.speech import has_question_mark
 from memory.extracting.wordlist import any_of
 from memory.judging.odds import scale_odds
 from sessions_app.guidance.orders import AFTER, BEFORE
 from sessions_app.reading.contradiction import contradicted
-from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader
+from sessions_app.reading.protocol import LASTING, Act, Part
 
 # "Ana comes before Bo" has the grammar of a fact, so the classifier is less sure of it than it should be.
 _ORDERS_TWO_NAMES = re.compile(rf"[A-Z]\w+ (?:\w+ ){{0,3}}{any_of(BEFORE | AFTER)} (?:the )?[A-Z]")
@@ -39,14 +37,6 @@ class LocalTurnReader:
 
     def contradicted(self, entry: str, earlier: Sequence[str]) -> list[bool]:
         return contradicted(entry, earlier)
-
-
-def turn_reader() -> TurnReader:
-    if model := language_model(Task.TURNS):
-        from sessions_app.reading.llm import LanguageModelTurnReader  # Importing the openai package takes a second.
-
-        return LanguageModelTurnReader(model)
-    return LocalTurnReader()
 
 
 def _likeliest(sentence: str, chance: dict[Act, float]) -> Part:

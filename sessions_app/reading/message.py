@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from memory.extracting.sentences import sentence_spans
 from memory.extracting.speech import has_question_mark, is_bare_correction
 from sessions_app.guidance.formats import formats_in
-from sessions_app.reading import local
+from sessions_app.reading.current import turn_reader
 from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader
 
 logger = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Message:
 def read_message(text: str) -> Message:
     """If the reader fails, the whole message counts as a question, so that the answer is never lost."""
     try:
-        reader = local.turn_reader()
+        reader = turn_reader()
         sentences = reader.read(_sentences(text))
         if reader.reads_freely:
             return Message(text, tuple(sentences))

@@ -4,7 +4,7 @@ from memory.actions.verdicts import suspect_conflict
 from memory.engine.protocols import Judgement, Verdict
 from memory.judging.findings import Clash
 from memory.models import Dataset, Document, Passage
-from sessions_app.thread import Thread, standing_alone
+from sessions_app.thread import Thread, about_speaker, standing_alone
 
 PROJECTS = """Project Lynx has a budget of 2 million euros. Ines Duarte leads Project Lynx.
 Project Otter has a budget of 9 million euros. Karl Weber leads Project Otter. Ines Duarte lives in Braga."""
@@ -82,6 +82,12 @@ def test_each_end_user_is_answered_about_themselves(owner):
         "Cork",
         None,
     ]
+
+
+@pytest.mark.parametrize("name", ["Ana", "my-assistant", "My Tran", r"corp\1"])
+def test_a_speakers_name_is_put_in_as_it_is(name):
+    asked = about_speaker("Do I know what I told my boss about me?", name)
+    assert asked == f"does {name} know what {name} told {name}'s boss about {name}?"
 
 
 def test_a_statement_is_remembered_only_on_request_and_only_from_a_member(firm):

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sessions_app.guidance.amendments import recounted
 from sessions_app.guidance.arranging import arrange
 from sessions_app.guidance.directives import any_clash, directives_in
 from sessions_app.guidance.exclusions import Exclusion
-from sessions_app.guidance.formats import BRIEF_WORDS, Layout, Length, recounted, split_request
+from sessions_app.guidance.formats import BRIEF_WORDS, Layout, Length, split_request
 from sessions_app.guidance.orders import Order
 from sessions_app.guidance.shaping import laid_out, regroup
 from sessions_app.guidance.subjects import Subject, Vocabulary

@@ -1,5 +1,6 @@
 import pytest
 
+from sessions_app import acknowledging, turns
 from sessions_app.models import Answer, Guidance, Session
 from sessions_app.reading import local
 
@@ -145,6 +146,7 @@ def test_a_user_edits_and_retires_only_their_own_entries(firm):
     edited = firm.call("PATCH", path, {"content": "Answer in three bullets."})
     assert len(bullets(say(firm, LIST))) == 3
     assert firm.request("DELETE", path).status_code == 409
+    assert firm.request("PATCH", path, {}).status_code == 409
     firm.call("DELETE", f"/guidance/{edited['id']}")
     assert guidance(firm) == []
 
@@ -156,6 +158,15 @@ def test_a_reader_that_fails_never_costs_the_answer(firm, monkeypatch):
     monkeypatch.setattr(local.LocalTurnReader, "read", broken)
     reply = say(firm, LIST, remember=True)
     assert (len(bullets(reply)), reply["guidance_failed"], reply["remembered"]) == (4, True, None)
+
+
+def test_guidance_that_cannot_be_kept_does_not_deny_what_was_remembered(firm, monkeypatch):
+    def broken(*_):
+        raise RuntimeError("out of memory")
+
+    monkeypatch.setattr(turns, "learn", broken)
+    reply = say(firm, "Halvard Group was founded in 1990. Always use two bullets from now on.", remember=True)
+    assert (reply["answer"], reply["guidance_failed"]) == (f"Remembered.\n\n{acknowledging.GUIDANCE_NOT_KEPT}", True)
 
 
 TRIP = {

@@ -8,6 +8,7 @@ from django.db import connection
 
 from memory.models import Belief, Dataset
 from memory.search import cache
+from sessions_app import turns
 from tests.memory.actions.cases import conclude, refused, state
 
 NOTE = "Ingrid Vashti takes 40 mg of quorlaxine. The Harbour Clinic opens at 8 am on weekdays, as Vashti knows."
@@ -108,3 +109,31 @@ def test_an_unrelated_answer_keeps_its_dates_and_states_though_the_erased_text_h
     before = owner.get("/sessions/lunch")
     owner.post(f"/documents/{document}/erase")
     assert owner.get("/sessions/lunch") == before
+
+
+def test_a_turn_that_overlaps_an_erasure_does_not_write_the_text_back(owner, monkeypatch):
+    document = owner.remember(NOTE)["documents"][0]["id"]
+    record = turns._record
+
+    def erase_first(*arguments):
+        owner.post(f"/documents/{document}/erase")
+        return record(*arguments)
+
+    monkeypatch.setattr(turns, "_record", erase_first)
+    assert owner.request("POST", "/recall", {"query": "What does Ingrid Vashti take?"}).status_code == 409
+    assert traces("quorlaxin") == []
+
+
+def test_a_message_goes_with_the_document_that_was_made_of_part_of_it(owner):
+    message = "I am allergic to snorkelberries. Where is the wumble clinic?"
+    reply = owner.ask(message, session_id="s", remember=True)
+    owner.post(f"/documents/{reply['remembered']['receipt']['documents'][0]['id']}/erase")
+    session = owner.get("/sessions/s")
+    assert (session["title"], session["answers"][0]["query"]) == ("[erased]", "[erased]")
+    assert traces("snorkel", "wumble") == []
+
+
+def test_an_end_user_is_erased_whatever_spaces_surround_the_name(owner):
+    owner.ask("I am allergic to snorkelberries.", end_user="Drexin ", remember=True)
+    owner.post("/speakers/erase", speaker="Drexin ")
+    assert traces("drexin", "snorkel") == []

@@ -1,0 +1,18 @@
+"""What a caller is told about an exception, whether in a reply or in a stream."""
+
+import logging
+
+from memory.engine.hub import ModelUnavailableError
+from memory.errors import RefusalError
+
+logger = logging.getLogger(__name__)
+
+
+def reported(failure: Exception, doing: str) -> tuple[int, str, str]:
+    """Its status, field and cause. Of an unexpected one, only the log gets the details."""
+    if isinstance(failure, RefusalError):
+        return failure.status, failure.field, failure.cause
+    if isinstance(failure, ModelUnavailableError):
+        return 503, "model", str(failure)
+    logger.error("%s failed", doing, exc_info=failure)
+    return 500, "server", "Something went wrong on the server. Its log has the details."

@@ -1,0 +1,14 @@
+"""The turn reader that the settings choose."""
+
+from memory.engine.current import language_model
+from memory.engine.llm.endpoint import Task
+from sessions_app.reading.local import LocalTurnReader
+from sessions_app.reading.protocol import TurnReader
+
+
+def turn_reader() -> TurnReader:
+    if model := language_model(Task.TURNS):
+        from sessions_app.reading.llm import LanguageModelTurnReader  # Importing the openai package takes a second.
+
+        return LanguageModelTurnReader(model)
+    return LocalTurnReader()
