@@ -4,10 +4,17 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.harness import eventually
+
 
 def open_page(page, caller, word="chat"):
     page.goto(f"/datasets/{caller.dataset}/{word}")
     expect(page.locator("body")).to_have_attribute("data-socket", "live")
+
+
+def wait_until(page, check):
+    """For what a route's handler notes, since handlers run only during a call to Playwright."""
+    eventually(lambda: page.wait_for_timeout(1) or check())
 
 
 def confirm(page, verb):

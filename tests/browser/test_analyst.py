@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.chatting import confirm, open_page
+from tests.browser.chatting import confirm, open_page, wait_until
 from tests.memory.actions.cases import BUDGET, HIGH, LOW, conclude, two_budgets
 
 
@@ -99,6 +99,7 @@ def test_the_scoreboard_and_the_changes_show_what_is_no_longer_believed(page, re
     page.keyboard.press("Enter")
     expect(page.locator("#answers")).to_contain_text("At revision 1")
     expect(page.locator("#answers .answer")).to_have_text([LOW, HIGH])
+    assert page.request.get(f"/api/v1/datasets/{remote.dataset}/sessions").json()["count"] == 0
 
 
 def test_corrections_are_previewed_and_then_made(page, remote):
@@ -106,7 +107,15 @@ def test_corrections_are_previewed_and_then_made(page, remote):
     remote.remember("The Heron Barrier protects Lindmouth.", source="Leaflet")
     open_page(page, remote, "corrections?q=budget")
     page.get_by_role("button", name="Fix").click()
+    page.get_by_label("As it should read").fill("The budget is unknown.")
+    submit = page.get_by_role("dialog").get_by_role("button", name="Fix", exact=True)
+    expect(submit).to_be_enabled()
+    held = []
+    page.route("**/correct", lambda route: held.append(route), times=1)
     page.get_by_label("As it should read").fill(HIGH)
+    assert submit.is_disabled()
+    wait_until(page, lambda: held)
+    held[0].continue_()
     confirm(page, "Fix")
     expect(page.get_by_role("table")).to_contain_text(HIGH)
 

@@ -1,9 +1,11 @@
 """The main job through the chat page, on the real engine."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chatting import node, open_page, paste, say
+from tests.browser.chatting import node, open_page, paste, say, wait_until
 from tests.memory.actions.cases import BUDGET, HIGH, LOW
 
 STORIES = {
@@ -139,3 +141,21 @@ def test_a_failed_check_is_shown_as_failed_and_can_be_retried(page, remote):
     expect(page.locator("[data-job=failed]")).to_contain_text("The model ran out of memory.")
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("[data-job=done]")).to_contain_text("1 fact")
+
+
+def test_a_late_reply_to_a_retry_does_not_cover_the_receipt(page, remote):
+    job = {**remote.post("/remember", text="Kestrel Mill employs 48 people.", wait=True), "id": 0}
+    failed = {**job, "state": "failed", "error": "The model ran out of memory.", "receipt": None}
+    sockets, retries = [], []
+    page.route_web_socket("**/ws/**", lambda socket: sockets.append(socket))
+    page.route("**/jobs?state=failed*", lambda route: route.fulfill(json={"items": [failed], "count": 1}))
+    page.route("**/jobs/0", lambda route: route.fulfill(json=job))
+    page.route("**/jobs/0/retry", lambda route: retries.append(route))
+    page.goto(f"/datasets/{remote.dataset}/chat")
+    page.get_by_role("button", name="Try again").click()
+    wait_until(page, lambda: sockets and retries)
+    sockets[0].send(json.dumps({**job, "type": "job", "receipt": None}))
+    expect(page.locator("[data-job=done]")).to_be_visible()
+    retries[0].fulfill(json={**failed, "state": "queued", "error": None})
+    page.wait_for_timeout(300)
+    assert page.locator("[data-job]").get_attribute("data-job") == "done"

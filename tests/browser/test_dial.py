@@ -18,4 +18,4 @@ def test_an_admin_sweeps_a_question_and_saves_the_default(page, remote):
     expect(page.locator("#default")).to_have_text("1")
     assert remote.get("")["feedback_influence"] == 1
     page.set_viewport_size({"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.wait_for_function("() => innerWidth === 375 && document.documentElement.scrollWidth <= 375")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.chatting import node, open_page
+from tests.browser.chatting import node, open_page, wait_until
 
 SHOWN_LABELS = """() => [...document.querySelectorAll(".drawing text:not([display])")]
     .map((text) => text.getBoundingClientRect().toJSON())"""
@@ -15,6 +15,9 @@ PLACES = """() => Object.fromEntries([...document.querySelectorAll(".node")]
 NOTE_ANIMATIONS = """window.played = [];
 document.addEventListener("animationstart", ({ animationName, target }) =>
     played.push([animationName, target.closest(".node")?.textContent.split(" (")[0] ?? ""]))"""
+NOTE_STATES = """window.drawn = new Set();
+new MutationObserver(() => document.querySelectorAll("[data-belief-id]").forEach((node) => drawn.add(node.ariaLabel)))
+    .observe(document.querySelector(".nodes"), { subtree: true, attributeFilter: ["data-state"] })"""
 SEED = """import sys; sys.path.insert(0, {root!r})
 from memory.models import Dataset; from tests.large_store import seed
 seed(Dataset.objects.get(name={name!r}), 2000)"""
@@ -75,12 +78,37 @@ def test_a_dropped_socket_is_shown_and_nothing_is_missed(page, remote):
     sockets[-1].close()
     expect(page.get_by_text("Live updates are down")).to_be_visible()
     remote.remember("Alder Bridge opened in 1931.")
-    while len(sockets) < 2:
-        page.wait_for_timeout(100)
+    wait_until(page, lambda: len(sockets) > 1)
     line["up"] = True
     sockets[-1].close()
     expect(node(page, "1931")).to_have_attribute("data-state", "alive")
     expect(page.get_by_text("Live updates are down")).to_be_hidden()
+
+
+def test_access_that_ends_while_the_socket_is_down_is_reported(page, remote, problems):
+    sockets = []
+    page.route_web_socket("**/ws/**", lambda socket: sockets.append(socket))
+    page.goto(f"/datasets/{remote.dataset}/graph")
+    wait_until(page, lambda: sockets)
+    remote.call("DELETE", "")
+    sockets[0].close()
+    expect(page.locator("body")).to_have_attribute("data-socket", "ended")
+    page.close()
+    problems[:] = [each for each in problems if "404" not in each]
+
+
+def test_enter_waits_for_the_results_of_what_is_typed_and_the_panel_is_not_rebuilt(page, remote):
+    open_case(remote)
+    open_page(page, remote, "graph")
+    search = page.get_by_role("combobox", name="Search the graph")
+    search.fill("cracked")
+    expect(page.get_by_role("option")).to_have_count(1)
+    search.fill("inspected")
+    search.press("Enter")
+    expect(page.get_by_label("Details").get_by_role("heading", level=2)).to_contain_text("inspected")
+    pin = page.get_by_role("button", name="Pin", exact=True).element_handle()
+    search.fill("permit")
+    assert pin.evaluate("(button) => button.isConnected")
 
 
 def test_a_refutation_travels_along_its_dependants_and_can_be_replayed(page, remote):
@@ -115,10 +143,11 @@ def test_a_refutation_travels_along_its_dependants_and_can_be_replayed(page, rem
     expect(node(page, "inspected")).to_have_attribute("data-state", "alive")
     page.get_by_role("slider").press("Home")
     expect(page.locator(".node")).to_have_count(0)
+    page.evaluate(NOTE_STATES)
     page.get_by_role("button", name="Replay the revisions").click()
-    expect(node(page, "Lorries")).to_have_attribute("data-state", "alive")
     expect(node(page, "repair")).to_have_attribute("data-state", "alive")
     expect(page.get_by_text("Replaying the past")).to_be_hidden()
+    assert "Lorries may cross. (conclusion, alive)" in page.evaluate("[...drawn]")
 
 
 def test_the_keyboard_reaches_everything_and_the_url_keeps_the_view(page, remote):
@@ -176,6 +205,22 @@ def test_a_large_dataset_opens_on_a_neighbourhood_and_grows_on_a_click(page, rem
     expect(page.locator("[data-belief-id]")).to_have_count(20)
     page.get_by_role("link", name="Open its page").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text(funder)
+
+
+def test_links_reach_a_conflict_and_an_investigation_that_a_large_dataset_does_not_list(page, remote, server):
+    server.run("shell", "-c", SEED.format(root=str(Path(__file__).parents[2]), name=remote.dataset))
+    last = remote.get("/review?offset=120")["items"][-1]
+    fact = last["facts"][0]["id"]
+    open_page(page, remote, f"graph?belief={fact}")
+    page.get_by_role("link", name="Decide in review").click()
+    expect(page.locator("[data-conflict-id]")).to_have_attribute("data-conflict-id", str(last["id"]))
+
+    hypotheses = [{"text": text, "supports": [{"id": fact, "weight": 0.5}]} for text in ("It is dear.", "It is cheap.")]
+    investigation = remote.post("/investigations", question="What does it cost?", hypotheses=hypotheses)["id"]
+    other = remote.get("/facts?q=Aldford+Bridge+funded")["items"][0]["id"]
+    remote.post("/conclusions", text="The bridge has a backer.", justifications=[{"premises": [other]}])
+    open_page(page, remote, f"graph?investigation={investigation}&limit=1")
+    expect(page.get_by_label("Hypotheses").get_by_role("button")).to_have_count(2)
 
 
 def test_markup_in_a_belief_stays_text(page, remote):

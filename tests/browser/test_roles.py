@@ -22,6 +22,8 @@ def test_a_reader_on_a_phone_asks_and_follows_an_entity_to_its_source(page_of, r
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["Chat", "Graph", "Documents", "Entities"])
     answer = say(page, BUDGET)
     answer.get_by_label("Thumbs up").click()
+    answer.get_by_role("table").get_by_role("button", name=LOW).click()
+    expect(page.get_by_label("Details")).to_be_in_viewport()
     answer.get_by_role("link", name="Project Heron").click()
     expect(page.get_by_role("region", name="Disputed")).to_contain_text(LOW)
 
@@ -62,8 +64,10 @@ def test_a_member_uploads_a_folder_edits_a_file_and_pastes(page_of, remote, tmp_
     page.get_by_label("Source").fill("Memo")
     page.get_by_label("Date (optional)").fill("2025-03-04")
     confirm(page, "Remember")
+    expect(page.locator("tbody tr")).to_have_count(4)
     page.get_by_label("Search", exact=True).fill("ines")
-    expect(page.locator("tbody tr")).to_contain_text(["4 Mar 2025"])
+    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.locator("tbody tr")).to_contain_text("4 Mar 2025")
     expect(page.get_by_role("button", name="Withdraw")).to_have_count(0)
 
 

@@ -1,13 +1,10 @@
 // A belief, why it stands, and what an analyst can do about it.
 
 import { get, hasRole, pageUrl } from "../shared/api.js";
+import { chainView } from "../shared/chain.js";
 import { el, fill } from "../shared/dom.js";
-import { moment } from "../shared/format.js";
-import { passageView } from "../shared/passage.js";
 import { beliefBadge, button, failure, field, loading, openDialog } from "../shared/widgets.js";
 import { confirmChange } from "./confirm.js";
-
-const DEEPEST_INDENT = 5;
 
 export const beliefLink = (belief) =>
   el("button.link.belief", { type: "button", title: "Why?", onclick: () => openWhy(belief.id) }, belief.text);
@@ -42,25 +39,12 @@ export async function openWhy(id) {
       body,
       el(".stack.tight", el("p.row", el("span.eyebrow", belief.kind), beliefBadge(belief)), el("h3", belief.text)),
       el("p.notice", belief.why.summary),
-      el("ol.plain.stack", belief.why.steps.map(stepView)),
-      belief.why.truncated && el("p.muted.small", "The chain goes on. Open its last belief to follow it."),
+      chainView(belief.why, beliefLink),
       el(".row", el("span.row", { onclick: () => dialog.close() }, beliefActions(belief)), inGraph),
     );
   } catch (error) {
     fill(body, failure(error, () => openWhy(id)));
   }
-}
-
-function stepView({ depth, link, belief, passage, note, judged_by: judge, at }) {
-  const notes = [note, judge && `${judge}, ${moment(at)}`].filter(Boolean).join(" · ");
-  return el(
-    "li.step.stack.tight",
-    { style: `--depth: ${Math.min(depth, DEEPEST_INDENT)}` },
-    el("p.row", el("span.eyebrow", link.replace("_", " ")), belief && beliefBadge(belief)),
-    belief && beliefLink(belief),
-    passage && passageView(passage),
-    notes && el("p.muted.small", notes),
-  );
 }
 
 function fix(fact) {

@@ -1,10 +1,11 @@
 // What changed between two revisions or dates, and what was believed at each end.
 
-import { dataset, get, post } from "../shared/api.js";
+import { dataset, get, post, remove } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { number } from "../shared/format.js";
 import { keepInUrl, queryOf, urlParameters } from "../shared/lists.js";
-import { coalesced, follow } from "../shared/socket.js";
+import { follow } from "../shared/socket.js";
 import { action, badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { beliefLink } from "./belief.js";
 import { transition } from "./effects.js";
@@ -80,7 +81,9 @@ async function askAtBothEnds() {
   if (!shown) return;
   const query = byId("then").elements.query.value;
   const answerAt = async (revision) => {
-    const { status, answer } = await post("/recall", { query, as_of: revision, session_id: "changes" });
+    // Every answer is recorded in a session, and this one is no part of a conversation.
+    const { status, answer, session_id: session } = await post("/recall", { query, as_of: revision });
+    await remove(`/sessions/${session}`);
     return el(".side.stack.tight", el(".row.spread", el("h3.eyebrow", `At revision ${revision}`), badge(status)), el("p.answer", answer));
   };
   fill(byId("answers"), loading());

@@ -1,8 +1,8 @@
 // Every correction goes the same way: see what it would do, give a reason, confirm.
 
 import { post } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { el, fill } from "../shared/dom.js";
-import { coalesced } from "../shared/socket.js";
 import { action, failure, field, loading, openDialog, toast } from "../shared/widgets.js";
 import { effectsView } from "./effects.js";
 
@@ -16,15 +16,16 @@ export function confirmChange({ title, about, verb, path, fields = [], body = ()
   const submit = el(`button.button${final ? ".danger" : ".primary"}`, { disabled: true }, verb);
   const preview = coalesced(async () => {
     const given = body();
-    submit.disabled = true;
     if (!given) return fill(effects, el("p.muted.small", "Fill in the form to see it."));
-    try {
-      fill(effects, effectsView((await post(path, { ...given, reason: "Preview", preview: true })).changes));
-      submit.disabled = false;
-    } catch (error) {
-      fill(effects, failure(error));
-    }
+    const reply = await post(path, { ...given, reason: "Preview", preview: true }).catch((error) => error);
+    if (JSON.stringify(given) !== JSON.stringify(body())) return;
+    submit.disabled = reply instanceof Error;
+    fill(effects, reply instanceof Error ? failure(reply) : effectsView(reply.changes));
   });
+  const oninput = () => {
+    submit.disabled = true;
+    preview();
+  };
   const onsubmit = action(async () => {
     try {
       const { revision } = await post(path, { ...body(), reason: reason.value });
@@ -38,7 +39,7 @@ export function confirmChange({ title, about, verb, path, fields = [], body = ()
     "form.stack",
     { onsubmit },
     about && el("p", about),
-    fields.length > 0 && el(".stack", { oninput: preview }, fields),
+    fields.length > 0 && el(".stack", { oninput }, fields),
     el("section.card.sunken.stack.tight", el("h3.eyebrow", "What it would do"), effects),
     field(needsReason ? "Reason" : "Reason (optional)", reason),
     final && el("label.row", el("input", { type: "checkbox", required: true }), "I understand that this cannot be undone"),

@@ -1,8 +1,8 @@
 // Picking facts and conclusions by search.
 
 import { get } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { el, fill } from "../shared/dom.js";
-import { coalesced } from "../shared/socket.js";
 import { failure, iconButton } from "../shared/widgets.js";
 
 const RESULTS = 6;
@@ -22,22 +22,25 @@ export const CRITICAL = {
 export function evidencePicker(label, { control, read }, { already = [], except } = {}) {
   const rows = new Map();
   const [chosen, results] = [el("ul.plain.stack.tight"), el("ul.plain.results", { "aria-label": "Matches" })];
+  let listed = "";
   const find = coalesced(async () => {
-    if (!search.value.trim()) return fill(results);
-    try {
-      const { items } = await get("/beliefs", { q: search.value, state: "alive", limit: 50 });
-      const offered = items.filter((each) => each.kind !== "hypothesis" && each.id !== except && !rows.has(each.id));
-      fill(results, offered.length ? offered.slice(0, RESULTS).map(resultView) : el("li.muted.small", "No alive fact or conclusion holds those words."));
-    } catch (error) {
-      fill(results, el("li", failure(error, find)));
-    }
+    const q = search.value;
+    const contents = q.trim() && (await get("/beliefs", { q, state: "alive", limit: 50 }).then(resultsView, (error) => el("li", failure(error, find))));
+    if (q !== search.value) return;
+    listed = q;
+    fill(results, contents || null);
   });
   const onkeydown = (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
-    results.querySelector("button")?.click();
+    if (listed === search.value) results.querySelector("button")?.click();
   };
   const search = el("input", { type: "search", placeholder: "Search facts and conclusions", oninput: find, onkeydown });
+
+  function resultsView({ items }) {
+    const offered = items.filter((each) => each.kind !== "hypothesis" && each.id !== except && !rows.has(each.id));
+    return offered.length ? offered.slice(0, RESULTS).map(resultView) : el("li.muted.small", "No alive fact or conclusion holds those words.");
+  }
 
   function resultView(belief) {
     const onclick = () => {

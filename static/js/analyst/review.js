@@ -1,17 +1,19 @@
 // The review queue. The selection is held by id, because the queue changes under it.
 
 import { get, pageUrl } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { count, moment, shorten } from "../shared/format.js";
 import { urlParameters } from "../shared/lists.js";
-import { coalesced, follow } from "../shared/socket.js";
-import { badge, button, empty, failure, loading } from "../shared/widgets.js";
+import { follow } from "../shared/socket.js";
+import { action, badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { Card } from "./card.js";
 import { showFlagged } from "./flagged.js";
 import { confirmUndo } from "./revision.js";
 
 const QUEUE_LENGTH = 100;
 const DECISIONS_SHOWN = 5;
+const DECISIONS_SEARCHED = 50;
 const OUTCOMES = { keep: "Kept one", changed: "Changed over time", both: "Both are true", neither: "Neither is true" };
 
 let queue = [];
@@ -22,20 +24,26 @@ let wanted = Number(urlParameters().conflict);
 
 const reload = coalesced(async () => {
   try {
-    const [waiting, decided] = await Promise.all([
-      get("/review", { limit: QUEUE_LENGTH }),
-      get("/revisions", { cause: "decide_conflict", limit: DECISIONS_SHOWN }),
-    ]);
-    decisions = decided.items;
+    const waiting = await get("/review", { limit: QUEUE_LENGTH });
+    const beyond = await heldBeyond(waiting);
+    // Read last, so that it holds the decision on any conflict that has left the queue.
+    decisions = (await get("/revisions", { cause: "decide_conflict", limit: DECISIONS_SHOWN })).items;
     fill(byId("decisions"), decisions.length ? decisions.map(decisionView) : el("li.muted.small", "None yet."));
     byId("count").textContent = waiting.count > QUEUE_LENGTH ? `${QUEUE_LENGTH} of ${waiting.count}` : waiting.count;
-    update(waiting.items);
+    update([...beyond, ...waiting.items]);
     showFlagged(byId("flagged"));
   } catch (error) {
     card = null;
     fill(byId("card"), failure(error, reload));
   }
 });
+
+/** The conflict that is open or linked to, if it waits beyond the part of the queue that is listed. */
+async function heldBeyond({ items, count: all }) {
+  const id = wanted || card?.conflict.id;
+  if (all === items.length || !Number.isSafeInteger(id) || id < 1 || items.some((each) => each.id === id)) return [];
+  return (await get("/conflicts", { id })).items.filter(({ status }) => status === "open" || status === "suspected");
+}
 
 function update(items) {
   const shown = card?.conflict;
@@ -113,10 +121,13 @@ function decisionView(revision) {
   );
 }
 
-function undoOwnLast() {
-  const last = decisions.find((each) => !each.undone_by && each.actor === document.body.dataset.user);
+const undoOwnLast = action(async () => {
+  const actor = document.body.dataset.user;
+  const { items } = await get("/revisions", { cause: "decide_conflict", actor, limit: DECISIONS_SEARCHED });
+  // The filter also finds longer names that hold this one.
+  const last = items.find((each) => !each.undone_by && each.actor === actor);
   if (last) confirmUndo(last);
-}
+});
 
 const KEYS = {
   b: () => card?.choose("both"),

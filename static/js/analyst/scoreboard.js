@@ -1,10 +1,11 @@
 // One question, answered by Revisor and by plain retrieval.
 
 import { get, post } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { keepInUrl, urlParameters } from "../shared/lists.js";
-import { coalesced, follow } from "../shared/socket.js";
+import { follow } from "../shared/socket.js";
 import { badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { beliefLine } from "./belief.js";
 

@@ -1,9 +1,9 @@
 // The open session: sends its messages in order, and keeps its answers true to the dataset as it changes.
 
 import { get, post } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { refreshConflicts } from "../shared/conflict.js";
 import { byId, el, fill } from "../shared/dom.js";
-import { coalesced } from "../shared/socket.js";
 import { failure, loading, toast } from "../shared/widgets.js";
 import { AnswerView } from "./answer.js";
 import { draftsInto } from "./drafts.js";

@@ -15,7 +15,7 @@ import { nextExampleStep } from "./welcome.js";
 
 drawIcons();
 
-const graph = new Graph(byId("graph"));
+const graph = new Graph(byId("graph"), { beforeOpen: () => showGraph(true) });
 const jobs = new Jobs({
   place: append,
   open: (id) => graph.open(id),
@@ -26,6 +26,12 @@ const conversation = new Conversation(graph, jobs);
 const ask = (query) => conversation.ask(query);
 const parameter = (name) => new URLSearchParams(location.search).get(name) || null;
 const openFromUrl = () => conversation.open(parameter("session"));
+
+/** On a narrow screen, where the graph has no room beside the chat. */
+function showGraph(isShown) {
+  byId("main").classList.toggle("with-graph", isShown);
+  byId("toggle-graph").setAttribute("aria-pressed", isShown);
+}
 
 async function offerNextStep() {
   const step = await nextExampleStep(ask);
@@ -48,9 +54,7 @@ if (hasRole("member")) {
   wireDocumentForm((fields) => jobs.remember(fields));
   wireFiles((files) => jobs.upload(files));
 }
-byId("toggle-graph").onclick = ({ currentTarget }) => {
-  currentTarget.setAttribute("aria-pressed", byId("main").classList.toggle("with-graph"));
-};
+byId("toggle-graph").onclick = () => showGraph(!byId("main").classList.contains("with-graph"));
 addEventListener("popstate", openFromUrl);
 
 graph.start({ ready: catchUp, job: (job) => jobs.update(job), revision });

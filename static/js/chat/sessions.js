@@ -2,7 +2,7 @@
 
 import { get, patch, remove } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
-import { action, failure, iconButton, openDialog } from "../shared/widgets.js";
+import { failure, iconButton, openForm } from "../shared/widgets.js";
 import { editInPlace, isBeingEdited } from "./editing.js";
 import { PastedJobs } from "./pasted.js";
 
@@ -80,22 +80,16 @@ export class SessionList {
   }
 
   #confirmDelete(id, title) {
-    const confirm = action(async () => {
-      dialog.close();
+    const about = [
+      el("p", el("strong", title)),
+      el("p.muted", "Its answers, ratings and guidance go with it. The facts that it remembered stay, and so does guidance that you kept for new sessions."),
+    ];
+    const send = async () => {
       await remove(sessionPath(id));
       new PastedJobs(id).clear();
       if (id === this.conversation.id) this.#resume(null);
       else await this.show();
-    });
-    const dialog = openDialog(
-      "Delete this session?",
-      el("p", el("strong", title)),
-      el("p.muted", "Its answers, ratings and guidance go with it. The facts that it remembered stay, and so does guidance that you kept for new sessions."),
-      el(
-        ".row",
-        el("button.button.danger", { type: "button", onclick: confirm }, "Delete the session"),
-        el("button.button.quiet", { type: "button", onclick: () => dialog.close() }, "Cancel"),
-      ),
-    );
+    };
+    openForm("Delete this session?", "Delete the session", about, send, ".danger");
   }
 }

@@ -1,10 +1,10 @@
 // A card for each document being read: its progress, then its receipt or its failure.
 
 import { get, hasRole, post } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { el, fill } from "../shared/dom.js";
 import { number } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { coalesced } from "../shared/socket.js";
 import { action, badge, failure, iconButton, loading } from "../shared/widgets.js";
 import { MAX_BYTES, fitsInARequest, inRequests } from "./files.js";
 import { receiptView } from "./receipt.js";
@@ -16,6 +16,7 @@ const TOO_LARGE = `It is over ${Math.floor(MAX_BYTES / 2 ** 20)} MB, the most th
 
 export class Jobs {
   #cards = new Map();
+  /** The socket's latest word on each job. */
   #heard = new Map();
   #refreshReceipts = coalesced(() => Promise.all(this.#shown((each) => each.receipt).slice(-RECEIPTS_KEPT_TRUE).map((id) => this.#fetch(id))), 1500);
 
@@ -44,7 +45,7 @@ export class Jobs {
   track(job, card = this.#cards.get(job.id)?.card ?? this.place(blankCard()), title = "") {
     this.#cards.set(job.id, { card, title });
     // The socket may have outrun the reply that names the job.
-    this.update(this.#heard.get(job.id) ?? job);
+    this.#show(this.#heard.get(job.id) ?? job);
   }
 
   /** The card of a job from before the page was opened, for the caller to place. */
@@ -71,8 +72,20 @@ export class Jobs {
     if (changes.some(({ kind, before }) => before && (kind === "belief" || kind === "conflict"))) this.#refreshReceipts();
   }
 
+  /** Takes the socket's news. */
   update(job) {
     this.#heard.set(job.id, job);
+    this.#show(job);
+  }
+
+  /** A reply gives way to what was heard while it was on its way, unless it brings the receipt. */
+  async #showReply(id, request) {
+    const heard = this.#heard.get(id);
+    const job = await request;
+    if (job.receipt || (this.#heard.get(id) === heard && !this.#cards.get(id).receipt)) this.#show(job);
+  }
+
+  #show(job) {
     const tracked = this.#cards.get(job.id);
     if (!tracked) return;
     if (job.state === "done" && !job.receipt) return tracked.receipt || this.#fetch(job.id);
@@ -112,8 +125,7 @@ export class Jobs {
 
   async #fetch(id) {
     try {
-      const job = await get(`/jobs/${id}`);
-      if (job.state === "done" || this.#heard.get(id)?.state !== "done") this.update(job);
+      await this.#showReply(id, get(`/jobs/${id}`));
     } catch (error) {
       const { card, receipt } = this.#cards.get(id);
       if (!receipt) fill(card, failure(error, () => this.#fetch(id)));
@@ -131,7 +143,7 @@ export class Jobs {
       return [heading(title, status, this.#closer(card)), receiptView(job.receipt, this.open)];
     }
     if (job.state === "failed") {
-      const retry = hasRole("member") && action(async () => this.update(await post(`/jobs/${job.id}/retry`)));
+      const retry = hasRole("member") && action(() => this.#showReply(job.id, post(`/jobs/${job.id}/retry`)));
       return [heading(title, badge("failed")), failure(`It is stored, but its check failed. ${job.error}`, retry)];
     }
     const words = progressWords(job);

@@ -2,11 +2,12 @@
 
 import { beliefLink, openWhy } from "../analyst/belief.js";
 import { get } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { day, moment, number } from "../shared/format.js";
 import { pagedList } from "../shared/lists.js";
-import { coalesced, follow } from "../shared/socket.js";
-import { action, badge, beliefBadge, button, failure, iconButton, openDialog } from "../shared/widgets.js";
+import { follow } from "../shared/socket.js";
+import { action, badge, beliefBadge, button, failure, iconButton, openDialog, standingOf } from "../shared/widgets.js";
 import { receiptView } from "./receipt.js";
 import { documentActions, documentBadge, documentUrl, labelOf } from "./rows.js";
 
@@ -73,7 +74,7 @@ async function showReceipt() {
   dialog.querySelector(".receipt")?.setAttribute("open", "");
 }
 
-const stateOf = ({ fact }) => (!fact ? "pending" : fact.state === "alive" && fact.disputed ? "disputed" : fact.state);
+const stateOf = ({ fact }) => (fact ? standingOf(fact) : "pending");
 
 function factView(passage) {
   const find = iconButton("locate", "Find it in the text", () => point([passage], marks.get(passage.id)));

@@ -2,8 +2,8 @@
 
 import { confirmChange } from "../analyst/confirm.js";
 import { get } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { el, fill } from "../shared/dom.js";
-import { coalesced } from "../shared/socket.js";
 import { field } from "../shared/widgets.js";
 
 export function merge(entity) {

@@ -2,12 +2,13 @@
 
 import { beliefLink } from "../analyst/belief.js";
 import { get, pageUrl } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { conflictCard } from "../shared/conflict.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { count, day, number } from "../shared/format.js";
 import { pagedList, urlFilters } from "../shared/lists.js";
-import { openPassage } from "../shared/passage.js";
-import { coalesced, follow } from "../shared/socket.js";
+import { sourceLink } from "../shared/passage.js";
+import { follow } from "../shared/socket.js";
 import { beliefBadge, failure } from "../shared/widgets.js";
 import { merge } from "./merge.js";
 import { timelineView } from "./timeline.js";
@@ -56,7 +57,7 @@ const reloadHead = coalesced(async () => {
 
 function factView(fact) {
   const [latest] = fact.passages;
-  const source = latest && el("button.link", { type: "button", title: "Open in its document", onclick: () => openPassage(latest) }, latest.source);
+  const source = latest && sourceLink(latest);
   const more = fact.sources.length > 1 && ` and ${number(fact.sources.length - 1)} more`;
   return el("li.belief-line", el(".grow", beliefLink(fact), el("p.muted.small", source, more, latest?.observed_at && ` · ${day(latest.observed_at)}`)), fact.disputed && beliefBadge(fact));
 }

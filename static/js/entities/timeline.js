@@ -5,7 +5,7 @@ import { causeOf } from "../analyst/revision.js";
 import { pageUrl } from "../shared/api.js";
 import { el } from "../shared/dom.js";
 import { count, day } from "../shared/format.js";
-import { openPassage } from "../shared/passage.js";
+import { sourceLink } from "../shared/passage.js";
 import { beliefBadge } from "../shared/widgets.js";
 
 export function timelineView({ values, value_count: all }) {
@@ -16,13 +16,12 @@ export function timelineView({ values, value_count: all }) {
 function valueView(value) {
   const { state, since, passages, retired } = value;
   const sources = [...new Map(passages.map((passage) => [passage.source, passage])).values()];
-  const source = (passage) => el("button.link", { type: "button", title: "Open in its document", onclick: () => openPassage(passage) }, passage.source);
   return el(
     "li",
     { "data-value": state },
     el(".row.spread", el("time.eyebrow", { datetime: since }, passages[0].observed_at ? day(since) : `Added ${day(since)}`), beliefBadge(value)),
     el("p", beliefLink(value)),
-    el("p.row.small", sources.map(source)),
+    el("p.row.small", sources.map(sourceLink)),
     retired && retirement(retired),
   );
 }

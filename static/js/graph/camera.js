@@ -9,6 +9,8 @@ export const glideMs = () => (isStill() ? 0 : 450);
 
 export class Camera {
   transform = d3.zoomIdentity;
+  /** From the start of a gesture or a glide to its end, pauses included. */
+  isMoving = false;
   // A pane that starts hidden has no size yet, and its graph still needs a layout.
   width = 640;
   height = 640;
@@ -24,7 +26,11 @@ export class Camera {
       this.transform = transform;
       onMove(transform);
     });
-    this.zoom.on("end", ({ sourceEvent }) => sourceEvent && onRest());
+    this.zoom.on("start", () => (this.isMoving = true));
+    this.zoom.on("end", ({ sourceEvent }) => {
+      this.isMoving = false;
+      if (sourceEvent) onRest();
+    });
     svg.call(this.zoom).on("dblclick.zoom", null);
     let hasSize = this.measure();
     new ResizeObserver(() => {

@@ -1,10 +1,11 @@
 // Draws the model. Everything is placed in screen pixels, so text keeps its size at every zoom.
 
+import { standingOf } from "../shared/widgets.js";
 import { Camera, glideMs, isStill } from "./camera.js";
 import { choreograph } from "./cascade.js";
 import { Lettering, isSettled } from "./lettering.js";
 import { HALO, curve, radiusOf, reachOf, shape } from "./marks.js";
-import { isBelief, isLeader, neighbours, standingOf } from "./model.js";
+import { isBelief, isLeader, neighbours } from "./model.js";
 import { matches } from "./search.js";
 
 const FLASH_MS = 1600;
@@ -176,7 +177,7 @@ export class Canvas {
 
   #redrawAtRest() {
     clearTimeout(this.#rest);
-    this.#rest = setTimeout(() => this.redraw(), REST_MS);
+    this.#rest = setTimeout(() => (this.camera.isMoving ? this.#redrawAtRest() : this.redraw()), REST_MS);
   }
 
   #move() {

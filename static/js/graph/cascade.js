@@ -1,7 +1,8 @@
 // Works out the order in which a change is shown: from its cause, along the links, to what followed.
 
 import { count, shorten } from "../shared/format.js";
-import { isLeader, otherEnd, standingOf } from "./model.js";
+import { standingOf } from "../shared/widgets.js";
+import { isLeader, otherEnd } from "./model.js";
 
 const STEP_MS = 650;
 const LONGEST_MS = 4000;

@@ -1,8 +1,9 @@
 // The live graph: shows a snapshot whenever the dataset or the view changes, and ties the parts together.
 
+import { coalesced } from "../shared/coalesced.js";
 import { fill } from "../shared/dom.js";
 import { count, number, shorten } from "../shared/format.js";
-import { coalesced, follow } from "../shared/socket.js";
+import { follow } from "../shared/socket.js";
 import { failure, iconButton, toast } from "../shared/widgets.js";
 import { Canvas } from "./canvas.js";
 import { narrate } from "./cascade.js";
@@ -34,9 +35,9 @@ export class Graph {
   #noteworthy = [];
   #newsTimer = 0;
 
-  /** `onViewChange` is called when the user has changed the view. */
-  constructor(root, view = new View(), onViewChange = () => {}) {
-    Object.assign(this, { view, onViewChange });
+  /** `onViewChange` is called when the user has changed the view, and `beforeOpen` when the page is about to open a belief. */
+  constructor(root, { view = new View(), onViewChange = () => {}, beforeOpen = () => {} }) {
+    Object.assign(this, { view, onViewChange, beforeOpen });
     this.part = (name) => root.querySelector(`[data-part="${name}"]`);
     this.source = new Source(view, {
       onSnapshot: (snapshot) => this.#show(snapshot),
@@ -98,6 +99,7 @@ export class Graph {
 
   /** Opens a belief's panel. */
   open(beliefId) {
+    this.beforeOpen();
     return this.#open(beliefKey(beliefId));
   }
 

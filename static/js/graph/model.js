@@ -1,5 +1,7 @@
 // Turns the API's snapshots into nodes and links. A node keeps its identity, and so its place, from one to the next.
 
+import { standingOf } from "../shared/widgets.js";
+
 export const beliefKey = (id) => `belief-${id}`;
 export const entityKey = (id) => `entity-${id}`;
 const investigationKey = (id) => `investigation-${id}`;
@@ -8,8 +10,6 @@ export const relationName = (kind) => kind.replace("_", " ");
 export const isBelief = (node) => "state" in node;
 export const isRetired = (node) => isBelief(node) && node.state !== "alive" && node.state !== "candidate";
 export const isLeader = (node) => node.kind === "hypothesis" && node.state === "alive";
-/** Its state, as the legend names it. */
-export const standingOf = (node) => (node.state === "alive" && node.disputed ? "disputed" : node.state);
 /** A link between two beliefs, rather than to an entity or an investigation. */
 export const isEdge = (link) => link.kind !== "mention" && link.kind !== "answers";
 

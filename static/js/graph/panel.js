@@ -5,8 +5,8 @@ import { hasRole, pageUrl } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { number, percent } from "../shared/format.js";
 import { passageView } from "../shared/passage.js";
-import { beliefBadge, button, iconButton } from "../shared/widgets.js";
-import { beliefKey, isBelief, isEdge, neighbours, otherEnd, relationName, standingOf } from "./model.js";
+import { beliefBadge, button, iconButton, standingOf } from "../shared/widgets.js";
+import { beliefKey, isBelief, isEdge, neighbours, otherEnd, relationName } from "./model.js";
 import { Why } from "./why.js";
 
 const FROM_THE_TARGET = {
@@ -24,6 +24,7 @@ const MEASURES = {
 
 export class Panel {
   #node = null;
+  #drawn = "";
 
   /** `onOpen` gets a node's key. `onPin`, `onExpand` and `onFocus` get the node. */
   constructor(element, view, handlers) {
@@ -31,20 +32,24 @@ export class Panel {
     this.why = new Why((id) => this.onOpen(beliefKey(id)));
   }
 
-  /** It is filled again on every live update, so it keeps the focus and the scroll where they were. */
+  /** Filling it again would swallow a click, so that waits for a change, and keeps the focus and the scroll where they were. */
   show(node, options) {
     const { element } = this;
+    const parts = node ? this.#contents(node, options).flat().filter(Boolean) : [];
+    const drawn = JSON.stringify([node?.passages, parts.map((part) => part === this.why.element || part.outerHTML)]);
+    if (node === this.#node && drawn === this.#drawn) return;
+    this.#drawn = drawn;
     const controls = () => [...element.querySelectorAll("a, button, summary")];
     const [focused, scrolled] = node === this.#node ? [controls().indexOf(document.activeElement), element.scrollTop] : [-1, 0];
     this.#node = node;
     element.hidden = !node;
-    fill(element, node && this.#contents(node, options));
+    fill(element, parts);
     controls()[focused]?.focus({ preventScroll: true });
     element.scrollTop = scrolled;
   }
 
   #contents(node, options) {
-    const jump = (other) => el("button.link", { type: "button", onclick: () => this.onOpen(other.key) }, other.text);
+    const jump = (other) => el("button.link", { type: "button", "data-key": other.key, onclick: () => this.onOpen(other.key) }, other.text);
     const measure = MEASURES[node.kind];
     const figures = [`Weight ${node.weight.toFixed(2)}`, measure && ` · ${measure.word} ${node[measure.field].toFixed(2)}`];
     const about = { entity: aboutEntity, investigation: aboutInvestigation }[node.kind] ?? aboutBelief;
@@ -69,10 +74,16 @@ export class Panel {
       canFocus && node.kind !== "investigation" && node.key !== focus && button("Focus here", () => this.onFocus(node)),
       node.kind === "entity" && link("Open its page", `entities/${node.id}`),
       mayDecide && node.kind === "investigation" && link("Open investigations", "investigations"),
-      mayDecide && node.kind === "fact" && node.disputed && link("Decide in review", "review"),
+      mayDecide && node.kind === "fact" && node.disputed && link("Decide in review", reviewPath(node)),
       mayDecide && isBelief(node) && beliefActions(node),
     ];
   }
+}
+
+/** Its conflict is known only if a rival is drawn. */
+function reviewPath(fact) {
+  const dispute = fact.links.find((link) => link.conflict_id && link.status !== "proposed" && standingOf(otherEnd(link, fact)) === "disputed");
+  return dispute ? `review?conflict=${dispute.conflict_id}` : "review";
 }
 
 function aboutInvestigation(investigation, jump) {

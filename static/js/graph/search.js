@@ -1,9 +1,9 @@
 // The search box. It looks through the whole dataset, and not only through what is drawn.
 
 import { get } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
 import { el, fill } from "../shared/dom.js";
 import { number } from "../shared/format.js";
-import { coalesced } from "../shared/socket.js";
 import { badge, beliefBadge } from "../shared/widgets.js";
 import { beliefKey, entityKey } from "./model.js";
 
@@ -16,6 +16,8 @@ export const matches = (node, query) => query.toLowerCase().split(/\s+/).every((
 /** `onType` gets the query, and `onChoose` the key of a result. */
 export function wireSearch(box, query, { onType, onChoose }) {
   const [input, popup, list, note] = ["input", ".results", "[role=listbox]", "[role=status]"].map((part) => box.querySelector(part));
+  // The query whose results are listed, and whether Enter was pressed before they came.
+  let [listed, isEntered] = ["", false];
 
   function unfold(isOpen) {
     popup.hidden = !isOpen;
@@ -32,6 +34,9 @@ export function wireSearch(box, query, { onType, onChoose }) {
 
   function type(words) {
     input.value = words;
+    isEntered = false;
+    if (words.trim()) activate(null);
+    else unfold(false);
     onType(words);
     search();
   }
@@ -58,11 +63,15 @@ export function wireSearch(box, query, { onType, onChoose }) {
       const [all, offered] = [entities.count + beliefs.count, list.children.length];
       fill(note, all > offered ? `${offered} of ${number(all)}. Add a word to narrow it.` : !all && "Nothing holds all those words.");
     } catch (error) {
+      if (q !== input.value.trim()) return;
       fill(list);
       fill(note, error.message);
     }
+    listed = q;
     list.hidden = !list.children.length;
     unfold(document.activeElement === input);
+    if (isEntered && !popup.hidden) list.firstChild?.click();
+    isEntered = false;
   }, 120);
 
   Object.assign(input, { value: query, maxLength: LONGEST_QUERY, oninput: () => type(input.value), onfocus: search, onblur: () => unfold(false) });
@@ -72,6 +81,7 @@ export function wireSearch(box, query, { onType, onChoose }) {
     const active = options.findIndex((each) => each.ariaSelected === "true");
     if (event.key === "ArrowDown") activate(options[(active + 1) % options.length]);
     else if (event.key === "ArrowUp") activate(options.at(Math.max(active, 0) - 1));
+    else if (event.key === "Enter" && active < 0 && (popup.hidden || listed !== input.value.trim())) isEntered = true;
     else if (event.key === "Enter") options[Math.max(active, 0)]?.click();
     else if (event.key === "Escape" && input.value) type("");
     else return;

@@ -1,6 +1,7 @@
 // Fetches the part of the dataset that the view asks for, one request at a time.
 
 import { get } from "../shared/api.js";
+import { beliefKey } from "./model.js";
 
 // A dataset of up to this many beliefs is drawn whole. A larger one opens on a neighbourhood that can be read.
 const WHOLE = 120;
@@ -59,9 +60,22 @@ export class Source {
     const { view } = this;
     const { belief_count: count, revision } = await get("/graph", { limit: 0 });
     this.isLarge = count > WHOLE;
-    this.#usual = this.isLarge ? NEIGHBOURHOOD : WHOLE;
     if (view.at >= revision) view.at = null;
     // A bare link to a node means its neighbourhood, which the latest changes are unlikely to hold.
-    if (this.isLarge && !view.centre && /^(belief|entity)/.test(view.selected)) view.focus ??= view.selected;
+    if (this.isLarge && !view.centre && view.selected) view.focus ??= await focusFor(view.selected);
+    this.#usual = this.isLarge ? NEIGHBOURHOOD : WHOLE;
+  }
+}
+
+/** An investigation is drawn only with its hypotheses, so one of them stands in for it. */
+async function focusFor(key) {
+  const [kind, id] = key.split("-");
+  if (kind !== "investigation") return key;
+  try {
+    const { leader_id: leader, hypotheses } = await get(`/investigations/${id}`);
+    return hypotheses.length ? beliefKey(leader ?? hypotheses[0].id) : null;
+  } catch (error) {
+    if (error.status === 404) return null;
+    throw error;
   }
 }

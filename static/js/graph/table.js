@@ -11,7 +11,9 @@ export function showTable(container, model, query, select) {
   const beliefs = model.nodes.filter((node) => isBelief(node) && matches(node, query)).reverse();
   const head = el("thead", el("tr", COLUMNS.map((name) => el("th", { scope: "col" }, name))));
   const table = el("table", head, el("tbody", beliefs.map((belief) => row(belief, select))));
-  fill(container, beliefs.length ? table : empty("Nothing to list", "The table holds the beliefs that are drawn and that match the search."));
+  const contents = beliefs.length ? table : empty("Nothing to list", "The table holds the beliefs that are drawn and that match the search.");
+  // Filling it again would swallow a click.
+  if (!contents.isEqualNode(container.firstChild)) fill(container, contents);
 }
 
 function row(belief, select) {
@@ -21,6 +23,7 @@ function row(belief, select) {
     el("p.muted.small", el("strong", { "data-relation": kind }, relationName(kind), status === "proposed" && "?"), " ", (source === belief ? target : source).text);
   return el(
     "tr",
+    { "data-key": belief.key },
     el(
       "td",
       el("button.link", { type: "button", onclick: () => select(belief) }, belief.text),

@@ -1,6 +1,6 @@
 // What the user has chosen to look at, and how that is written in a URL and asked of the API.
 
-import { standingOf } from "./model.js";
+import { standingOf } from "../shared/widgets.js";
 
 export const KINDS = ["entity", "fact", "conclusion", "hypothesis"];
 export const STATES = ["alive", "disputed", "candidate", "superseded", "refuted", "invalidated"];

@@ -10,7 +10,7 @@ export const hasRole = (role) => ROLES.indexOf(page.role) >= ROLES.indexOf(role)
 export const pageUrl = (word) => `/datasets/${dataset}/${word}`;
 
 /** A refusal or a failure. Its message is the cause, in words that can be shown. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, field, cause) {
     super(cause);
     Object.assign(this, { status, field });
@@ -21,7 +21,7 @@ export class ApiError extends Error {
  * `path` is relative to the page's dataset, unless it starts with /api. `body` is an object or a FormData.
  * With `onDraft`, the server may stream drafts before its reply.
  */
-export async function call(method, path, body, onDraft) {
+async function call(method, path, body, onDraft) {
   const url = path.startsWith("/api/") ? path : `/api/v1/datasets/${dataset}${path}`;
   const request = { method, body, headers: { "X-CSRFToken": csrfToken() } };
   if (body !== undefined && !(body instanceof FormData)) {

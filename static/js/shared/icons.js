@@ -16,7 +16,6 @@ const PATHS = {
   rearrange: "M20 11a8 8 0 00-14.5-4M4 4v4h4M4 13a8 8 0 0014.5 4M20 20v-4h-4",
   send: "M12 19V5M6 11l6-6 6 6",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
-  undo: "M8 5L4 9l4 4M4 9h10a5 5 0 010 10h-3",
   up: "M7 10v10H3V10zM7 10l4-7c2 0 3 1 3 3v4h5c1.5 0 2.2 1 2 2.5l-1.3 6c-.2 1-.7 1.5-1.7 1.5H7",
   upload: "M12 15V4M7 9l5-5 5 5M4 16v4h16v-4",
 };

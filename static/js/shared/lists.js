@@ -1,9 +1,9 @@
 // Paged lists, tabs, and filters that live in the URL.
 
 import { get } from "./api.js";
+import { coalesced } from "./coalesced.js";
 import { el, fill } from "./dom.js";
 import { number } from "./format.js";
-import { coalesced } from "./socket.js";
 import { failure, loading } from "./widgets.js";
 
 const PAGE = 25;
@@ -60,7 +60,7 @@ export function pagedList(node, path, { parameters = () => ({}), size = PAGE, vi
   });
 
   function turn(step) {
-    offset += step;
+    offset = Math.max(0, offset + step);
     reload();
   }
 

@@ -8,11 +8,14 @@ import { badge, failure, loading, openDialog } from "./widgets.js";
 const CHARACTERS_AROUND = 20_000;
 const QUOTE_LENGTH = 400;
 
+export const sourceLink = (passage) =>
+  el("button.link", { type: "button", title: "Open in its document", onclick: () => openPassage(passage) }, passage.source);
+
 /** The quote, under a link to its source. */
 export function passageView(passage) {
   const caption = el(
     "figcaption",
-    el("button.link", { type: "button", title: "Open in its document", onclick: () => openPassage(passage) }, passage.source),
+    sourceLink(passage),
     passage.speaker && passage.speaker !== passage.source && el("span", passage.speaker),
     passage.observed_at && el("span", day(passage.observed_at)),
     passage.stands === false && el("span", "no longer stands"),

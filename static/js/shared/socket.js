@@ -1,9 +1,10 @@
 // Follows the page's dataset. A reconnect resumes from the last revision seen, so it loses nothing.
 
-import { dataset } from "./api.js";
+import { dataset, get } from "./api.js";
 import { el } from "./dom.js";
 
 const ACCESS_ENDED = 4403;
+const REFUSALS = [401, 403, 404];
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 8000;
 
@@ -23,12 +24,16 @@ export function follow(handlers, after = null) {
     handlers.status?.(status);
   }
 
+  const end = () => report("ended", "You are signed out, or this dataset is gone. Reload the page.");
+
   function connect() {
     const query = after === null ? "" : `?after=${after}`;
     const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws/datasets/${dataset}${query}`);
+    let wasReady = false;
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "ready") {
+        wasReady = true;
         after ??= message.revision;
         pause = FIRST_PAUSE_MS;
         report("live");
@@ -36,9 +41,11 @@ export function follow(handlers, after = null) {
       if (message.type === "revision") after = message.number;
       handlers[message.type]?.(message);
     };
-    socket.onclose = ({ code }) => {
-      if (code === ACCESS_ENDED) return report("ended", "You are signed out, or this dataset is gone. Reload the page.");
+    socket.onclose = async ({ code }) => {
+      if (code === ACCESS_ENDED) return end();
       report("down", "Live updates are down. Reconnecting…");
+      // A browser does not say why a handshake failed, so a refusal looks like an outage.
+      if (!wasReady && (await isRefused())) return end();
       setTimeout(connect, pause);
       pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
     };
@@ -47,22 +54,4 @@ export function follow(handlers, after = null) {
   connect();
 }
 
-/** Wraps a reload so that a burst of calls runs it once now and once more afterwards, never two at a time. */
-export function coalesced(reload, pauseMs = 250) {
-  let running = false;
-  let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
-    running = true;
-    try {
-      while (wanted) {
-        wanted = false;
-        await reload();
-        await new Promise((resolve) => setTimeout(resolve, pauseMs));
-      }
-    } finally {
-      running = false;
-    }
-  };
-}
+const isRefused = () => get("").then(() => false, ({ status }) => REFUSALS.includes(status));

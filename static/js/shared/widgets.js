@@ -9,7 +9,10 @@ const TOAST_MS = 6000;
 /** A state or a status, by word, shape and colour. components.css lists those that it knows. */
 export const badge = (state, words = state) => el("span.badge", { "data-badge": state }, words);
 
-export const beliefBadge = (belief) => badge(belief.state === "alive" && belief.disputed ? "disputed" : belief.state);
+/** A belief's state, as the pages name it. */
+export const standingOf = (belief) => (belief.state === "alive" && belief.disputed ? "disputed" : belief.state);
+
+export const beliefBadge = (belief) => badge(standingOf(belief));
 
 export const entityLink = ({ id, name }) => el("a", { href: pageUrl(`entities/${id}`) }, name);
 
