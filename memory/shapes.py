@@ -175,7 +175,7 @@ def conflicts_from(conflicts: list[Conflict], clashes: Iterable[Edge], rewind: R
     shown = []
     for conflict in conflicts:
         group = edges[conflict.pk]
-        if conflict.status in (Conflict.Status.OPEN, Conflict.Status.SUSPECTED):
+        if conflict.status in Conflict.WAITING:
             group = [
                 edge
                 for edge in group
@@ -238,8 +238,7 @@ def _receipt(job: Job) -> Receipt:
     beliefs = Belief.objects.defer("vector").order_by("pk")
     stated = Passage.objects.filter(document__in=ids).values("fact")
     edges = Edge.objects.filter(Q(source__in=stated) | Q(target__in=stated)).exclude(status=Edge.Status.VOID)
-    waiting = [Conflict.Status.OPEN, Conflict.Status.SUSPECTED]
-    conflicts = Conflict.objects.filter(pk__in=edges.values("conflict"), status__in=waiting).order_by("pk")
+    conflicts = Conflict.objects.filter(pk__in=edges.values("conflict"), status__in=Conflict.WAITING).order_by("pk")
     struck = edges.filter(passage__document__in=ids, kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
     retired = beliefs.filter(pk__in=struck.values("target")).exclude(state=State.ALIVE)
     return Receipt(

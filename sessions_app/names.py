@@ -18,7 +18,8 @@ _FIRST_PERSON = re.compile(r"I(?:['’]\w+)?")
 def known_names(dataset: Dataset, text: str) -> frozenset[str]:
     """The words of the text, in lower case, that are part of an entity's name."""
     words = {word.casefold() for word in _WORD.findall(text)[:WORDS_LOOKED_UP]} - GENERIC_WORDS - STOP_WORDS
-    keys = {name_key(word) for word in words}
+    if not (keys := {name_key(word) for word in words}):
+        return frozenset()
     names = dataset.entities.filter(Q(first_word__in=keys) | Q(last_word__in=keys)).values_list("name", flat=True)
     return frozenset(words & {word.casefold() for name in names for word in _WORD.findall(name) if not word.islower()})
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from memory.models import Belief, Conflict, Edge, State
 from memory.shapes import ConflictOut, conflicts_out
@@ -15,7 +15,8 @@ REPLACING = (Edge.Kind.REFUTES, Edge.Kind.SUPERSEDES)
 def answers_out(rows: QuerySet[Answer]) -> list[AnswerOut]:
     beliefs = Prefetch("beliefs", Belief.objects.defer("vector").order_by("pk"))
     rows = rows.select_related("session", "document").defer("document__text")
-    answers = list(rows.prefetch_related(beliefs, "entities", "rating"))
+    answers = list(rows.prefetch_related(beliefs, "rating"))
+    prefetch_related_objects([answer for answer in answers if hasattr(answer, "rating")], "entities")
     outdated = _outdated([belief for answer in answers for belief in answer.beliefs.all()])
     clarifications = clarifications_of(answers)
     return [
@@ -56,10 +57,12 @@ def rating_out(answer: Answer) -> RatingOut | None:
 
 def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[ConflictOut]]:
     """For each answer, the borderline clashes that its own statement raised and that still wait for its user."""
+    if not (documents := [answer.document_id for answer in answers if answer.document_id]):
+        return {answer.pk: [] for answer in answers}
     clashes = Edge.objects.filter(
         kind=Edge.Kind.CONTRADICTS,
         conflict__status=Conflict.Status.SUSPECTED,
-        passage__document__in=[answer.document_id for answer in answers if answer.document_id],
+        passage__document__in=documents,
         passage__document__withdrawn=False,
     )
     raised = set(clashes.values_list("passage__document", "conflict"))

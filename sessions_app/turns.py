@@ -14,7 +14,7 @@ from memory.engine.current import is_local
 from memory.engine.llm.endpoint import Task
 from memory.engine.llm.usage import metered
 from memory.errors import NotFoundError, RefusalError, StateError
-from memory.models import Conflict, Dataset, Document, Entity, Role
+from memory.models import Conflict, Dataset, Document, Mention, Role
 from memory.recalling.past import view_at
 from memory.recalling.recall import TOP_K
 from memory.recalling.reply import Reply
@@ -242,8 +242,9 @@ def _record(
         document=document,
         revision=revision,
     )
-    answer.beliefs.set(details.used_belief_ids)
-    answer.entities.set(Entity.objects.filter(mentions__belief__in=details.used_belief_ids).distinct())
-    answer.guidance.set(details.used_guidance_ids)
+    entities = Mention.objects.filter(belief__in=details.used_belief_ids).values_list("entity", flat=True)
+    answer.beliefs.add(*details.used_belief_ids)
+    answer.entities.add(*entities)
+    answer.guidance.add(*details.used_guidance_ids)
     session.save(update_fields=["updated_at"])
     return answer

@@ -10,14 +10,17 @@ from transformers.utils import logging as transformers_logging
 
 from memory.engine import hub
 from memory.engine.adapters import OUTSIDE, WIDEST_MARGIN
-from memory.engine.transformer import Tokens, split, tokenizer_of
+from memory.engine.transformer import UNSEEN, Tokens, split, tokenizer_of
+
+# Where the processor multiplies in 16 bits, training is several times as fast.
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 
 class Encoder:
     """The first `depth` layers of a DeBERTa or BERT-like model, which can be run a few layers at a time."""
 
-    def __init__(self, name: str, depth: int) -> None:
-        self.name, self.depth = name, depth
+    def __init__(self, name: str, depth: int, *, halved: bool = False) -> None:
+        self.name, self.depth, self._halved = name, depth, halved
         transformers_logging.set_verbosity_error()  # It would list the layers that are left out on purpose.
         transformers_logging.disable_progress_bar()
         self.model = AutoModel.from_pretrained(hub.locate(name), dtype=torch.float32, num_hidden_layers=depth)
@@ -25,6 +28,9 @@ class Encoder:
         self.width: int = self.model.config.hidden_size
         self.layers = self.model.encoder.layer
         self._relative = self.model.config.model_type == "deberta-v2"
+        for module in self.layers.modules():
+            if halved and isinstance(module, nn.Linear):
+                module.bfloat16()
 
     def tokenize(self, pairs: Sequence[tuple[str, str]]) -> list[Tokens]:
         return [split(tokenizer_of(self.name), *pair) for pair in pairs]
@@ -36,9 +42,13 @@ class Encoder:
 
     def run(self, states: Tensor, parts: Tensor, layers: range) -> Tensor:
         """Pass `states` through some layers. `parts` is negative at padding."""
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
+            return self._run(states, parts, layers)
+
+    def _run(self, states: Tensor, parts: Tensor, layers: range) -> Tensor:
         mask = (parts >= 0)[:, None, None, :]
         if not self._relative:
-            bias = torch.zeros(mask.shape).masked_fill(~mask, torch.finfo(torch.float32).min)
+            bias = torch.zeros(mask.shape).masked_fill(~mask, UNSEEN)
             for index in layers:
                 states = self.layers[index](states, bias)
             return states

@@ -2,11 +2,15 @@
 
 import json
 import random
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
+
+from memory.extracting.local import LocalExtractor
 
 DATA = Path(__file__).parent / "data"
 VALIDATION_PERCENT = 7
@@ -22,7 +26,7 @@ class Example:
     label: str
     group: str  # Examples that share wording share a group, and so stay on one side of the split.
     kind: str
-    span: tuple[int, int] | None = None  # The characters of `second` that a reader should point at.
+    spans: tuple[tuple[int, int], ...] = ()  # Characters of `second`. A reader should point at any one of them.
 
     @property
     def for_validation(self) -> bool:
@@ -34,6 +38,17 @@ def read_rows(path: Path) -> list[Row]:
         return [json.loads(line) for line in lines if line.strip()]
 
 
+def sources() -> list[Row]:
+    """Documents on one subject, with what each answers to some questions. Those that are silent on a question are
+    full of values of the kind that it asks for."""
+    return [row for path in sorted((DATA / "sources").glob("*.jsonl")) for row in read_rows(path)]
+
+
+@cache
+def extracted(document: str) -> list[str]:
+    return [statement.text for statement in LocalExtractor().extract(document)]
+
+
 def dice(*seeds: str) -> random.Random:
     """Chance that depends only on the example at hand, so that new data leaves the cached examples as they were."""
     return random.Random("\n".join(seeds))
@@ -41,3 +56,8 @@ def dice(*seeds: str) -> random.Random:
 
 def some(items: Sequence[Item], count: int, chance: random.Random) -> list[Item]:
     return chance.sample(items, min(count, len(items)))
+
+
+def spans_of(text: str, value: str, start: int = 0) -> tuple[tuple[int, int], ...]:
+    pattern = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)", re.IGNORECASE)
+    return tuple(found.span() for found in pattern.finditer(text, start)) if value else ()

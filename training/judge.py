@@ -7,7 +7,7 @@ from training.encoder import Head
 from training.trainer import Recipe, Trainer, command_line
 
 # The twelfth layer is left out: it has narrowed to the three NLI labels, and a head does better on the eleventh.
-RECIPE = Recipe(hub.NLI, frozen=6, depth=11, classes=tuple(Verdict))
+RECIPE = Recipe(hub.NLI, frozen=4, depth=11, classes=tuple(Verdict))
 
 
 def main() -> None:

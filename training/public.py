@@ -12,6 +12,9 @@ from training.examples import Row, read_rows
 TRAINING_ARTICLES = 12
 """The later articles are held out for scoring."""
 
+TRAINING_SEARCHES = 300
+"""The later searches are held out for choosing thresholds."""
+
 SENTENCE_BREAK = re.compile(r"(?<=[^A-Z][.!?])(?<!\b(?:Mr|Dr|St|No|Jr|vs)\.)\s+(?=[A-Z\"])")
 
 
@@ -21,7 +24,7 @@ def articles(folder: Path) -> list[Row]:
 
 def searches(folder: Path) -> list[Row]:
     """Questions, each with pages that are marked correct, misinfo or noise."""
-    return read_rows(folder / "passages.jsonl")
+    return read_rows(folder / "passages.jsonl")[:TRAINING_SEARCHES]
 
 
 def sentences(text: str, most_words: int) -> list[str]:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from memory.search.words import terms
 from training import public
-from training.examples import DATA, Example, Row, dice, read_rows, some
+from training.examples import DATA, Example, Row, dice, extracted, read_rows, some, sources, spans_of
 
+SINGLES = ("single", "plain", "reworded")
 MOST_WORDS = 55
+SHARED_TERMS = 2  # With fewer, a fact needs its neighbours to be an answer.
 NAME = re.compile(r"(?<!^)\b[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 
 # How often each kind of variation is made. All of them every time would triple the cost of training.
@@ -18,13 +21,15 @@ WINDOW_SHARE = 0.15
 
 
 def labelled() -> Iterator[Example]:
-    singles = [row for name in ("single", "plain") for row in read_rows(DATA / "questions" / f"{name}.jsonl")]
+    singles = [row for name in SINGLES for row in read_rows(DATA / "questions" / f"{name}.jsonl")]
     for at, row in enumerate(singles):
         yield from _single(row, singles[:at])
     chains = [row["steps"] for row in read_rows(DATA / "questions" / "chains.jsonl")]
     for at, steps in enumerate(chains):
         yield from _chain(steps)
         yield from _broken_chain(steps, [other[0]["value"] for other in chains[:at]])
+    for row in sources():
+        yield from _source(row)
 
 
 def mined(folder: Path) -> Iterator[Example]:
@@ -32,11 +37,6 @@ def mined(folder: Path) -> Iterator[Example]:
         yield from _article(article)
     for search in public.searches(folder):
         yield from _search(search)
-
-
-def _span(text: str, value: str, start: int = 0) -> tuple[int, int] | None:
-    found = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)", re.IGNORECASE).search(text, start) if value else None
-    return found.span() if found else None
 
 
 def _single(row: Row, earlier: Sequence[Row]) -> Iterator[Example]:
@@ -47,7 +47,7 @@ def _single(row: Row, earlier: Sequence[Row]) -> Iterator[Example]:
         if value in ("yes", "no"):
             yield Example(question, fact, value, question, "yes-no")
         else:
-            yield Example(question, fact, "answers", question, "single" if value else "open", _span(fact, value))
+            yield Example(question, fact, "answers", question, "single" if value else "open", spans_of(fact, value))
     for fact in row["misses"]:
         yield Example(question, fact, "miss", question, "near-miss")
     if chance.random() < STRANGER_SHARE:
@@ -59,6 +59,21 @@ def _single(row: Row, earlier: Sequence[Row]) -> Iterator[Example]:
                 yield Example(question.replace(names[0], strangers[0]), answer["fact"], "miss", question, "stranger")
 
 
+def _source(row: Row) -> Iterator[Example]:
+    """Facts as the extractor leaves them: one that gives the answer, and the likeliest of a document that does not."""
+    group = row["documents"][0]
+    for item in row["questions"]:
+        question, answers = item["question"], list(zip(row["documents"], item["answers"], strict=True))
+        chance, asked = dice(question, group), set(terms(question))
+        for document, value in some([pair for pair in answers if pair[1]], 1, chance):
+            match [text for text in extracted(document) if spans_of(text, value)]:
+                case [text] if len(asked & set(terms(text))) >= min(SHARED_TERMS, len(asked)):
+                    yield Example(question, text, "answers", group, "source", spans_of(text, value))
+        if silent := [text for document, value in answers if not value for text in extracted(document)]:
+            likeliest = max(silent, key=lambda text: len(asked & set(terms(text))))
+            yield Example(question, likeliest, "miss", group, "source-miss")
+
+
 def _chain(steps: Sequence[Row]) -> Iterator[Example]:
     facts = [step["fact"] for step in steps]
     group = facts[0]
@@ -67,7 +82,7 @@ def _chain(steps: Sequence[Row]) -> Iterator[Example]:
             chance = dice(question)
             for at in range(last + 1):
                 text = " ".join(facts[: at + 1])
-                span = _span(text, steps[at]["value"], len(text) - len(facts[at]))
+                span = spans_of(text, steps[at]["value"], len(text) - len(facts[at]))
                 label = "answers" if at == last else "leads"
                 yield Example(question, text, label, group, f"chain-{label}", span)
             wrong = [("detour", [*facts[:at], steps[at]["detour"]]) for at in range(last + 1) if steps[at]["detour"]]
@@ -106,10 +121,10 @@ def _article(article: Row) -> Iterator[Example]:
         title = f"{article['title']}: " if chance.random() < TITLED_SHARE else ""
         nearest = (-scores).argsort().tolist()
         # The file gives no position for an answer: take the nearest sentence that has its words.
-        for at in [at for at in nearest[:5] if _span(texts[at], value)][:1]:
+        for at in [at for at in nearest[:5] if spans_of(texts[at], value)][:1]:
             before = title + (f"{texts[at - 1]} " if at and chance.random() < WINDOW_SHARE else "")
             text = before + texts[at]
-            yield Example(question, text, "answers", question, "article", _span(text, value, len(before)))
+            yield Example(question, text, "answers", question, "article", spans_of(text, value, len(before)))
         others = [at for at in nearest if value.casefold() not in texts[at].casefold()]
         for at in some([at for at in others[:3] if len(texts[at].split()) <= MOST_WORDS], 1, chance):
             yield Example(question, title + texts[at], "miss", question, "article-miss")
@@ -126,7 +141,7 @@ def _search(search: Row) -> Iterator[Example]:
         (text, span)
         for page, texts in pages
         for text in texts
-        if page["type"] != "noise" and (span := _span(text, page["answer"])) and any(name in text for name in names)
+        if page["type"] != "noise" and (span := spans_of(text, page["answer"])) and any(name in text for name in names)
     ]
     misses = [
         text for _, texts in pages for text in texts if not any(value.casefold() in text.casefold() for value in values)

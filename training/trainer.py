@@ -13,23 +13,23 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from memory.engine.adapters import OUTSIDE
 from memory.engine.transformer import Tokens, batches
 from training import metrics
-from training.encoder import Encoder, Head, pad, parts_of
+from training.encoder import HAS_BFLOAT16, Encoder, Head, pad, parts_of
 from training.examples import Example
 from training.state_cache import frozen_states
 
 RANK = 16
 ADAPTER_SCALE = 2.0
-ADAPTER_RATE = 6e-4
 HEAD_RATE = 2e-4
 WARM_UP = 0.03
-RESUMED_PACE = 0.6  # Of the rates above, when training goes on from a weights file.
+RESUMED_PACE = 0.6  # Of the usual rates, when training goes on from a weights file.
 SMOOTHING = 0.01
 SPAN_WEIGHT = 0.3
 
 # A batch holds texts of one length, and so mostly of one kind. Each step therefore mixes a few small batches.
-BATCH_TOKENS = 320
+BATCH_TOKENS = 480
 BATCHES_PER_STEP = 2
 
 # Most examples are learned at first sight. After the first round an example returns with a chance that grows with
@@ -46,6 +46,7 @@ class Recipe:
     frozen: int  # Layers below the adapter.
     depth: int  # Layers used in all.
     classes: tuple[str, ...]
+    rate: float = 6e-4  # Of the adapter.
 
 
 @dataclass
@@ -85,7 +86,7 @@ class Trainer:
     def __init__(self, recipe: Recipe, head: type[Head], options: argparse.Namespace) -> None:
         torch.manual_seed(options.seed)
         self.recipe, self.options, self.chance = recipe, options, random.Random(options.seed)
-        self.encoder = Encoder(recipe.base, recipe.depth)
+        self.encoder = Encoder(recipe.base, recipe.depth, halved=HAS_BFLOAT16)
         self.top = range(recipe.frozen, recipe.depth)
         self.head = head(self.encoder.width, len(recipe.classes))
         for parameter in self.head.classify.parameters():
@@ -122,7 +123,7 @@ class Trainer:
                 if spent >= budget:
                     break
                 pace = min(spent / budget / WARM_UP, 1 - spent / budget) * (RESUMED_PACE if self.options.resume else 1)
-                for group, rate in zip(optimiser.param_groups, (ADAPTER_RATE, HEAD_RATE), strict=True):
+                for group, rate in zip(optimiser.param_groups, (self.recipe.rate, HEAD_RATE), strict=True):
                     group["lr"] = rate * pace
                 for batch in step:
                     (self._losses(batch).sum() / 16).backward()
@@ -155,8 +156,9 @@ class Trainer:
         logits, *ends = self.head(*self._states(batch))
         labels = self._labels(batch)
         span_losses = torch.zeros(len(batch))
-        for scores, targets in zip(ends, zip(*map(_span_tokens, batch), strict=True), strict=False):
-            span_losses += SPAN_WEIGHT * cross_entropy(scores, torch.tensor(targets), reduction="none", ignore_index=-1)
+        for scores, is_right in zip(ends, pad([_span_ends(item) for item in batch]).unbind(-1), strict=False):
+            on_target = scores.log_softmax(-1).masked_fill(~is_right, OUTSIDE).logsumexp(-1)
+            span_losses -= SPAN_WEIGHT * on_target * is_right.any(-1)
         hardness = cross_entropy(logits, labels, reduction="none") + span_losses
         for item, loss in zip(batch, hardness.tolist(), strict=True):
             item.loss = loss
@@ -207,12 +209,15 @@ def _size(items: Sequence[Item]) -> int:
     return sum(len(item.tokens.ids) for item in items)
 
 
-def _span_tokens(item: Item) -> tuple[int, int]:
-    """The first and the last token of the example's span, or -1 twice if it has none."""
-    start, end = item.example.span or (0, 0)
-    inside = [
-        index
-        for index, (part, (left, right)) in enumerate(zip(item.tokens.parts, item.tokens.offsets, strict=True))
-        if part == 2 and left < end and right > start
-    ]
-    return (inside[0], inside[-1]) if inside else (-1, -1)
+def _span_ends(item: Item) -> Tensor:
+    """For each token, whether it is the first of one of the example's spans, and whether it is the last."""
+    ends = torch.zeros(len(item.tokens.ids), 2, dtype=torch.bool)
+    for start, end in item.example.spans:
+        inside = [
+            index
+            for index, (part, (left, right)) in enumerate(zip(item.tokens.parts, item.tokens.offsets, strict=True))
+            if part == 2 and left < end and right > start
+        ]
+        if inside:
+            ends[inside[0], 0] = ends[inside[-1], 1] = True
+    return ends

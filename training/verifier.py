@@ -30,7 +30,7 @@ def adapted(examples: list[Example]) -> Iterator[Example]:
         full = [name for name in reader_examples.NAME.findall(question) if " " in name and name in text]
         if full and example.kind in ("single", "near-miss") and chance.random() < SHORT_NAME_SHARE:
             question = question.replace(full[0], full[0].split()[0])
-        yield replace(example, first=text, second=question, span=None)
+        yield replace(example, first=text, second=question, spans=())
 
 
 def main() -> None:

@@ -7,10 +7,8 @@ from ninja import File, Form, Router, Status, UploadedFile
 from config.transfer.exporting import export_dataset
 from config.transfer.importing import import_dataset
 from config.transfer.reading import read_export
-from memory.access.roles import CREATE_DATASETS
-from memory.api.common import DATASET, Text, caller, dataset_for
-from memory.api.transfer import download
-from memory.errors import ForbiddenError
+from memory.access.roles import require_may_create
+from memory.api.common import DATASET, Text, caller, dataset_for, download
 from memory.models import Role
 from memory.shapes import DatasetOut, shape
 
@@ -30,6 +28,5 @@ def export_a_dataset(request: HttpRequest, name: str) -> HttpResponse:
 def import_a_dataset(request: HttpRequest, file: File[UploadedFile], name: Form[Text | None] = None) -> Any:
     """Makes a new dataset from an export, under `name` or the name in the file. The caller becomes its admin."""
     user = caller(request)
-    if not user.has_perm(CREATE_DATASETS):
-        raise ForbiddenError("role", "You may not create datasets.")
+    require_may_create(user)
     return Status(201, shape(DatasetOut, import_dataset(read_export(file), user, name or ""), role=Role.ADMIN))

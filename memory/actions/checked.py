@@ -7,6 +7,7 @@ from memory.actions.draft import Draft, add_all, revisions
 from memory.actions.entities import link_all
 from memory.actions.settle import settle
 from memory.actions.verdicts import record_verdicts
+from memory.actions.versions import finish
 from memory.judging.discredit import shared_words
 from memory.judging.findings import Findings
 from memory.models import Belief, Document, Job, Passage
@@ -39,29 +40,13 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
                     settle(draft, touched, just_judged=facts)
 
 
-def finish(draft: Draft, document: Document) -> set[int]:
-    """The document is all in. Returns the facts of the versions that it replaces."""
-    draft.record(Change("document", document.pk, None, {"withdrawn": document.withdrawn}))
-    older = older_versions(document)
-    for version in older:
-        draft.update(version, replaced=True)
-    return set(Belief.objects.filter(passages__document__in=older).values_list("pk", flat=True)) if older else set()
-
-
-def older_versions(document: Document) -> list[Document]:
-    if not document.external_id:
-        return []
-    versions = Document.objects.filter(dataset=document.dataset_id, external_id=document.external_id, replaced=False)
-    return list(versions.filter(pk__lt=document.pk).defer("text"))
-
-
 def _runs(results: Sequence[Findings]) -> Iterator[list[Checked]]:
-    """Documents that only add facts are inserted together. One that repeats a fact, or may discredit another, waits
-    until those before it are settled, or its effects would show in their revisions."""
+    """Documents that are inserted together. One that repeats a fact, or may discredit another, goes alone, or its
+    effects would show in the revisions of those before it."""
     checked = [(document, list(group)) for document, group in groupby(results, lambda found: found.passage.document)]
-    for only_adds, run in groupby(checked, lambda each: not any(f.twin or f.passage.doubts for f in each[1])):
+    for is_plain, run in groupby(checked, lambda each: not any(f.twin or f.passage.doubts for f in each[1])):
         together = list(run)
-        yield from [together] if only_adds else ([each] for each in together)
+        yield from [together] if is_plain else ([each] for each in together)
 
 
 def _bind(results: Sequence[tuple[Draft, Findings]]) -> None:

@@ -11,7 +11,6 @@ from memory.models import ERASED, Belief, Conflict, Dataset, Edge, Kind, State
 from memory.shapes import conflicts_from
 
 Outcome = Conflict.Outcome
-WAITING = (Conflict.Status.OPEN, Conflict.Status.SUSPECTED)
 
 
 def decide_conflict(
@@ -92,7 +91,7 @@ def _still_waiting(dataset: Dataset, conflict_id: int) -> Conflict:
     conflict = dataset.conflicts.filter(pk=conflict_id).first()
     if conflict is None:
         raise StateError("conflict", f"Conflict {conflict_id} has been merged into another. Look again.")
-    if conflict.status in WAITING:
+    if conflict.status in Conflict.WAITING:
         return conflict
     if decision := dataset.revisions.filter(number=conflict.decided_in or 0).defer("changes").first():
         cause = f"{decision.actor} has already decided this conflict ({conflict.outcome}, revision {decision.number})."

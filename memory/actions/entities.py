@@ -19,7 +19,7 @@ def link_entities(draft: Draft, belief: Belief, names: Sequence[str]) -> None:
 
 
 def link_all(dataset: Dataset, facts: Sequence[tuple[Draft, Belief, Sequence[str]]]) -> None:
-    """In a fixed number of queries. A fact's first name is the one that it is about."""
+    """New entities and mentions are inserted together. A fact's first name is the one that it is about."""
     register = _Register(dataset, {_key(name) for _, _, names in facts for name in names})
     for draft, belief, names in facts:
         for position, name in enumerate(names):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, time
 
-from memory.actions.remember import NewDocument, remember, replace_documents
+from memory.actions.remember import NewDocument, remember
+from memory.actions.versions import replace_documents
 from memory.errors import RefusalError, TooLargeError
 from memory.extracting.dateline import dateline_of
 from memory.limits import MAX_TEXT_CHARACTERS, PATH_CHARACTERS, SOURCE_CHARACTERS, SPEAKER_CHARACTERS
@@ -32,11 +33,11 @@ def remember_files(dataset: Dataset, files: Iterable[tuple[str, bytes]], actor: 
         raise refusals[0]
     job = remember(dataset, documents, actor, unread=unread)
     # A part that the new version lacks, such as a deleted message, has no successor to replace it.
-    kept = {document.external_id for document in documents}
+    kept, sent = {document.external_id for document in documents}, {each["id"] for each in job.sent}
     for path in paths:
         current = dataset.documents.filter(external_id__startswith=path, replaced=False).defer("text")
         ours = [each for each in current if f"{each.external_id}{PART_SEPARATOR}".startswith(path + PART_SEPARATOR)]
-        if gone := [each for each in ours if each.external_id not in kept]:
+        if gone := [each for each in ours if each.external_id not in kept and each.pk not in sent]:
             replace_documents(dataset, gone, actor)
     return job
 
@@ -52,7 +53,8 @@ def _documents_in(path: str, data: bytes) -> tuple[list[NewDocument], list[str]]
             text=part.text,
             source=path.rsplit("/", 1)[-1][:SOURCE_CHARACTERS],
             speaker=part.speaker[:SPEAKER_CHARACTERS],
-            observed_at=part.observed_at or _written_at(part.text),
+            observed_at=part.observed_at,
+            written_at=None if part.speaker else _written_at(part.text),
             external_id=f"{path}{PART_SEPARATOR}{part.key[:200]}" if part.key else path,
         )
         for part in contents.parts

@@ -6,11 +6,13 @@ from itertools import accumulate
 from django.db.models import F
 from django.db.models.functions import Length
 
-from memory.actions.checked import finish, older_versions, write_checked
+from memory.actions.checked import write_checked
 from memory.actions.draft import locked, revision
 from memory.actions.parts import Part, next_parts
 from memory.actions.settle import settle
+from memory.actions.versions import finish, older_versions
 from memory.engine.current import engine
+from memory.extracting.dateline import dateline_of
 from memory.judging.compare import Comparison
 from memory.models import Document, Job, Passage
 from memory.search.words import wording
@@ -23,7 +25,7 @@ FEWEST_CHECKED, MOST_CHECKED, CHARACTERS_CHECKED = 16, 32, 2_000
 def advance(job: Job) -> bool:
     """Do the job's next batch. False when there was none left. What is read is checked before more is read, so that
     the first facts of a large folder show at once."""
-    return _check_next(job) or _read_next(job)
+    return _check_next(job) or _read_next(job) or _check_next(job)  # A stalled runner may just have stored more.
 
 
 def _within(budget: int, sizes: Iterable[int]) -> int:
@@ -54,7 +56,8 @@ def _store(job: Job, read: list[tuple[Part, list[Passage]]]) -> None:
     with locked(job.dataset):
         parts = _marked_as_read(parts)
         counts = {part.document: 0 for part, _ in parts}
-        counts |= {document: document.passages.count() for document in counts if document.read_to}
+        begun = {part.document for part, _ in parts if part.start}
+        counts |= {document: document.passages.count() for document in begun}
         for part, passages in parts:
             for passage in passages:
                 passage.position += counts[part.document]
@@ -90,7 +93,10 @@ def _passages_of(part: Part, job: Job) -> list[Passage]:
     document = part.document
     unchanged = {}
     if document.external_id:
-        old = Passage.objects.filter(document__in=older_versions(document), document__observed_at=document.observed_at)
+        old = Passage.objects.filter(document__in=older_versions(document))
+        # A sender's new date says everything afresh. A new "Last updated" in the text does not.
+        if not (document.observed_at and document.observed_at.date() == dateline_of(document.text)):
+            old = old.filter(document__observed_at=document.observed_at)
         unchanged = {wording(passage.text): passage for passage in old}
     passages = []
     for position, statement in enumerate(part.statements):

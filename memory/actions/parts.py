@@ -29,7 +29,7 @@ class Part:
 
 
 def next_parts(documents: Sequence[Document]) -> Iterator[Part]:
-    """In order, from where each document was left. A failure is raised only after the parts that came before it."""
+    """In order, from where each document was left. A failure is raised after the parts that were finished."""
     extractor = engine().extractor
     if not isinstance(extractor, ExcerptExtractor):
         for document, found in zip(documents, extractor.extract_each(list(map(_whole, documents))), strict=True):

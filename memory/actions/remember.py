@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
 
-from memory.actions.draft import locked, revision
-from memory.actions.settle import settle
+from memory.actions.draft import locked
 from memory.jobs.wake import wake_runners
 from memory.live.notify import notify
 from memory.models import Dataset, Document, Job, State
@@ -27,6 +26,7 @@ class NewDocument:
     observed_at: datetime | None = None
     external_id: str = ""
     topic: str = ""
+    written_at: datetime | None = None  # What its text says. It stands in for `observed_at`.
 
     @property
     def digest(self) -> str:
@@ -60,14 +60,6 @@ def remember(
         wake_runners()
         notify(dataset.pk)
     return job
-
-
-def replace_documents(dataset: Dataset, documents: Sequence[Document], actor: str) -> None:
-    """A newer version has taken their place: their passages stop standing."""
-    with revision(dataset, "replace_document", actor) as draft:
-        for document in documents:
-            draft.update(document, replaced=True)
-        settle(draft, dataset.beliefs.filter(passages__document__in=documents).values_list("pk", flat=True))
 
 
 def _unseen(dataset: Dataset, documents: Sequence[NewDocument]) -> list[bool]:
@@ -112,4 +104,6 @@ def _may_be_change_of_mind(known: Document) -> bool:
 
 
 def _row(new: NewDocument, job: Job, repeat: int = 0) -> Document:
-    return Document(dataset=job.dataset, job=job, digest=new.digest, repeat=repeat, **vars(new))
+    fields = {**vars(new), "observed_at": new.observed_at or new.written_at}
+    del fields["written_at"]
+    return Document(dataset=job.dataset, job=job, digest=new.digest, repeat=repeat, **fields)

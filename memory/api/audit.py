@@ -8,7 +8,7 @@ from ninja import Field, Query, Router, Schema
 from pydantic import TypeAdapter, ValidationError
 
 from memory.actions.undo import undo
-from memory.api.common import DATASET, Moment, Text, caller, dataset_for
+from memory.api.common import DATASET, Moment, Text, caller, dataset_for, download, holding_words
 from memory.api.paging import Page, Paging
 from memory.api.revised import NO_OPTIONS, Reasoned, RevisedOut, options, revised_out
 from memory.auditing.difference import Difference, as_markdown, difference_between
@@ -46,8 +46,7 @@ class RetiredFilters(Schema):
     def apply(self, dataset: Dataset) -> QuerySet[Belief]:
         since = _revision(dataset, self.since, "since")
         beliefs = retired_beliefs(dataset, cause=self.cause, actor=self.actor, since=since)
-        for word in self.q.split():
-            beliefs = beliefs.filter(text__icontains=word)
+        beliefs = holding_words(beliefs, self.q)
         return beliefs.filter(**self.model_dump(include={"state", "kind"}, exclude_none=True))
 
 
@@ -97,7 +96,7 @@ def list_retired(request: HttpRequest, name: str, paging: Query[Paging], filters
 def export_retired(request: HttpRequest, name: str, filters: Query[RetiredFilters]) -> HttpResponse:
     """A cell that a spreadsheet would run as a formula starts with an apostrophe."""
     dataset = dataset_for(request, name, Role.ANALYST)
-    return _download(as_csv(retired_out(dataset, list(filters.apply(dataset)))), "text/csv", f"{name}-audit.csv")
+    return download(as_csv(retired_out(dataset, list(filters.apply(dataset)))), "text/csv", f"{name}-audit.csv")
 
 
 @router.get(f"{DATASET}/changes", response=Difference)
@@ -109,12 +108,7 @@ def get_changes(request: HttpRequest, name: str, span: Query[Span]) -> Differenc
 @router.get(f"{DATASET}/changes.md", response=str, summary="Export changes as Markdown")
 def export_changes(request: HttpRequest, name: str, span: Query[Span]) -> HttpResponse:
     difference = span.difference(dataset_for(request, name, Role.ANALYST))
-    return _download(as_markdown(name, difference), "text/markdown", f"{name}-changes.md")
-
-
-def _download(text: str, media_type: str, filename: str) -> HttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
-    return HttpResponse(text, content_type=f"{media_type}; charset=utf-8", headers=headers)
+    return download(as_markdown(name, difference), "text/markdown", f"{name}-changes.md")
 
 
 def _revision(dataset: Dataset, when: str, field: str) -> int:

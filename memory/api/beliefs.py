@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Query, Router
 
-from memory.api.common import DATASET, Text, dataset_for, one
+from memory.api.common import DATASET, Text, dataset_for, holding_words, one
 from memory.api.paging import Page, Paging
 from memory.auditing.why import Why, explain
 from memory.models import ERASED, Kind, Role, State
@@ -31,8 +31,7 @@ def list_beliefs(
     """Newest first. `q` keeps the beliefs that hold each of its words."""
     beliefs = dataset_for(request, name, Role.READER).beliefs.exclude(text=ERASED).defer("vector").order_by("-pk")
     beliefs = beliefs.filter(**{field: value for field, value in (("kind", kind), ("state", state)) if value})
-    for word in q.split()[:20]:
-        beliefs = beliefs.filter(text__icontains=word)
+    beliefs = holding_words(beliefs, q)
     return paging.of(beliefs, facts_out)
 
 

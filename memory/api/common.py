@@ -5,16 +5,17 @@ from typing import Annotated, Any, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from ninja import Schema
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from memory.access.roles import open_dataset
 from memory.errors import NotFoundError, RefusalError
-from memory.models import Dataset, Role
+from memory.models import Belief, Dataset, Role
 
 Row = TypeVar("Row", bound=Model)
 DATASET = "/datasets/{name}"
+WORDS_SEARCHED = 20
 
 
 def caller(request: HttpRequest) -> User:
@@ -81,3 +82,14 @@ def validated(body: type[Given], fields: dict[str, Any]) -> Given:
 
 def cause_in(message: str) -> str:
     return message.removeprefix("Value error, ").rstrip(".") + "."
+
+
+def holding_words(beliefs: QuerySet[Belief], words: str) -> QuerySet[Belief]:
+    for word in words.split()[:WORDS_SEARCHED]:
+        beliefs = beliefs.filter(text__icontains=word)
+    return beliefs
+
+
+def download(content: str | bytes, media_type: str, filename: str) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return HttpResponse(content, content_type=f"{media_type}; charset=utf-8", headers=headers)

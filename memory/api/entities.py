@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from memory.access.roles import has_role
-from memory.api.common import DATASET, Text, caller, dataset_for, one
+from memory.api.common import DATASET, Text, caller, dataset_for, holding_words, one
 from memory.api.facts import EntityOut
 from memory.api.paging import Page, Paging
 from memory.auditing.timeline import Timeline, changed_points, timelines_out
@@ -73,8 +73,7 @@ def get_entity(request: HttpRequest, name: str, entity_id: int) -> EntityWithRel
 def list_entity_facts(request: HttpRequest, name: str, entity_id: int, paging: Query[Paging], q: Text = "") -> Any:
     """Those that are alive: first the ones about it, then the ones that only mention it, each newest first."""
     facts = _alive_facts(_entity(dataset_for(request, name, Role.READER), entity_id))
-    for word in q.split()[:20]:
-        facts = facts.filter(text__icontains=word)
+    facts = holding_words(facts, q)
     return paging.of(facts.defer("vector").order_by("-mentions__is_subject", "-pk"), facts_out)
 
 
@@ -84,7 +83,7 @@ def list_entity_conflicts(request: HttpRequest, name: str, entity_id: int, pagin
     dataset = dataset_for(request, name, Role.READER)
     facts = _alive_facts(_entity(dataset, entity_id))
     clashes = dataset.edges.filter(Q(source__in=facts) | Q(target__in=facts)).exclude(status=Edge.Status.VOID)
-    waiting = dataset.conflicts.filter(status__in=[Conflict.Status.OPEN, Conflict.Status.SUSPECTED])
+    waiting = dataset.conflicts.filter(status__in=Conflict.WAITING)
     return paging.of(waiting.filter(pk__in=clashes.values("conflict")).order_by("status", "pk"), conflicts_out)
 
 

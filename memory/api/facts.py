@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Query, Router, Schema
 
-from memory.api.common import DATASET, Text, dataset_for, one
+from memory.api.common import DATASET, Text, dataset_for, holding_words, one
 from memory.api.paging import Page, Paging
 from memory.api.revised import Id
 from memory.models import Conflict, Kind, Role, State
@@ -23,8 +23,7 @@ class EntityOut(Schema):
 def list_facts(request: HttpRequest, name: str, paging: Query[Paging], state: State | None = None, q: Text = "") -> Any:
     """Oldest first. `q` keeps the facts that hold each of its words."""
     facts = dataset_for(request, name, Role.READER).beliefs.filter(kind=Kind.FACT).defer("vector").order_by("pk")
-    for word in q.split()[:20]:
-        facts = facts.filter(text__icontains=word)
+    facts = holding_words(facts, q)
     return paging.of(facts.filter(state=state) if state else facts, facts_out)
 
 

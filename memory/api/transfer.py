@@ -3,18 +3,13 @@
 from django.http import HttpRequest, HttpResponse
 from ninja import Router
 
-from memory.api.common import DATASET, dataset_for
+from memory.api.common import DATASET, dataset_for, download
 from memory.exporting.graph import as_graphml, graph_of
 from memory.exporting.page import as_page
 from memory.models import Role
 
 router = Router(tags=["export and import"])
 GRAPHML, HTML = "application/graphml+xml", "text/html"
-
-
-def download(content: bytes, media_type: str, filename: str) -> HttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
-    return HttpResponse(content, content_type=f"{media_type}; charset=utf-8", headers=headers)
 
 
 @router.get(f"{DATASET}/graph.graphml", response=str, summary="Export the graph as GraphML")

@@ -11,7 +11,6 @@ from memory.models.walks import where_in
 from memory.revising.changes import Change, Fields, combined
 from memory.shapes import conflicts_from, facts_out
 
-WAITING = (Conflict.Status.OPEN, Conflict.Status.SUSPECTED)
 DOCUMENT_FATES = ("erased", "withdrawn", "replaced", "discredited")
 _MARKUP = re.compile(r"([\\`*_\[\]<>#|~&])")
 
@@ -76,7 +75,7 @@ def as_markdown(name: str, difference: Difference) -> str:
         successor = f" → {_plain(belief.successor)}" if belief.successor else ""
         sections[heading].append(f"{_plain(belief.text)} ({_plain('; '.join(notes))}){successor}")
     for conflict in difference.conflicts:
-        heading = "Conflicts to review" if conflict.after in WAITING else "Conflicts settled"
+        heading = "Conflicts to review" if conflict.after in Conflict.WAITING else "Conflicts settled"
         sections[heading].append(f"{' / '.join(map(_plain, conflict.sides))} ({conflict.outcome or conflict.after})")
     for document in difference.documents:
         fate = document.after if document.after != "standing" else "restored" if document.before else "new"

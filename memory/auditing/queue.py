@@ -10,7 +10,7 @@ _USES = Edge.objects.filter(status=Edge.Status.ACTIVE)
 
 def review_order(dataset: Dataset, status: str | None = None) -> list[tuple[int, int]]:
     """(conflict, dependants). Among equals, open ones come before suspected ones, and older before newer."""
-    statuses = [status] if status else [Conflict.Status.OPEN, Conflict.Status.SUSPECTED]
+    statuses = [status] if status else Conflict.WAITING
     clashes = dataset.edges.filter(conflict__status__in=statuses).exclude(status=Edge.Status.VOID)
     sides, suspected = defaultdict(set), {}
     for conflict, its_status, *ends in clashes.values_list("conflict", "conflict__status", "source", "target"):

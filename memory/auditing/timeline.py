@@ -26,7 +26,7 @@ class Value(BaseModel):
     disputed: bool
     since: datetime = Field(description="When it was first said, or else recorded.")
     passages: list[PassageOut]
-    retired: RetiredOut | None = Field(description="Who retired it and why. Only analysts are told.")
+    retired: RetiredOut | None = Field(description="Its entry in the audit, for analysts.")
 
 
 class Timeline(BaseModel):

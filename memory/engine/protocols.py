@@ -147,7 +147,7 @@ class Extractor(Protocol):
     def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]: ...
 
     def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
-        """In order, up to the first failure, which is raised."""
+        """In order. A failure is raised after those that were finished."""
 
 
 @runtime_checkable

@@ -89,7 +89,7 @@ def _run_batch(job: Job) -> None:
         except Exception as error:
             outcome = _after_failure(job, error)
     # A runner that stalled past its lease must not overwrite the outcome of the one that took over.
-    running = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING)
+    running = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts, updated_at=job.updated_at)
     running.update(leased_until=None, updated_at=timezone.now(), usage=dict(usage), **outcome)
     notify(job.dataset_id)
 

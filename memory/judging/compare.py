@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import compress
 
 from django.db.models import Q
 
@@ -15,7 +14,7 @@ from memory.judging.discredit import evidence_in_doubt, find_discredited
 from memory.judging.findings import Clash, Findings
 from memory.judging.merged import MergedNames
 from memory.judging.odds import scale_odds
-from memory.judging.relatedness import bystanders, share_only_names, without_outshone
+from memory.judging.relatedness import share_only_names
 from memory.judging.retraction import is_retraction
 from memory.judging.strangers import worth_judging
 from memory.models import Dataset, Edge, Kind, Passage, Policy, State
@@ -60,8 +59,6 @@ class Comparison:
             self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
             pending = [(found, other) for found in results for other in self._follow_up(found)]
         for found in results:
-            found.clashes = found.clashes if self._ahead else without_outshone(found)
-            self._spare_bystanders(found)
             if twin := found.twin:  # What stood in one row or sentence with it is no rival of its repeat.
                 found.clashes = [clash for clash in found.clashes if not _stand_together(twin, found.other(clash))]
             found.discredits = find_discredited(self.dataset, self.engine, found, batch)
@@ -158,13 +155,6 @@ class Comparison:
                 history = other is earlier and other.fact_id in self._superseded
                 if judgement.confidence >= self.dataset.suspect_threshold and not history:
                     found.clashes.append(Clash(earlier, later, judgement))
-
-    def _spare_bystanders(self, found: Findings) -> None:
-        sure = [clash for clash in found.clashes if clash.judgement.confidence >= self.dataset.effect_threshold]
-        updates = [each for each in sure if each.later is found.passage and each.judgement.verdict == Verdict.UPDATE]
-        if len(updates) > 1 and not self._ahead:
-            spared = bystanders(self.engine.embedder, found.passage.statement, [u.earlier.statement for u in updates])
-            found.clashes = [clash for clash in found.clashes if clash not in list(compress(updates, spared))]
 
     def _is_far_fetched(self, earlier: Statement, later: Statement, judgement: Judgement) -> bool:
         """The local judge can take any change to a subject for an update of any fact about it."""

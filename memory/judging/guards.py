@@ -7,7 +7,7 @@ from dataclasses import replace
 from memory.engine.protocols import Statement
 from memory.extracting.names import ARTICLES, CONNECTORS, GENERIC_WORDS, acronym, are_namesakes, name_key
 from memory.extracting.values import Agreement, Bound, compare_values, values_in
-from memory.judging.reasons import unshared_names
+from memory.judging.reasons import CHANGE_CUE, NEGATION, unshared_names
 from memory.search.words import terms
 
 MOST_VALUES = 12
@@ -39,6 +39,12 @@ def measure_different_things(a: Statement, b: Statement) -> bool:
     words = [{*" ".join(keys).split(), *map(acronym, keys)} - GENERIC_WORDS - {""} for keys in (first, second)]
     unrelated = all(words) and not words[0] & words[1]
     return unrelated and compare_values(a.text, b.text).agreement is Agreement.DIFFERENT
+
+
+def bears_out(earlier: Statement, later: Statement) -> bool:
+    """Whether the later has the same figures, no word of change or denial, and no new name: a plan came true."""
+    is_plain = not (CHANGE_CUE.search(later.text) or NEGATION.search(later.text) or unshared_names(later, earlier))
+    return is_plain and compare_values(earlier.text, later.text).agreement is Agreement.EQUAL
 
 
 def respelled(text: str, like: str) -> str:

@@ -15,21 +15,27 @@ REPORTED = 0.25
 CLEARLY_AN_UPDATE = 0.85
 """The share of a clash's chance that must fall to `update`. Retiring a true fact is worse than opening a conflict."""
 
+PLAINLY_COMPATIBLE = 0.93
+"""The screen, a small model at a sixth of the judge's cost, decides the pairs of which it is this sure."""
+
 SURELY_THE_SAME = 0.8
-FOREIGN_CEILING = 0.5
-"""The model knows English. In another language a clash is at most a suspicion."""
+A_SUSPICION = 0.5
+"""The most that a clash gets where the model is not to be trusted, as in any language but English."""
 
 OPENING_CHARACTERS = 300
 NAMED_ODDS = 3
 """Much of the model's doubt about a discrediting is which document is meant. Naming it in full settles that."""
 
-Chances = dict[Verdict, float]
+BOTH_CAN_BE_TRUE = "Both can be true."
+
+Chances = dict[str, float]
 
 
 class LocalJudge:
     name = "local"
 
     def warm(self) -> None:
+        adapted_model("screen")
         adapted_model("judge")
 
     def compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
@@ -51,28 +57,33 @@ class LocalJudge:
 
     def _compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
         known = [_without_model(*pair) for pair in pairs]
-        undecided = [pair for pair, judgement in zip(pairs, known, strict=True) if judgement is None]
-        chances = iter(self._chances([(a.text, guards.respelled(b.text, like=a.text)) for a, b in undecided]))
-        return [judgement or _decide(*pair, next(chances)) for pair, judgement in zip(pairs, known, strict=True)]
+        texts = {
+            at: (a.text, guards.respelled(b.text, like=a.text)) for at, (a, b) in enumerate(pairs) if not known[at]
+        }
+        screened = [at for at in texts if _suits_the_screen(*pairs[at])]
+        for at, chances in zip(screened, _chances("screen", [texts[at] for at in screened]), strict=True):
+            if chances[Verdict.COMPATIBLE] >= PLAINLY_COMPATIBLE:
+                known[at] = Judgement(Verdict.COMPATIBLE, chances[Verdict.COMPATIBLE], BOTH_CAN_BE_TRUE)
+        judged = iter(_chances("judge", [pair for at, pair in texts.items() if not known[at]]))
+        return [judgement or _decide(*pair, next(judged)) for pair, judgement in zip(pairs, known, strict=True)]
 
     def may_discredit(self, statement: Statement) -> bool:
         return statement.english and casts_doubt(statement.text)
 
     def discredits(self, statement: Statement, documents: Sequence[Evidence]) -> list[Judgement]:
         if not statement.english:
-            unread = Judgement(Verdict.COMPATIBLE, FOREIGN_CEILING, "The local judge reads only English.")
+            unread = Judgement(Verdict.COMPATIBLE, A_SUSPICION, "The local judge reads only English.")
             return [unread] * len(documents)
-        chances = self._chances([(_describe(document), statement.text) for document in documents])
+        chances = _chances("judge", [(_describe(document), statement.text) for document in documents])
         return [
             _weigh(statement, document, chance[Verdict.DISCREDITS])
             for document, chance in zip(documents, chances, strict=True)
         ]
 
-    def _chances(self, texts: Sequence[tuple[str, str]]) -> list[Chances]:
-        if not texts:
-            return []
-        model = adapted_model("judge")
-        return [dict(zip(map(Verdict, model.classes), found.chances, strict=True)) for found in model.predict(texts)]
+
+def _chances(name: str, texts: Sequence[tuple[str, str]]) -> list[Chances]:
+    model = adapted_model(name)
+    return [dict(zip(model.classes, found.chances, strict=True)) for found in model.predict(texts)]
 
 
 def _without_model(earlier: Statement, later: Statement) -> Judgement | None:
@@ -83,20 +94,27 @@ def _without_model(earlier: Statement, later: Statement) -> Judgement | None:
     return None
 
 
+def _suits_the_screen(earlier: Statement, later: Statement) -> bool:
+    """Its mistakes are mostly where one word differs, or reports a change."""
+    is_delicate = guards.say_the_same_of(earlier, later) or reasons.CHANGE_CUE.search(later.text)
+    return earlier.english and later.english and not is_delicate
+
+
 def _decide(earlier: Statement, later: Statement, chances: Chances) -> Judgement:
     english = earlier.english and later.english
     clash = chances[Verdict.CONFLICT] + chances[Verdict.UPDATE]
     if chances[Verdict.SAME] >= REPORTED and guards.differ_across_units(earlier.text, later.text):
         # The model saw one claim made twice, and took the conversion on trust.
         clash += chances[Verdict.SAME]
-    clash = min(clash, 1.0 if english else FOREIGN_CEILING)
+    clash = min(clash, 1.0 if english else A_SUSPICION)
     if clash >= REPORTED:
         if english and chances[Verdict.UPDATE] >= CLEARLY_AN_UPDATE * clash:
+            clash = min(clash, A_SUSPICION) if guards.bears_out(earlier, later) else clash
             return Judgement(Verdict.UPDATE, clash, reasons.for_update(earlier, later))
         return Judgement(Verdict.CONFLICT, clash, reasons.for_conflict(earlier, later))
     if english and chances[Verdict.SAME] >= SURELY_THE_SAME and guards.may_merge(earlier, later):
         return Judgement(Verdict.SAME, chances[Verdict.SAME], "They say the same thing in other words.")
-    return Judgement(Verdict.COMPATIBLE, 1 - clash, "Both can be true.")
+    return Judgement(Verdict.COMPATIBLE, 1 - clash, BOTH_CAN_BE_TRUE)
 
 
 def _describe(document: Evidence) -> str:

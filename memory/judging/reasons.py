@@ -28,7 +28,7 @@ CHANGE_CUES = wordlist(
 )
 
 CHANGE_CUE = re.compile(rf"\b{any_of(CHANGE_CUES)}\b", re.IGNORECASE)
-_NEGATION = re.compile(r"\b(?:not|never|no|cannot|none|neither)\b|n['’]t\b", re.IGNORECASE)
+NEGATION = re.compile(r"\b(?:not|never|no|cannot|none|neither)\b|n['’]t\b", re.IGNORECASE)
 
 
 def for_conflict(earlier: Statement, later: Statement) -> str:
@@ -51,7 +51,7 @@ def _difference(earlier: Statement, later: Statement) -> str:
                 if mine.text in values.only_a and mine.kind is other.kind:
                     return f"They give different {KIND_NAMES.get(mine.kind, 'numbers')}: {mine.text} and {other.text}."
         return f"They give different values: {values.only_a[0]} and {values.only_b[0]}."
-    if bool(_NEGATION.search(a)) != bool(_NEGATION.search(b)):
+    if bool(NEGATION.search(a)) != bool(NEGATION.search(b)):
         return "One denies what the other states."
     only_a, only_b = unshared_names(earlier, later), unshared_names(later, earlier)
     if only_a and only_b:

@@ -104,7 +104,7 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
             return None
         # Jobs are read first, so that none is reported done before the revisions that it made.
         recent = Q(updated_at__gte=self.looked_at - CLOCK_SLACK) | Q(state__in=Job.UNFINISHED)
-        self.looked_at = timezone.now()
+        looked_at = timezone.now()
         jobs = dataset.jobs.filter(recent).order_by("-updated_at")[:JOBS_FOLLOWED]
         now = {job.pk: job_out(job, with_receipt=False).model_dump(mode="json") for job in jobs}
         revisions = dataset.revisions.filter(number__gt=self.cursor).order_by("number")[:REVISIONS_PER_READ]
@@ -112,8 +112,9 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
             {"type": "revision", **row} for row in revisions.values("number", "cause", "actor", "changes")
         ]
         self.cursor = messages[-1]["number"] if messages else self.cursor
-        messages += [{"type": "job", **job} for pk, job in sorted(now.items()) if self.jobs.get(pk) != job]
-        self.jobs = now
+        if len(messages) < REVISIONS_PER_READ:
+            messages += [{"type": "job", **job} for pk, job in sorted(now.items()) if self.jobs.get(pk) != job]
+            self.jobs, self.looked_at = now, looked_at
         if dataset.weights_version != self.weights_version:
             self.weights_version = dataset.weights_version
             messages.append({"type": "weights"})

@@ -21,6 +21,8 @@ class Conflict(models.Model):
         NEITHER = "neither"
         BOTH = "both"
 
+    WAITING = (Status.OPEN, Status.SUSPECTED)
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="conflicts")
     status = models.CharField(max_length=10, choices=Status, default=Status.SUSPECTED)
     outcome = models.CharField(max_length=8, choices=Outcome, blank=True, help_text="An analyst's last decision.")

@@ -1,4 +1,4 @@
-"""Following edges inside the database, so that a chain costs one query however deep it is."""
+"""Queries over many rows: any number of ids, and chains of edges that cost one query however deep they are."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar

@@ -86,6 +86,8 @@ def _sent(message: EmailMessage, unread: list[str]) -> datetime | None:
 def _text(body: MIMEPart | None, unread: list[str]) -> str:
     if body is None:
         return ""
+    if not body.get_param("charset"):
+        body.set_param("charset", "utf-8")  # The standard says ASCII, which this includes.
     text = tidy(body.get_content())
     check_size(len(text), MAX_TEXT_BYTES, "The text")
     if "\ufffd" in text:

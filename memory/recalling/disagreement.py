@@ -1,6 +1,7 @@
 """Noticing, at question time, that sources give different answers though no edge says so."""
 
 import re
+from collections.abc import Iterable
 
 from memory.engine.current import Engine
 from memory.engine.protocols import Judgement, Statement, Verdict
@@ -37,15 +38,25 @@ def find_disagreement(dataset: Dataset, engine: Engine, question: str, answers: 
     first = max(direct, key=lambda chain: chain.chance + chain.relevance, default=None)
     if first is None:
         return None
-    for second in (chain for chain in direct if chain is not first and _is_as_much_on_point(question, first, chain)):
-        if not set(first.last.sources) & set(second.last.sources) and _disagree(dataset, engine, first, second):
-            ids = [chain.last.passages[0].id for chain in (first, second)]
-            earlier, later = sorted(Passage.objects.filter(pk__in=ids).with_documents(), key=lambda each: each.order)
-            reason = f"They answer one question differently: {first.reading.value} and {second.reading.value}."
-            # The judge saw a sentence that nobody wrote, so this is never more than a suspicion.
-            clash = Clash(earlier, later, Judgement(Verdict.CONFLICT, dataset.suspicion, reason))
-            if not is_ruled_out(clash):
-                return clash
+    others = (each for each in direct if each is not first and set(first.last.sources).isdisjoint(each.last.sources))
+    rivals = (chain for chain in others if _is_as_much_on_point(question, first, chain))
+    return _first_clash(dataset, first, (each for each in rivals if _disagree(dataset, engine, first, each)))
+
+
+def find_other_answer(dataset: Dataset, first: Chain, others: list[Chain]) -> Clash | None:
+    """The judge makes little of a page's fragments, so here it is enough that the values differ."""
+    return _first_clash(dataset, first, (each for each in others if _are_rivals(first, each)))
+
+
+def _first_clash(dataset: Dataset, first: Chain, rivals: Iterable[Chain]) -> Clash | None:
+    for second in rivals:
+        ids = [chain.last.passages[0].id for chain in (first, second)]
+        earlier, later = sorted(Passage.objects.filter(pk__in=ids).with_documents(), key=lambda each: each.order)
+        reason = f"They answer one question differently: {first.reading.value} and {second.reading.value}."
+        # No judge saw these two sentences, so this is never more than a suspicion.
+        clash = Clash(earlier, later, Judgement(Verdict.CONFLICT, dataset.suspicion, reason))
+        if not is_ruled_out(clash):
+            return clash
     return None
 
 

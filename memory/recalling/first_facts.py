@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from memory.engine.current import Engine
 from memory.engine.protocols import Reading
+from memory.extracting.prefixes import topic_of
 from memory.recalling.question import Question
 from memory.recalling.retrieve import Hit, is_long
-from memory.recalling.surroundings import sections_around, topic_of
+from memory.recalling.surroundings import sections_around
 from memory.recalling.view import View
 from memory.search.words import terms
 from memory.shapes import FactOut
@@ -19,7 +20,7 @@ ON_POINT, READ_SHARE = 0.62, 0.45
 POINTED_AT = 0.1
 # The span model's say in a blend, which is at most VETO times what the fact alone was given: only the verifier can
 # tell a near miss. On a short fact the verifier is by far the better of the two.
-SECTION_SHARE, SECTION_SHARE_IF_SHORT, VETO = 0.5, 0.2, 4
+SECTION_SHARE, SECTION_SHARE_IF_SHORT, VETO = 0.65, 0.2, 4
 TRUSTED_VALUE = 0.3
 MOST_VALUE_WORDS = 12
 

@@ -1,16 +1,20 @@
 """From a question to a reply. The reader proposes answers; the status is decided here."""
 
+from collections.abc import Callable
+
 from django.db.models import Count
 
 from memory.actions.verdicts import suspect_conflict
 from memory.engine.current import engine
 from memory.extracting.values import values_in
+from memory.judging.findings import Clash
 from memory.judging.retraction import is_retraction
-from memory.models import Conflict, Job, Policy
+from memory.models import Conflict, Job, Kind, Policy
 from memory.recalling.chains import Chain, latest_of_equals, read_chains
-from memory.recalling.disagreement import find_disagreement, same_value
+from memory.recalling.disagreement import find_disagreement, find_other_answer, same_value
 from memory.recalling.first_facts import SURE
 from memory.recalling.investigations import answer_from_investigation
+from memory.recalling.other_sources import answers_elsewhere
 from memory.recalling.question import Question
 from memory.recalling.reply import SIDES_NAMED, RankedFact, Reply, points_of
 from memory.recalling.retrieve import Hit, is_long, retrieve
@@ -76,6 +80,7 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
     if not conflicts and not question.asks_for_a_list:
         rivals = [chain for chain in chains if _may_dispute(question, chain) and chain not in answers]
         conflicts = _unrecorded_conflicts(view, question, answers + rivals)
+        conflicts = conflicts or _conflicts_with_pages(view, question, hits, max(answers, key=_merit))
     history = view.history(cited)
     if conflicts:
         sides = {side.id for conflict in conflicts for side in conflict.facts}
@@ -166,20 +171,33 @@ def _is_vague(chain: Chain) -> bool:
 
 
 def _unrecorded_conflicts(view: View, question: Question, answers: list[Chain]) -> list[ConflictOut]:
+    if len(_distinct(answers)) < 2 or view.dataset.policy == Policy.LATEST:
+        return []
+    return _suspected(view, answers, lambda: find_disagreement(view.dataset, engine(), question.text, answers))
+
+
+def _conflicts_with_pages(view: View, question: Question, hits: list[Hit], best: Chain) -> list[ConflictOut]:
+    is_direct = len(best.facts) == 1 and best.last.kind == Kind.FACT
+    if not is_direct or question.asks_whether or view.dataset.policy == Policy.LATEST:
+        return []
+    others = answers_elsewhere(view, engine(), question, hits, best)
+    others = [chain for chain in others if not same_value(chain.reading.value, best.reading.value)]
+    return _suspected(view, [best, *others], lambda: find_other_answer(view.dataset, best, others)) if others else []
+
+
+def _suspected(view: View, answers: list[Chain], find: Callable[[], Clash | None]) -> list[ConflictOut]:
     """A suspected conflict between two of the answers, queued now if nobody had noticed it."""
     facts = {chain.last.id for chain in answers}
 
-    def suspected() -> list[ConflictOut]:
+    def queued() -> list[ConflictOut]:
         found = view.conflicts(facts, Conflict.Status.SUSPECTED)
         return [conflict for conflict in found if {side.id for side in conflict.facts} <= facts]
 
-    if len(_distinct(answers)) < 2 or view.dataset.policy == Policy.LATEST:
-        return []
-    if (known := suspected()) or not view.may_queue_suspicions:
+    if (known := queued()) or not view.may_queue_suspicions:
         return known
-    if clash := find_disagreement(view.dataset, engine(), question.text, answers):
+    if clash := find():
         suspect_conflict(view.dataset, clash, engine().judge.name)
-    return suspected() if clash else []
+    return queued() if clash else []
 
 
 def _context(view: View, reply: Reply, hits: list[Hit], top_k: int, influence: float) -> list[RankedFact]:

@@ -1,6 +1,5 @@
 """The facts that stand around a fact in its document, which often say what it is about."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -15,19 +14,13 @@ MOST_WORDS = 130
 SECTIONS = 5
 # What comes before a sentence explains it more often than what follows, so what follows counts as further.
 FORWARD_COST = 1.6
-_TOPIC = re.compile(r"[^:]{1,60}: ")
 
 Section = list[tuple[FactOut, str]]
 """Believed facts of one document in its order, each with the words that its passage there has."""
 
 
-def topic_of(text: str) -> str:
-    """The "Acme: " that a statement took from its document, or nothing."""
-    return found[0] if (found := _TOPIC.match(text)) else ""
-
-
-def sections_around(view: View, facts: Sequence[FactOut]) -> list[Section]:
-    """Around the facts, which come best first. A fact that stands alone in its document has none."""
+def sections_around(view: View, facts: Sequence[FactOut], least: int = 2) -> list[Section]:
+    """Around the facts, which come best first. A section of fewer than `least` facts is left out."""
     standing = {passage.id: rank for rank, fact in enumerate(facts) for passage in fact.passages if passage.stands}
     places = Passage.objects.filter(pk__in=standing).values_list("pk", "document", "position")
     centres: list[tuple[int, int]] = []
@@ -44,7 +37,7 @@ def sections_around(view: View, facts: Sequence[FactOut]) -> list[Section]:
         if fact in believed:
             unread[document][position] = believed[fact], text
     sections = [_take(unread[document], position) for document, position in centres]
-    return [section for section in sections if len(section) > 1]
+    return [section for section in sections if len(section) >= least]
 
 
 def _take(unread: dict[int, tuple[FactOut, str]], centre: int) -> Section:

@@ -22,9 +22,12 @@ class View:
         self.dataset = dataset
         self._facts: dict[int, FactOut] = {}
         self._behind: dict[int, list[int]] = {}
+        self._has_index = False
 
     def index(self) -> AbstractContextManager[Index]:
-        return index_of(self.dataset)
+        """A view lasts for one request, so it need catch up only once."""
+        is_first, self._has_index = not self._has_index, True
+        return index_of(self.dataset, catch_up=is_first)
 
     def rewind(self, rows: Iterable[Row], /) -> list[Row]:
         """The rows as this view sees them."""
@@ -38,10 +41,13 @@ class View:
 
     def conflicts(self, facts: Collection[int], status: str = Conflict.Status.OPEN) -> list[ConflictOut]:
         """Those of these facts, and of the facts behind any conclusions and hypotheses among them."""
+        if not facts:
+            return []
         facts = {pk for belief in facts for pk in self._behind.get(belief, [belief])}
         touching = Edge.objects.filter(Q(source__in=facts) | Q(target__in=facts), kind=Edge.Kind.CONTRADICTS)
         edges = self.rewind(Edge.objects.filter(conflict__in=touching.values("conflict")).order_by("pk"))
-        conflicts = self._conflicts(sorted({edge.conflict_id for edge in edges if edge.conflict_id}), status)
+        ids = sorted({edge.conflict_id for edge in edges if edge.conflict_id})
+        conflicts = self._conflicts(ids, status) if ids else []
         found = conflicts_from(conflicts, edges, self.rewind) if conflicts else []
         return [conflict for conflict in found if any(side.id in facts for side in conflict.facts)]
 
@@ -58,6 +64,8 @@ class View:
         return list(self.dataset.conflicts.filter(pk__in=ids, status=status).order_by("pk"))
 
     def _load(self, ids: Collection[int]) -> list[FactOut]:
+        if not ids:
+            return []
         rows = (
             Belief.objects.filter(dataset=self.dataset, pk__in=ids).exclude(text=ERASED).defer("vector").order_by("pk")
         )

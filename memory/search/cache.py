@@ -43,7 +43,7 @@ def require_current_vectors(dataset: Dataset) -> None:
 
 
 @contextmanager
-def index_of(dataset: Dataset) -> Iterator[Index]:
+def index_of(dataset: Dataset, *, catch_up: bool = True) -> Iterator[Index]:
     """The dataset's index with every committed revision in it, for one thread at a time: run no model inside."""
     require_current_vectors(dataset)
     key = (dataset.pk, dataset.created_at, dataset.embedding_model)
@@ -53,7 +53,8 @@ def index_of(dataset: Dataset) -> Iterator[Index]:
         _entries.move_to_end(key)
         entry = _entries[key]
     with entry.lock:
-        _catch_up(entry, dataset)
+        if catch_up or entry.revision < 0:
+            _catch_up(entry, dataset)
         if entry.bytes != entry.index.size_in_bytes:
             entry.bytes = entry.index.size_in_bytes
             _evict()

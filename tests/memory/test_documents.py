@@ -142,3 +142,16 @@ def test_a_batch_of_new_facts_takes_no_more_queries_than_a_smaller_one(owner):
         return len(made)
 
     assert queries(16) == queries(4)
+
+
+def test_a_new_date_in_a_file_does_not_revive_what_an_analyst_refuted(owner):
+    upload(owner, {"rates.md": b"Last updated 3 March 2025\n\nThe Oak Suite costs 120 euros."})
+    owner.post(f"/beliefs/{owner.fact('120')['id']}/refute", reason="A misprint")
+    upload(owner, {"rates.md": b"Last updated 9 April 2025\n\nThe Oak Suite costs 120 euros."})
+    assert owner.fact("120")["state"] == "refuted"
+
+
+def test_a_message_keeps_its_facts_when_its_log_is_exported_with_new_ids(owner):
+    for number in (1, 2):
+        upload(owner, {"log.jsonl": b'{"id": "m%d", "speaker": "Wren", "text": "I live in Graz."}' % number})
+    assert owner.fact("Graz")["state"] == "alive"

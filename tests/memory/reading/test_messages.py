@@ -140,3 +140,8 @@ def test_an_indented_list_of_messages_is_a_chat_log():
 def test_json_that_is_no_chat_log_is_refused():
     with pytest.raises(RefusalError, match="no messages"):
         log({"width": 3})
+
+
+def test_an_email_that_declares_no_encoding_is_read_as_utf8():
+    contents = read_file("a.eml", "From: Al Reed\nSubject: Fee\n\nThe fee is £90.".encode())
+    assert (contents.parts[0].text.splitlines()[-1], contents.unread) == ("The fee is £90.", [])
