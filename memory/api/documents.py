@@ -146,8 +146,10 @@ def new_document(fields: DocumentIn | RememberIn) -> NewDocument:
     text = fields.text or ""
     if len(text) > limits.MAX_TEXT_CHARACTERS:
         raise TooLargeError("text", f"A document may have {limits.MAX_TEXT_CHARACTERS:,} characters. Split it.")
-    labels = {name: (getattr(fields, name) or "").strip() for name in ("source", "speaker", "external_id")}
-    return NewDocument(text=text, observed_at=fields.observed_at, **labels)
+    source, speaker, external_id = (
+        (each or "").strip() for each in (fields.source, fields.speaker, fields.external_id)
+    )
+    return NewDocument(text, source=source, speaker=speaker, observed_at=fields.observed_at, external_id=external_id)
 
 
 def _listed(documents: list[Document]) -> list[ListedDocument]:

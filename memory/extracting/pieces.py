@@ -106,8 +106,8 @@ def _title_level(before: Piece | None, piece: Piece, following: Piece, in_chat: 
         names_document = not DOCUMENT_WORDS.isdisjoint(set(piece.key.lower().split()) - {"status"})
         names_document |= piece.text.isupper() and not DOCUMENT_WORDS.isdisjoint(piece.text.lower().split())
         return 1 if is_first and names_document and not any(word.tag == "CD" for word in parse.words[:1]) else None
-    heads_something = following.block.shape is not Shape.PARAGRAPH or following.text[-1] in ".!?:" or following.key
-    heads_something = heads_something or dateline_of(following.text)
+    heads_something = following.block.shape is not Shape.PARAGRAPH or following.text[-1] in ".!?:"
+    heads_something = heads_something or bool(following.key or dateline_of(following.text))
     if not heads_something or (in_chat and speech.drops_subject(parse)) or piece.text[0].islower():
         return None
     return 1 if is_first else BARE_TITLE_LEVEL if len(parse.words) <= LONGEST_TITLE // 2 else None

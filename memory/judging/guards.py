@@ -17,6 +17,7 @@ ROUGH_CONVERSION = 0.1
 """3 miles may well be called 5 km."""
 
 _LABEL = re.compile(r"(^|: )(?:correction|actually)[:,]\s*(\S)", re.IGNORECASE)
+_PLANNED = re.compile(r"\b(?:will|(?:is|are) to|due|plan(?:s|ned)?|expect(?:s|ed)?|scheduled|booked)\b", re.IGNORECASE)
 
 
 def unlabelled(statement: Statement) -> Statement:
@@ -42,9 +43,14 @@ def measure_different_things(a: Statement, b: Statement) -> bool:
 
 
 def bears_out(earlier: Statement, later: Statement) -> bool:
-    """Whether the later has the same figures, no word of change or denial, and no new name: a plan came true."""
-    is_plain = not (CHANGE_CUE.search(later.text) or NEGATION.search(later.text) or unshared_names(later, earlier))
-    return is_plain and compare_values(earlier.text, later.text).agreement is Agreement.EQUAL
+    """Whether a plan came true: the later has its verb and its figures, no new name, and no change or denial."""
+    if not _PLANNED.search(earlier.text) or _PLANNED.search(later.text) or unshared_names(later, earlier):
+        return False
+    if CHANGE_CUE.search(later.text) or NEGATION.search(later.text):
+        return False
+    done = set(terms(later.relation))
+    is_that_deed = bool(done) and done <= set(terms(earlier.text))
+    return is_that_deed and compare_values(earlier.text, later.text).agreement is Agreement.EQUAL
 
 
 def respelled(text: str, like: str) -> str:

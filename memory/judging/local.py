@@ -108,8 +108,9 @@ def _decide(earlier: Statement, later: Statement, chances: Chances) -> Judgement
         clash += chances[Verdict.SAME]
     clash = min(clash, 1.0 if english else A_SUSPICION)
     if clash >= REPORTED:
+        if guards.bears_out(earlier, later):
+            return Judgement(Verdict.CONFLICT, min(clash, A_SUSPICION), reasons.for_conflict(earlier, later))
         if english and chances[Verdict.UPDATE] >= CLEARLY_AN_UPDATE * clash:
-            clash = min(clash, A_SUSPICION) if guards.bears_out(earlier, later) else clash
             return Judgement(Verdict.UPDATE, clash, reasons.for_update(earlier, later))
         return Judgement(Verdict.CONFLICT, clash, reasons.for_conflict(earlier, later))
     if english and chances[Verdict.SAME] >= SURELY_THE_SAME and guards.may_merge(earlier, later):

@@ -93,6 +93,39 @@ def test_a_disagreement_that_no_edge_records_is_reported_and_queued(owner, monke
     assert owner.ask("Where was Piet Oomen born?")["status"] == "answered"
 
 
+@pytest.mark.parametrize(("town", "status", "queued"), [("Norwich", "conflict", 1), ("Whitby", "answered", 0)])
+def test_another_pages_answer_counts_though_its_sentence_names_nobody(owner, town, status, queued):
+    owner.remember(
+        "# Ada Quill\n\nAda Quill was an English painter of coastal scenes and harbours. She was born in Whitby.",
+        source="gallery",
+    )
+    owner.remember(
+        "# Ada Quill\n\nAda Quill is remembered for her watercolours of fishing boats and quays. The second of five "
+        f"children, born above a chandlery in {town} to a family of rope makers, the artist began to draw on the backs "
+        "of invoices. Prints of the best known pictures can be ordered from the gallery shop, framed or unframed.",
+        source="shop",
+    )
+    assert owner.get("/conflicts")["count"] == 0
+    reply = owner.ask("Where was Ada Quill born?")
+    assert (reply["status"], len(owner.conflicts("suspected"))) == (status, queued)
+    assert town in reply["answer"]
+
+
+@pytest.mark.parametrize(
+    ("plan", "later", "is_retired"),
+    [
+        ("The new crane will be delivered on 4 May 2026.", "The new crane was delivered on 4 May 2026.", False),
+        ("The Harbour Gala will take place on 4 May.", "The Harbour Gala on 4 May has been called off.", True),
+        ("Brill Dairy plans to hire 12 drivers.", "Brill Dairy has shelved its plan to hire 12 drivers.", True),
+    ],
+)
+def test_a_plan_is_retired_when_it_is_dropped_and_not_when_it_comes_true(owner, plan, later, is_retired):
+    owner.remember(plan, source="a")
+    owner.remember(later, source="b")
+    assert [fact["text"] for fact in owner.facts("superseded")] == ([plan] if is_retired else [])
+    assert owner.conflicts() == []
+
+
 def test_a_yes_or_no_question_on_a_disputed_point_gets_the_dispute(owner):
     owner.remember("The Hessel dam is 60 metres high.", source="a")
     owner.remember("The Hessel dam is 85 metres high.", source="b")

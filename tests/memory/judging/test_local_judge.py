@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memory.engine.protocols import Evidence, Statement, Verdict
-from memory.judging import guards, reasons
+from memory.judging import guards, local, reasons
 from memory.judging.local import LocalJudge
 
 CLASHES = (Verdict.CONFLICT, Verdict.UPDATE)
@@ -35,6 +35,20 @@ def test_verdicts(earlier, later, verdict):
 
 def test_a_change_reported_by_the_earlier_statement_retires_nothing():
     assert judge("Oskar now lives in Ghent.", "Oskar lives in Tartu.").verdict is Verdict.CONFLICT
+
+
+def test_the_screen_settles_unrelated_pairs_and_leaves_a_clash_to_the_judge(monkeypatch):
+    asked, chances = [], local._chances
+
+    def watched(name, texts):
+        asked.extend(later for _, later in texts if name == "judge")
+        return chances(name, texts)
+
+    monkeypatch.setattr(local, "_chances", watched)
+    earlier, rival = "Brill Dairy has 40 staff.", "Brill Dairy employs 65 people."
+    assert judge(earlier, "Brill Dairy sells its cheese at the Tartu market.").verdict is Verdict.COMPATIBLE
+    assert judge(earlier, rival).verdict in CLASHES
+    assert asked == [rival]
 
 
 def test_converted_units_do_not_clash():
