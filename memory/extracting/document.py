@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from memory.engine.protocols import Statement
 from memory.extracting import speech, tables
-from memory.extracting.dateline import only_dates
+from memory.extracting.dateline import ATTENDANCE, dateline_of, only_dates
 from memory.extracting.layout import Shape
 from memory.extracting.mentions import Mention, inner_capitals, mentions_in
 from memory.extracting.names import is_short_form, name_key
 from memory.extracting.nouns import DESCRIPTIONS, DOCUMENT_WORDS, ROLES, Sort
 from memory.extracting.parse import Parse
-from memory.extracting.pieces import LEAD_IN_LEVEL, Piece
+from memory.extracting.pieces import LEAD_IN_LEVEL, RUN_IN_LEVEL, Piece
 from memory.extracting.references import Clause, Voice, resolve
 from memory.extracting.referents import Referent, Referents
 from memory.extracting.relative_dates import with_absolute_dates
+from memory.extracting.row_names import RowNames, row_names
 from memory.extracting.topics import Topics, heading_names, main_one
 from memory.extracting.triples import Triple, triple_of
 from memory.extracting.wordlist import wordlist
@@ -35,6 +37,9 @@ RECORD_KEYS = wordlist(
 )
 SPOKEN_OF = ("nsubj", "dobj", "pobj", "poss", "compound", "attr")
 LOOK_AHEAD = 12  # Pieces in which to look for the full form of a heading's name.
+OPENING_PIECES = 6
+
+_BYLINE = re.compile(r"(?:Notes|Minutes|(?:Last )?[A-Za-z]+(?:ed|en))(?: [\w ,/-]{6,20})? by [A-Z]")
 
 
 class Document:
@@ -44,7 +49,9 @@ class Document:
         self._referents, self._topics = Referents(tagger.lexicon), Topics()
         body = [parse for piece in pieces if piece.level is None for parse in piece.clauses]
         self._capitalised = {word for parse in body for word in inner_capitals(parse)}
+        self._in_letter = bool(pieces) and pieces[0].level == 0  # Only an email's subject has that level.
         self._correcting = self._has_fields = False
+        self._row_names = _names_of_rows(pieces)
         self._lead_in = ""  # "The suppliers are", for the list items that finish it.
 
     def statements(self) -> Iterator[Statement]:
@@ -52,14 +59,32 @@ class Document:
             self._topics.advance(piece.opens_block)
             if piece.opens_block:
                 self._speaker = self._author
-            if piece.block.shape is not Shape.ITEM:
+                self._topics.leave(RUN_IN_LEVEL)
+            if piece.block.shape is not Shape.ITEM and piece.opens_block:
                 self._lead_in = ""
                 self._topics.leave(LEAD_IN_LEVEL)
+            if index < OPENING_PIECES and self._is_byline(piece, index):
+                self._topics.stand_by(name for name in self._names_in(piece.text) if self._may_be_person(name))
+                if piece.level is not None or piece.key.lower() in ATTENDANCE:
+                    continue
             if piece.level is not None:
                 self._enter(piece, self._pieces[index + 1 : index + LOOK_AHEAD])
             if piece.level is None or len(self._pieces) == 1:
                 for statement in self._read(piece):
                     yield replace(statement, start=piece.start, end=piece.end)
+
+    def _is_byline(self, piece: Piece, index: int) -> bool:
+        """A line under the title that says who wrote the document, or who was there."""
+        if not (index and piece.clauses) or piece.block.shape is not Shape.PARAGRAPH:
+            return False
+        if piece.key.lower() in ATTENDANCE or _BYLINE.match(piece.text):
+            return True
+        is_dated = bool(dateline_of(f"Title\n{piece.text}"))
+        return is_dated and not piece.clauses[0].is_clause and not piece.key
+
+    def _may_be_person(self, text: str) -> bool:
+        name = self._as_name(text, surely=True)
+        return name is not None and not name.is_thing
 
     def _enter(self, piece: Piece, following: list[Piece]) -> None:
         self._correcting = speech.titles_a_correction(f"{piece.cue}{piece.key} {piece.text}")
@@ -135,7 +160,8 @@ class Document:
                 continue
             if not is_entry and (self._is_signature(piece, parse, mentions) or self._is_dateline(piece, parse)):
                 continue
-            voice = Voice(self._speaker, topic or self._topics.current, bool(topic or self._topics.headed))
+            is_headed = bool(topic or self._topics.headed)
+            voice = Voice(self._speaker, topic or self._topics.current, is_headed, self._in_letter)
             clause = resolve(parse, mentions, self._referents, voice)
             yield self._statement(clause, piece.cue, topic)
             self._topics.follow(clause, self._speaker)
@@ -149,9 +175,11 @@ class Document:
                 self._topics.follow(clause, self._speaker)
 
     def _is_signature(self, piece: Piece, parse: Parse, mentions: list[Mention]) -> bool:
-        """A name that stands alone, or a few last words after the last full sentence."""
+        """A salutation, a name that stands alone, or a few last words after the last full sentence."""
         if len(self._pieces) == 1 or parse.is_clause:
             return False
+        if parse.text.endswith(",") and len(parse.words) <= 3:
+            return True
         if len(mentions) == 1 and mentions[0].name == parse.text.strip(" .,!-–—"):
             return True
         is_last_line = piece is self._pieces[-1] and piece.opens_block and self._pieces[-2].text[-1] in ".!?"
@@ -159,7 +187,7 @@ class Document:
 
     def _is_dateline(self, piece: Piece, parse: Parse) -> bool:
         """As in "4 May 2025, in the site cabin", under the title of the minutes."""
-        is_under_title = piece in self._pieces[1:3] and not parse.is_clause
+        is_under_title = piece in self._pieces[1:OPENING_PIECES] and not parse.is_clause
         return is_under_title and only_dates(piece.text, in_record=self._topics.is_record)
 
     def _statement(self, clause: Clause, cue: str, topic: Referent | None) -> Statement:
@@ -167,6 +195,8 @@ class Document:
         if self._speaker and not (topic or self._topics.headed or about_speaker) and speech.drops_subject(parse):
             topic, about_speaker = self._speaker, True
         prefix, topic = (topic.text, topic) if topic else self._topics.prefix_for(clause)
+        if clause.is_ours and self._in_letter and self._speaker and not (prefix or clause.places):
+            prefix = self._speaker.text
         text = clause.rewrite.text
         if self._correcting and not speech.titles_a_correction(cue):
             cue = CORRECTION + cue
@@ -214,11 +244,20 @@ class Document:
         if label and len(columns) == 1:
             owner = name.entities if name else ()
             yield self._finish(self._topics.context(label, self._topics.current), f"{column}: {label}", Triple(), owner)
-        for text, triple in tables.cell_sentences(label, rest, topic.text if topic else ""):
+        names = self._row_names[piece.block.start]
+        owners = [label] if name or (label.istitle() and " " in label and not tables.is_period(label)) else []
+        owners += topic.entities if topic and not name else ()
+        known_as = names.name_in(rest)
+        naming = [(column, cell) for column, cell in rest if column in names.name_columns]
+        others = [(column, cell) for column, cell in rest if column not in (*names.name_columns, names.period_column)]
+        word = tables.one_of_several if names.repeats else tables.worded
+        sentences = [word(column, label, cell) for column, cell in naming]
+        about = f"{known_as} ({label})" if known_as else label
+        sentences += tables.cell_sentences(about, others, topic.text if topic else "", names.period_in(rest))
+        owners += self._names_in(naming[0][1]) if naming else ()
+        for text, triple in sentences:
             unsaid = topic if topic and topic.text not in text else None
             prefix = self._topics.period(text) if name else self._topics.context(text, unsaid)
-            owners = [label] if name or (label.istitle() and " " in label and not tables.is_period(label)) else []
-            owners += topic.entities if topic and not name else ()
             yield self._finish(prefix, cue + self._dated(text), triple, [*owners, *self._names_in(triple.object)])
 
     def _finish(self, prefix: str, text: str, triple: Triple, entities: Iterable[str]) -> Statement:
@@ -257,6 +296,16 @@ class Document:
 
 
 _MACHINE = Referent("", Sort.THING)
+
+
+def _names_of_rows(pieces: list[Piece]) -> dict[int, RowNames]:
+    """By where each row starts."""
+    names: dict[int, RowNames] = {}
+    for columns, run in groupby((piece.block for piece in pieces), lambda block: block.columns):
+        if columns:
+            rows = list(run)
+            names |= dict.fromkeys((row.start for row in rows), row_names(columns, [row.cells for row in rows]))
+    return names
 
 
 def _person(name: str) -> Referent | None:

@@ -1,5 +1,7 @@
 """The small changes of form that putting a name in a pronoun's place calls for."""
 
+from itertools import takewhile
+
 from memory.extracting.parse import AUXILIARY_DEPS, Rewrite, Word
 from memory.extracting.wordlist import wordlist
 
@@ -36,6 +38,7 @@ def agree(rewrite: Rewrite, pronoun: Word, to_singular: bool) -> None:
     elif to_singular:
         main = verb.head if verb.dep in AUXILIARY_DEPS else verb
         shared = [word for word in main.conjuncts() if word.is_verb and not word.subject]
+        shared = list(takewhile(lambda word: parse.before(word) != "please", shared))
         for word in [verb, *(other.child(*AUXILIARY_DEPS) or other for other in shared)]:
             is_present = word is verb or word.tag == "VBP" or word.lower in SINGULAR_FORMS or main is verb
             if word.lower in SINGULAR_FORMS or (is_present and _is_base_form(word, word is verb)):

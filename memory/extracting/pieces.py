@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 LONGEST_TITLE, LONGEST_NUMBERED_TITLE = 14, 4
 BARE_TITLE_LEVEL = 7  # Below every Markdown heading.
 LEAD_IN_LEVEL = 8
+RUN_IN_LEVEL = 9  # It heads only the rest of its paragraph.
 
 _KEY = re.compile(r"([^\W\d][\w/&'’()%€$£.-]*(?: [\w/&'’()%€$£.-]+){0,3}): (?=\S)")
 
@@ -54,6 +55,9 @@ def read_pieces(documents: Sequence[tuple[str, list[Block], bool]], tagger: "Tag
         for index, piece in enumerate(pieces[:-1]):
             if piece.level is None and piece.clauses:
                 piece.level = _title_level(pieces[index - 1] if index else None, piece, pieces[index + 1], in_chat)
+        if len(run_in := list(filter(_may_run_in, pieces))) > 1:
+            for piece in run_in:
+                piece.level = RUN_IN_LEVEL
     claims = [piece for piece in readable if piece.level is None and not speech.has_question_mark(piece.text)]
     for piece, clauses in zip(claims, split_all([piece.clauses[0] for piece in claims], tagger.parse), strict=True):
         piece.clauses = clauses
@@ -111,6 +115,15 @@ def _title_level(before: Piece | None, piece: Piece, following: Piece, in_chat: 
     if not heads_something or (in_chat and speech.drops_subject(parse)) or piece.text[0].islower():
         return None
     return 1 if is_first else BARE_TITLE_LEVEL if len(parse.words) <= LONGEST_TITLE // 2 else None
+
+
+def _may_run_in(piece: Piece) -> bool:
+    """As in "Premises. The lease ends in May.", where each item of the minutes opens with its heading."""
+    if not (piece.clauses and piece.opens_block and piece.end < piece.block.end and piece.text.endswith(".")):
+        return False
+    parse = piece.clauses[0]
+    is_label = len(parse.words) <= LONGEST_NUMBERED_TITLE and not any(word.tag == "CD" for word in parse.words)
+    return is_label and not (piece.key or parse.is_clause or speech.is_small_talk(parse) or parse.root.tag == "JJ")
 
 
 def _is_salutation(before: Piece, parse: Parse) -> bool:

@@ -33,6 +33,7 @@ class Voice:
     speaker: Referent | None
     topic: Referent | None
     headed: bool  # Whether a heading named the topic.
+    in_letter: bool = False  # There "we" is the writer's firm, and not the writer.
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Clause:
     places: dict[Word, Referent] = field(default_factory=dict)  # What each name or resolved word stands for.
     entities: dict[Word, tuple[str, ...]] = field(default_factory=dict)
     about_speaker: bool = False
+    is_ours: bool = False  # Whether a "we" or an "our" was left as it is.
 
     @property
     def verb(self) -> Word:
@@ -104,7 +106,9 @@ def _first_person(clause: Clause, word: Word, voice: Voice) -> None:
     if word.lower == "myself":
         clause.rewrite.replace(word, word, "themselves")
         return
-    if word.lower in PLURAL_FIRST and voice.topic and voice.topic.fits("company") | voice.topic.fits("project"):
+    is_about_a_body = voice.topic and voice.topic.fits("company") | voice.topic.fits("project")
+    if word.lower in PLURAL_FIRST and (is_about_a_body or voice.in_letter):
+        clause.is_ours = True
         return
     if word.lower == "my" and (subject := clause.verb.subject) and subject.lower == "i" and subject.index < word.index:
         clause.rewrite.replace(word, word, "their")

@@ -27,6 +27,7 @@ _RELATIVE = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _VAGUE_COUNT = re.compile(r"(?:about|around|over|than|nearly|almost|some|half|or|to|and|\wty|hundred|\d)\W?$", re.I)
+_SPELLED_OUT = re.compile(rf"(?:, | \()(?:\d\w* )?(?:{'|'.join(MONTHS)})\b")  # "today, 15 April"
 _NOWADAYS = re.compile(r"\b(?:still|remains?|known|nowadays)\b|^today,? (?!.*\b(?:was|were|will|\w+ed)\b)", re.I)
 
 
@@ -37,6 +38,8 @@ def with_absolute_dates(text: str, said_on: date) -> str:
         is_name = bool(before) and match[0][0].isupper()
         is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
         if is_name or is_quoted or previous in DETERMINERS or (match["count"] and _VAGUE_COUNT.search(before)):
+            return match[0]
+        if match["day"] and _SPELLED_OUT.match(text, match.end()):
             return match[0]
         if match[0].lower() == "today" and _NOWADAYS.search(text):
             return match[0]

@@ -20,7 +20,9 @@ NAME_COLUMNS = wordlist(
 )
 
 _UNIT = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]{1,12})[)\]]")
-_PARTICIPLE = re.compile(r"(?:\w\w[^e\W]ed|\b(?:born|built|due|paid))$", re.IGNORECASE)
+_PARTICIPLE = re.compile(
+    r"(?:\w\w[^e\W]ed|\b(?:born|built|due|paid|bought|sold|sent|effective|ends|starts|expires))$", re.IGNORECASE
+)
 _QUESTION = re.compile(r"^(?:who|what|when|where|why|how)\b|\?$", re.IGNORECASE)
 _PREPOSITION = re.compile(r"(?<!-)\b(?:by|in|on|at|to|for|from)$", re.IGNORECASE)
 
@@ -40,7 +42,7 @@ def labelled_cells(columns: tuple[str, ...], cells: tuple[str, ...]) -> tuple[st
     (column, label), *rest = pairs
     is_time = is_period(label) and (not label.isdigit() or column.lower() in YEAR_COLUMNS)
     if len(label.split()) == 1 and not is_time and (len(label) == 1 or re.search(r"\d", label)):
-        noun = re.sub(r"[ _]?(?:\b(?:id|no\.?|number|ref|code|name)|#|_id)$", "", column, flags=re.IGNORECASE)
+        noun = re.sub(r"[ _]?(?:\b(?:id|no\.?|number|ref|code|name|tag)|#|_id)$", "", column, flags=re.IGNORECASE)
         label = label if label.lower().startswith(noun.lower()) else f"{noun[:1].upper()}{noun[1:]} {label}"
     return label, column, rest
 
@@ -50,7 +52,9 @@ def is_period(text: str) -> bool:
     return len(values) == 1 and values[0].kind is Kind.DATE and values[0].text == text
 
 
-def cell_sentences(label: str, cells: list[tuple[str, str]], topic: str) -> Iterator[tuple[str, Triple]]:
+def cell_sentences(
+    label: str, cells: list[tuple[str, str]], topic: str, when: str = ""
+) -> Iterator[tuple[str, Triple]]:
     """A year as a row's label or as a column is when something held, so then the topic is its owner."""
     for column, cell in cells:
         if is_period(label):
@@ -58,7 +62,13 @@ def cell_sentences(label: str, cells: list[tuple[str, str]], topic: str) -> Iter
         elif is_period(column):
             yield worded(label, topic, cell, when=column) if topic else worded("figure", label, cell, when=column)
         else:
-            yield worded(column, label, cell)
+            yield worded(column, label, cell, when)
+
+
+def one_of_several(column: str, owner: str, cell: str) -> tuple[str, Triple]:
+    """ "The item of Acme is A" and "The item of Acme is B" would clash."""
+    text, triple = worded(column, owner, cell)
+    return re.sub("^The ", "One ", text) if is_noun_phrase(column) else text, triple
 
 
 def worded(attribute: str, owner: str, value: str, when: str = "") -> tuple[str, Triple]:
@@ -69,7 +79,7 @@ def worded(attribute: str, owner: str, value: str, when: str = "") -> tuple[str,
     words = attribute.replace("_", " ").split() or ["value"]
     attribute = " ".join(word.lower() if word[1:] == word[1:].lower() else word for word in words)
     period = f" {'on' if any(day.day for v in values_in(when) for day in v.days) else 'in'} {when}" if when else ""
-    if owner and attribute in REMARKS:
+    if owner and attribute.partition(" (")[0] in REMARKS:
         text = f"{owner}{period}: {value}"
     elif owner and not is_noun_phrase(attribute):
         text = _with_verb(owner, attribute, value) + period

@@ -1,12 +1,14 @@
 """What a document is about at each point, and which statements need to be told so."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from memory.extracting.mentions import Mention
-from memory.extracting.names import GENERIC_WORDS
+from memory.extracting.names import GENERIC_WORDS, name_key
 from memory.extracting.nouns import DOCUMENT_WORDS, ROLES, Sort
 from memory.extracting.parse import Parse, Word
+from memory.extracting.pieces import LEAD_IN_LEVEL
 from memory.extracting.references import Clause
 from memory.extracting.referents import Referent
 from memory.extracting.values import Kind, values_in
@@ -17,12 +19,15 @@ HANDOVER_VERBS = wordlist(
     "took takes take taken taking stepped steps resigned resigns retired joined joins left leaves replaced replaces "
     "succeeded succeeds"
 )
+SHORT_WEEKDAYS = wordlist("mon tue tues wed weds thu thur thurs fri sat sun")
 LONGEST_LABEL = 5
 LONGEST_OPENING = 20  # In a longer sentence, a name outside the subject is incidental.
 FIRM_TOPIC_LIFE, PASSING_TOPIC_LIFE = 30, 6  # In clauses that do not name it.
 LIST_LENGTH = 3  # After this many unrelated lines, a document is a list of facts with no topic.
 
 _PERIOD = re.compile(r"\b(?:(?:Q[1-4]|H[12]) )?(?:FY ?)?(?:19|20)\d\d\b|\bQ[1-4]\b")
+# Such an email's subject is no noun that its sentences are about, and would make each of them sound like news.
+_ANNOUNCES = re.compile(r"[:!?]| [-–] |\b(?:new|chang\w+|please|urgent|today)\b|^\w+ing (?:over|up|on|the)\b", re.I)
 
 
 @dataclass
@@ -47,7 +52,9 @@ def heading_names(mentions: list[Mention], capitalised: set[str]) -> list[Mentio
             words = [word for word in words if word is words[0] or not word.common or word.text in capitalised]
             words = words if words[-1].index - words[0].index < len(words) else words[:2]
         distinctive = any(not word.common or word.text in capitalised for word in words)
-        if words and (distinctive or (len(words) > 1 and (mention.sort is Sort.PROJECT or words[0].index > 0))):
+        distinctive &= not all(word.lower in SHORT_WEEKDAYS for word in words)
+        stands_out = len(words) > 1 and words[0].index > 0 and not mention.name.isupper()
+        if words and (distinctive or stands_out or (len(words) > 1 and mention.sort is Sort.PROJECT)):
             offset = mention.words[0].start
             name = mention.name[words[0].start - offset : words[-1].end - offset]
             names.append(Mention(name, tuple(words), mention.sort if words[-1].common else _unsure(mention, words)))
@@ -80,6 +87,7 @@ class Topics:
         self._silence = 0  # Clauses since it was last named.
         self._unrelated = 0  # Lines in a row that had a subject of their own.
         self._opens_line = True
+        self._bystanders: set[str] = set()  # The words of the names of those who wrote or attended.
 
     @property
     def headed(self) -> Referent | None:
@@ -98,6 +106,9 @@ class Topics:
         self._sections = [section for section in self._sections if section.level < level]
 
     def enter(self, heading: Parse, level: int, topic: Referent | None) -> None:
+        follows_an_item = bool(self._bystanders) and any(section.level >= level for section in self._sections)
+        if follows_an_item or (not self._is_firm and level < LEAD_IN_LEVEL):
+            self._running = None  # It was named in passing, or under another item of the agenda.
         self.leave(level)
         words = [word for word in heading.words if word.text[0].isalnum() and word.tag not in ("IN", "CC", "DT")]
         section = Section(level, topic, is_record=any(word.lower in DOCUMENT_WORDS for word in words))
@@ -106,9 +117,19 @@ class Topics:
         elif not topic and len(words) <= LONGEST_LABEL and not section.is_record and not heading.is_clause:
             section.label = _PERIOD.sub("", heading.text).strip(" :,.-–#") if not heading.text[0].isdigit() else ""
         has_day = any(day.day for value in values_in(heading.text) for day in value.days)
+        if has_day or (not level and _ANNOUNCES.search(heading.text)):
+            section.label = ""
         if not has_day and (period := _PERIOD.search(heading.text)):
             section.period = period[0]
         self._sections.append(section)
+
+    def stand_by(self, names: Iterable[str]) -> None:
+        """Minutes are not about those who speak in them, nor a note about its writer."""
+        self._bystanders.update(word for name in names for word in name_key(name).split())
+
+    def _stands_by(self, one: Referent) -> bool:
+        is_among_them = bool(self._bystanders) and self.is_record and one.sort is Sort.PERSON
+        return is_among_them or self._bystanders.issuperset(name_key(one.text).split())
 
     def introduce(self, topic: Referent) -> None:
         self._running, self._is_firm, self._silence, self._unrelated = topic, True, 0, 0
@@ -116,7 +137,9 @@ class Topics:
     def follow(self, clause: Clause, speaker: Referent | None) -> None:
         """Let a clause set or shift the topic of a text that has no heading to give one."""
         subject = clause.verb.subject
-        named = [one for one in clause.places.values() if one is not speaker and one.is_name]
+        named = [
+            one for one in clause.places.values() if one is not speaker and one.is_name and not self._stands_by(one)
+        ]
         in_subject = [one for one in clause.within(subject) if one in named]
         self._silence += 1
         if self._running and any(self._running.entities == one.entities for one in clause.places.values()):

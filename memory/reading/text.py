@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import groupby
 
 from memory.errors import RefusalError
 from memory.reading.contents import Contents, Part
@@ -17,6 +18,7 @@ _WIDE_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f]")
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 _NEW_BLOCK = re.compile(r"\s*(?:[#>|]|[-*+•] |\d{1,3}[.)] |```|[-=_*]{2,}\s*$|[\w' -]{1,30}: )")
 _WRAPPED_LENGTH = 60
+_FULL_LINE = 0.75
 
 
 def decode(data: bytes) -> str:
@@ -57,22 +59,27 @@ def unwrap(text: str) -> str:
     """Join the lines that were broken in mid-sentence, and leave one empty line between paragraphs."""
     lines: list[list[str]] = []
     fenced = False
-    for line in map(str.rstrip, text.split("\n")):
-        if lines and not fenced and _runs_on(lines[-1][-1], line):
-            lines[-1].append(line.lstrip())
-        elif line or (lines and lines[-1][-1]):
-            lines.append([line])
-        fenced ^= line.startswith("```")
+    for _, run in groupby(map(str.rstrip, text.split("\n")), bool):
+        paragraph = list(run)
+        width = max((len(line) for line in paragraph if " " in line), default=0)
+        for line in paragraph:
+            if lines and not fenced and _runs_on(lines[-1][-1], line, width):
+                lines[-1].append(line.lstrip())
+            elif line or (lines and lines[-1][-1]):
+                lines.append([line])
+            fenced ^= line.startswith("```")
     return "\n".join(map(" ".join, lines)).strip()
 
 
-def _runs_on(before: str, line: str) -> bool:
+def _runs_on(before: str, line: str, width: int) -> bool:
     if not before or not line or before.lstrip().startswith(("#", ">", "|", "```")) or _NEW_BLOCK.match(line):
         return False
     if before.rstrip("\"')”’").endswith((".", "!", "?", ":")) or "\t" in before.lstrip():
         return False
-    # Short lines with no full stop are notes, one to a line.
-    return len(before) >= (_WRAPPED_LENGTH // 2 if line.lstrip()[0].islower() else _WRAPPED_LENGTH)
+    if line.lstrip()[0].islower():
+        return len(before) >= _WRAPPED_LENGTH // 2
+    # Short lines with no full stop are notes, one to a line. So is one that left room for the next word.
+    return len(before) >= _WRAPPED_LENGTH and len(before) + len(line.split()[0]) >= _FULL_LINE * width
 
 
 def read(data: bytes) -> Contents:

@@ -1,0 +1,68 @@
+"""What the rows of a table are about, where its first column alone does not say: it holds codes, or it repeats."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memory.extracting import tables
+from memory.extracting.values import values_in
+
+LONGEST_NAME = 6
+# In order of preference.
+_NAMING = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?:(?:full|product|item|service|staff|employee)[ _])?name",
+        r"product|service|item|plan|course|equipment|employee|person",
+        r"description|title|model",
+    )
+)
+_VARIANT = re.compile(r"pack|size|variant|type|colou?r|grade|format|class|tier|season", re.IGNORECASE)
+
+Cells = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class RowNames:
+    name_columns: tuple[str, ...] = ()
+    period_column: str = ""
+    repeats: bool = False
+
+    def name_in(self, cells: Cells) -> str:
+        return ", ".join(cell for column, cell in cells if column in self.name_columns)
+
+    def period_in(self, cells: Cells) -> str:
+        return dict(cells).get(self.period_column, "") if self.period_column else ""
+
+
+def row_names(columns: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> RowNames:
+    labelled = [tables.labelled_cells(columns, cells) for cells in rows]
+    labels, cells = [label for label, _, _ in labelled], [dict(rest) for _, _, rest in labelled]
+    if len(columns) < 3 or not any(cells):
+        return RowNames()
+
+    def held_by(column: str) -> list[str]:
+        return [row.get(column, "") for row in cells]
+
+    def tells_apart(*keys: list[str]) -> bool:
+        return len(set(zip(*keys, strict=True))) == len(rows)
+
+    repeats = not tells_apart(labels)
+    named = [column for pattern in _NAMING for column in columns[1:] if pattern.fullmatch(column)]
+    if repeats:
+        second = next(column for column in columns if any(held_by(column)))
+        if all(map(tables.is_period, held_by(second))) and tells_apart(labels, held_by(second)):
+            return RowNames(period_column=second, repeats=True)
+        # Rows that differ only in the values that they give are in dispute.
+        named = [column for column in (*named, second) if tells_apart(labels, held_by(column))]
+    elif not all(re.search(r"\d|[A-Z]-[A-Z]", label) and not tables.is_period(label) for label in labels if label):
+        return RowNames()
+    if not (name := next((column for column in named if all(map(_is_name, held_by(column)))), "")):
+        return RowNames()
+    variants = [] if repeats or tells_apart(held_by(name)) else list(filter(_VARIANT.fullmatch, columns))
+    return RowNames((name, *variants[:1]), repeats=repeats)
+
+
+def _is_name(cell: str) -> bool:
+    is_value = any(len(value.text) >= len(cell) - 1 for value in values_in(cell))
+    return len(cell.split()) <= LONGEST_NAME and not is_value
