@@ -56,15 +56,27 @@ def plant(name: str, facts: Sequence[str], vectors: Sequence[Any]) -> Any:
         dataset = Dataset.objects.create(name=name, embedding_model=settings.EMBEDDING_MODEL, revision=1)
         job = Job.objects.create(dataset=dataset, state=Job.State.DONE)
         for at in range(0, len(facts), 1000):
-            document = Document.objects.create(dataset=dataset, job=job, digest=str(at), read=True)
+            texts = facts[at : at + 1000]
+            documents = Document.objects.bulk_create(
+                Document(dataset=dataset, job=job, digest=str(at + row), text=text, source=text[:40], read=True)
+                for row, text in enumerate(texts)
+            )
             beliefs = Belief.objects.bulk_create(
                 Belief(dataset=dataset, text=text, vector=pack(vector), revision=1)
-                for text, vector in zip(facts[at : at + 1000], vectors[at : at + 1000], strict=True)
+                for text, vector in zip(texts, vectors[at : at + 1000], strict=True)
             )
-            place = {"document": document, "start": 0, "end": 0, "said_at": document.recorded_at, "arrival": at}
+            place = {"position": 0, "start": 0, "said_at": job.created_at}
             Passage.objects.bulk_create(
-                Passage(fact=fact, text=fact.text, quote=fact.text, position=position, **place)
-                for position, fact in enumerate(beliefs)
+                Passage(
+                    document=document,
+                    fact=fact,
+                    text=fact.text,
+                    quote=fact.text,
+                    end=len(fact.text),
+                    arrival=document.pk,
+                    **place,
+                )
+                for document, fact in zip(documents, beliefs, strict=True)
             )
     return dataset
 

@@ -8,7 +8,7 @@ from memory.actions.entities import link_all
 from memory.actions.settle import settle
 from memory.actions.verdicts import record_verdicts
 from memory.actions.versions import finish
-from memory.judging.discredit import shared_words
+from memory.judging.discredit import as_evidence, shared_words
 from memory.judging.findings import Findings
 from memory.models import Belief, Document, Job, Passage
 from memory.revising.changes import Change
@@ -77,6 +77,10 @@ def _doubt_again(document: Document, job: Job) -> None:
     doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
     if opening := document.passages.with_documents().filter(position=0).first():
         later = [each for each in doubts.filter(said_at__gte=opening.said_at) if each.order > opening.order]
-        later = [each for each in later if each.document_id != document.pk and shared_words(each.text, opening)]
-        later.sort(key=lambda each: -shared_words(each.text, opening))
+        later = [each for each in later if each.document_id != document.pk]
+        if not later:
+            return
+        evidence = as_evidence(document, document.text)
+        later = [each for each in later if shared_words(each.text, evidence)]
+        later.sort(key=lambda each: -shared_words(each.text, evidence))
         Passage.objects.filter(pk__in=[each.pk for each in later[:DOUBTS_TRIED_AGAIN]]).update(awaits=job)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 from memory.actions.remember import NewDocument, remember
 from memory.actions.versions import replace_documents
 from memory.errors import RefusalError, TooLargeError
-from memory.extracting.dateline import dateline_of
+from memory.extracting.dateline import dateline_of, day_in_file_name
 from memory.limits import MAX_TEXT_CHARACTERS, PATH_CHARACTERS, SOURCE_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models import Dataset, Job
 from memory.reading.files import read_file
@@ -54,7 +54,7 @@ def _documents_in(path: str, data: bytes) -> tuple[list[NewDocument], list[str]]
             source=path.rsplit("/", 1)[-1][:SOURCE_CHARACTERS],
             speaker=part.speaker[:SPEAKER_CHARACTERS],
             observed_at=part.observed_at,
-            written_at=None if part.speaker else _written_at(part.text),
+            written_at=None if part.speaker else _written_at(part.text, path),
             external_id=f"{path}{PART_SEPARATOR}{part.key[:200]}" if part.key else path,
         )
         for part in contents.parts
@@ -62,7 +62,7 @@ def _documents_in(path: str, data: bytes) -> tuple[list[NewDocument], list[str]]
     return documents, contents.unread
 
 
-def _written_at(text: str) -> datetime | None:
+def _written_at(text: str, path: str) -> datetime | None:
     """Without this, January's minutes would count as later than June's emails."""
-    day = dateline_of(text)
+    day = dateline_of(text) or day_in_file_name(path.rsplit("/", 1)[-1])
     return datetime.combine(day, time(), UTC) if day and day < datetime.now(UTC).date() else None

@@ -64,6 +64,11 @@ def _days_in_table(text: str) -> Iterator[date]:
             yield from (found[0] for found in map(_only_day, cells) if found)
 
 
+def day_in_file_name(name: str) -> date | None:
+    found = _only_day(re.sub(r"_|(?<=[^\W\d])-|-(?=[^\W\d])", " ", name.rpartition(".")[0]))
+    return found[0] if found else None
+
+
 def only_dates(line: str, *, in_record: bool) -> bool:
     """Whether a line says no more than when, and perhaps where, its document was written."""
     if not (found := _only_day(line)):

@@ -64,8 +64,9 @@ class Document:
                 self._lead_in = ""
                 self._topics.leave(LEAD_IN_LEVEL)
             if index < OPENING_PIECES and self._is_byline(piece, index):
-                self._topics.stand_by(name for name in self._names_in(piece.text) if self._may_be_person(name))
-                if piece.level is not None or piece.key.lower() in ATTENDANCE:
+                is_attendance = piece.key.lower() in ATTENDANCE
+                self._topics.stand_by(filter(self._may_be_person, self._names_in(piece.text)), is_attendance)
+                if piece.level is not None or is_attendance:
                     continue
             if piece.level is not None:
                 self._enter(piece, self._pieces[index + 1 : index + LOOK_AHEAD])
@@ -254,7 +255,7 @@ class Document:
         sentences = [word(column, label, cell) for column, cell in naming]
         about = f"{known_as} ({label})" if known_as else label
         sentences += tables.cell_sentences(about, others, topic.text if topic else "", names.period_in(rest))
-        owners += self._names_in(naming[0][1]) if naming else ()
+        owners += known.entities if naming and (known := self._as_name(naming[0][1])) else ()
         for text, triple in sentences:
             unsaid = topic if topic and topic.text not in text else None
             prefix = self._topics.period(text) if name else self._topics.context(text, unsaid)

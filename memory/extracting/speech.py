@@ -2,6 +2,7 @@
 
 import re
 
+from memory.extracting.doubt import warns_against_a_source
 from memory.extracting.parse import Parse, Word
 from memory.extracting.wordlist import any_of, wordlist
 
@@ -150,6 +151,8 @@ def is_greeting(parse: Parse) -> bool:
 
 def is_claim(parse: Parse, in_chat: bool) -> bool:
     if parse.opening_title and parse.text.endswith("."):
+        return True
+    if warns_against_a_source(parse.text) and not _is_question(parse):
         return True
     if is_small_talk(parse) or _is_question(parse) or _REQUEST.match(parse.text):
         return False

@@ -76,7 +76,7 @@ def worded(attribute: str, owner: str, value: str, when: str = "") -> tuple[str,
     if with_unit and with_unit[2].lower() in {*CURRENCIES, *PERCENT, *UNITS} and re.fullmatch(r"-?[\d.,]+", value):
         attribute, unit = with_unit.groups()
         value = unit + value if unit in "€$£¥" else f"{value}{'' if unit == '%' else ' '}{unit}"
-    words = attribute.replace("_", " ").split() or ["value"]
+    words = re.sub("^[Tt]he ", "", attribute).replace("_", " ").split() or ["value"]
     attribute = " ".join(word.lower() if word[1:] == word[1:].lower() else word for word in words)
     period = f" {'on' if any(day.day for v in values_in(when) for day in v.days) else 'in'} {when}" if when else ""
     if owner and attribute.partition(" (")[0] in REMARKS:

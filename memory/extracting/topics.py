@@ -88,6 +88,7 @@ class Topics:
         self._unrelated = 0  # Lines in a row that had a subject of their own.
         self._opens_line = True
         self._bystanders: set[str] = set()  # The words of the names of those who wrote or attended.
+        self._is_meeting = False
 
     @property
     def headed(self) -> Referent | None:
@@ -123,12 +124,13 @@ class Topics:
             section.period = period[0]
         self._sections.append(section)
 
-    def stand_by(self, names: Iterable[str]) -> None:
+    def stand_by(self, names: Iterable[str], at_a_meeting: bool) -> None:
         """Minutes are not about those who speak in them, nor a note about its writer."""
         self._bystanders.update(word for name in names for word in name_key(name).split())
+        self._is_meeting |= at_a_meeting
 
     def _stands_by(self, one: Referent) -> bool:
-        is_among_them = bool(self._bystanders) and self.is_record and one.sort is Sort.PERSON
+        is_among_them = self._is_meeting and one.is_personlike and not one.may_be_firm
         return is_among_them or self._bystanders.issuperset(name_key(one.text).split())
 
     def introduce(self, topic: Referent) -> None:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from django.db.models.functions import Left
+
 from memory.engine.current import Engine
 from memory.engine.protocols import Evidence, Judgement, Verdict
+from memory.extracting.layout import plain
 from memory.judging.findings import Findings
 from memory.models import Dataset, Document, Passage, State
 from memory.search.cache import index_of
@@ -11,6 +14,7 @@ from memory.search.words import terms
 
 TARGETS_TRIED = 5
 NEAR_FACTS = 8
+OPENING_CHARACTERS, TITLE_WORDS = 220, 12
 # A second target this far behind the first is no reason to ask a person.
 CLEAR_LEAD = 0.25
 
@@ -20,12 +24,13 @@ def find_discredited(
 ) -> list[tuple[Document, Judgement]]:
     """More than one result means that the target is unclear."""
     passage = found.passage
-    if not (openings := _likely_targets(dataset, found, batch)):
+    if not (targets := _likely_targets(dataset, found, batch)):
         return []
-    evidence = list(map(_evidence, openings))
     judged = [
-        (opening.document, judgement)
-        for opening, judgement in zip(openings, engine.judge.discredits(passage.statement, evidence), strict=True)
+        (document, judgement)
+        for document, judgement in zip(
+            targets, engine.judge.discredits(passage.statement, [*targets.values()]), strict=True
+        )
         if judgement.verdict == Verdict.DISCREDITS and judgement.confidence >= dataset.suspect_threshold
     ]
     best = max((judgement.confidence for _, judgement in judged), default=0)
@@ -34,25 +39,28 @@ def find_discredited(
 
 def evidence_in_doubt(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> tuple[Evidence, ...]:
     """The documents that `find_discredited` will ask the judge about."""
-    return tuple(map(_evidence, _likely_targets(dataset, found, batch)))
+    return tuple(_likely_targets(dataset, found, batch).values())
 
 
-def _evidence(opening: Passage) -> Evidence:
-    return Evidence(opening.document.source, opening.document.speaker, opening.text)
+def as_evidence(document: Document, text: str) -> Evidence:
+    """People name a document by its title, author, number or date, which its first lines hold and its facts do not."""
+    lines = filter(None, (plain(line).strip("#|- ") for line in text[:OPENING_CHARACTERS].splitlines()))
+    opening = " ".join(line if line[-1] in ".,:!?" else f"{line}." for line in lines)
+    return Evidence(document.source, document.speaker, opening)
 
 
-def shared_words(text: str, opening: Passage) -> float:
+def shared_words(text: str, evidence: Evidence) -> float:
     """How much of a document's label and opening a text repeats. The label counts most."""
-    said, document = set(terms(text)), opening.document
-    label, first = set(terms(f"{document.source} {document.speaker}")), set(terms(opening.text))
+    said, label = set(terms(text)), set(terms(f"{evidence.source} {evidence.speaker}"))
+    first = set(terms(evidence.opening)[:TITLE_WORDS])
     return len(said & label) / max(len(label), 1) + len(said & first) / max(len(first), 1) / 2
 
 
-def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> list[Passage]:
-    """The opening passages of the documents that the statement names, or whose facts are near it."""
+def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> dict[Document, Evidence]:
+    """The documents that the statement names, or whose facts are near it."""
     passage = found.passage
     if not passage.doubts or passage.document.removed:
-        return []
+        return {}
     with index_of(dataset) as index:
         near = dict(index.nearest(passage.text, found.vector, [State.ALIVE, State.SUPERSEDED], NEAR_FACTS))
     closeness: dict[int, float] = {}
@@ -62,12 +70,18 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage])
     labels = dataset.documents.filter(read=True).values_list("pk", "source", "speaker")
     named = {pk: len(said & set(terms(f"{source} {speaker}"))) for pk, source, speaker in labels}
     wanted = {*closeness, *sorted(named, key=named.__getitem__)[-4 * TARGETS_TRIED :], *(p.document_id for p in batch)}
-    openings = [
-        opening
-        for opening in Passage.objects.filter(document__in=wanted, position=0).with_documents()
-        if opening.order < passage.order
-        and opening.document_id != passage.document_id
-        and not (opening.document.removed or opening.document.is_version_of(passage.document))
-    ]
-    openings.sort(key=lambda each: -shared_words(passage.text, each) - closeness.get(each.document_id, 0))
-    return openings[:TARGETS_TRIED]
+    firsts = Passage.objects.filter(document__in=wanted, position=0).with_documents()
+    targets = {
+        first.document: as_evidence(first.document, first.opening)
+        for first in firsts.annotate(opening=Left("document__text", OPENING_CHARACTERS))
+        if _may_precede(first, passage)
+        and first.document_id != passage.document_id
+        and not (first.document.removed or first.document.is_version_of(passage.document))
+    }
+    ranked = sorted(targets, key=lambda each: -shared_words(passage.text, targets[each]) - closeness.get(each.pk, 0))
+    return {document: targets[document] for document in ranked[:TARGETS_TRIED]}
+
+
+def _may_precede(target: Passage, passage: Passage) -> bool:
+    """An undated document counts as said when it was stored, but may be much older."""
+    return target.order < passage.order or (not target.document.observed_at and target.arrival < passage.arrival)

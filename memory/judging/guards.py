@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from memory.engine.protocols import Statement
 from memory.extracting.names import ARTICLES, CONNECTORS, GENERIC_WORDS, acronym, are_namesakes, name_key
+from memory.extracting.prefixes import topic_of
 from memory.extracting.values import Agreement, Bound, compare_values, values_in
 from memory.judging.reasons import CHANGE_CUE, NEGATION, unshared_names
 from memory.search.words import terms
 
 MOST_VALUES = 12
 """Aligning is quadratic, and the model reads no more than a few sentences anyway."""
+
+SHARED_WORDS = 3
 
 ROUGH_CONVERSION = 0.1
 """3 miles may well be called 5 km."""
@@ -40,6 +43,29 @@ def measure_different_things(a: Statement, b: Statement) -> bool:
     words = [{*" ".join(keys).split(), *map(acronym, keys)} - GENERIC_WORDS - {""} for keys in (first, second)]
     unrelated = all(words) and not words[0] & words[1]
     return unrelated and compare_values(a.text, b.text).agreement is Agreement.DIFFERENT
+
+
+def differ_only_by_topic(a: Statement, b: Statement) -> bool:
+    """Whether a subject is only the topic that its document lent it, which may be a wrong guess, and the sentences
+    themselves have much in common."""
+    bare = [each.text.removeprefix(topic_of(each.text)) for each in (a, b)]
+    is_lent = any(each.subject not in text for each, text in zip((a, b), bare, strict=True))
+    return is_lent and sum(term.isalpha() for term in set(terms(bare[0])) & set(terms(bare[1]))) >= SHARED_WORDS
+
+
+def give_figures_of_others(a: Statement, b: Statement) -> bool:
+    """Whether they differ in a figure, where one has a named subject and the other is under a topic unknown to it."""
+    for own, headed in ((a, b), (b, a)):
+        subject, topic = _distinctive(own.subject, own), _distinctive(topic_of(headed.text), headed)
+        if subject and topic and subject.isdisjoint(terms(headed.text)) and topic.isdisjoint(terms(own.text)):
+            return compare_values(a.text, b.text).agreement is Agreement.DIFFERENT
+    return False
+
+
+def _distinctive(words: str, statement: Statement) -> set[str]:
+    """Of the statement's names that stand among these words."""
+    names = " ".join(name_key(name) for name in statement.entities if name in words)
+    return set(terms(" ".join(set(names.split()) - GENERIC_WORDS - CONNECTORS)))
 
 
 def bears_out(earlier: Statement, later: Statement) -> bool:
@@ -101,7 +127,10 @@ def are_about_namesakes(a: Statement, b: Statement) -> bool:
     Look-alikes can still be rivals for one place ("Room 4 hosts the exam", "Room 5 hosts the exam"), so a pair that
     shares a name or an object is left to the model.
     """
-    if not (a.subject and b.subject and are_namesakes(name_key(a.subject), name_key(b.subject))):
+    # The article of "the fee for a perm" is no id, as that of "Block A" is.
+    if not (
+        a.subject and b.subject and are_namesakes(*(name_key(each.subject.replace(" a ", " ")) for each in (a, b)))
+    ):
         return False
     mentioned = a.subject.casefold() in b.text.casefold() or b.subject.casefold() in a.text.casefold()
     return not (mentioned or _keys(a) & _keys(b) or _object_words(a) & _object_words(b))

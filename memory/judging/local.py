@@ -1,11 +1,12 @@
 """The local judge: an NLI model with an adapter trained on our five verdicts, and a few guards around it."""
 
+import re
 from collections.abc import Sequence
 
 from memory.engine.lazy import adapted_model
 from memory.engine.protocols import Evidence, Judgement, Statement, Verdict
+from memory.extracting.doubt import casts_doubt, may_mean_one_detail
 from memory.judging import guards, reasons
-from memory.judging.doubt import casts_doubt
 from memory.judging.odds import scale_odds
 from memory.search.words import terms, wording
 
@@ -28,6 +29,9 @@ NAMED_ODDS = 3
 
 BOTH_CAN_BE_TRUE = "Both can be true."
 
+_FILE_NAME = re.compile(r"(?:\d\d?[-_ ])?(.+)\.[a-z]{2,5}")
+_ONLY_A_SUSPICION = (guards.bears_out, guards.give_figures_of_others, guards.measure_different_things)
+
 Chances = dict[str, float]
 
 
@@ -35,8 +39,8 @@ class LocalJudge:
     name = "local"
 
     def warm(self) -> None:
-        adapted_model("screen")
-        adapted_model("judge")
+        for name in ("screen", "judge", "evidence"):
+            adapted_model(name)
 
     def compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
         """The word "Correction:" makes the model see an update in whatever else is known of the subject. So the
@@ -74,7 +78,7 @@ class LocalJudge:
         if not statement.english:
             unread = Judgement(Verdict.COMPATIBLE, A_SUSPICION, "The local judge reads only English.")
             return [unread] * len(documents)
-        chances = _chances("judge", [(_describe(document), statement.text) for document in documents])
+        chances = _chances("evidence", [(described(document), statement.text) for document in documents])
         return [
             _weigh(statement, document, chance[Verdict.DISCREDITS])
             for document, chance in zip(documents, chances, strict=True)
@@ -89,7 +93,8 @@ def _chances(name: str, texts: Sequence[tuple[str, str]]) -> list[Chances]:
 def _without_model(earlier: Statement, later: Statement) -> Judgement | None:
     if wording(earlier.text) == wording(later.text):
         return Judgement(Verdict.SAME, 1.0, "They have the same words.")
-    if guards.are_about_namesakes(earlier, later) or guards.measure_different_things(earlier, later):
+    are_apart = guards.measure_different_things(earlier, later) and not guards.differ_only_by_topic(earlier, later)
+    if are_apart or guards.are_about_namesakes(earlier, later):
         return Judgement(Verdict.COMPATIBLE, 1.0, f"{earlier.subject} and {later.subject} are different things.")
     return None
 
@@ -108,7 +113,7 @@ def _decide(earlier: Statement, later: Statement, chances: Chances) -> Judgement
         clash += chances[Verdict.SAME]
     clash = min(clash, 1.0 if english else A_SUSPICION)
     if clash >= REPORTED:
-        if guards.bears_out(earlier, later):
+        if any(guard(earlier, later) for guard in _ONLY_A_SUSPICION):
             return Judgement(Verdict.CONFLICT, min(clash, A_SUSPICION), reasons.for_conflict(earlier, later))
         if english and chances[Verdict.UPDATE] >= CLEARLY_AN_UPDATE * clash:
             return Judgement(Verdict.UPDATE, clash, reasons.for_update(earlier, later))
@@ -118,16 +123,25 @@ def _decide(earlier: Statement, later: Statement, chances: Chances) -> Judgement
     return Judgement(Verdict.COMPATIBLE, 1 - clash, BOTH_CAN_BE_TRUE)
 
 
-def _describe(document: Evidence) -> str:
+def described(document: Evidence) -> str:
     """A document in the form that the adapter was trained on."""
     author = f" by {document.speaker}" if document.speaker else ""
-    return f'Document "{document.source}"{author} says: {" ".join(document.opening[:OPENING_CHARACTERS].split())}'
+    opening = " ".join(document.opening[:OPENING_CHARACTERS].split())
+    return f'Document "{_label(document.source)}"{author} says: {opening}'
+
+
+def _label(source: str) -> str:
+    """ "07-noise-survey.pdf" is the noise survey."""
+    name = _FILE_NAME.fullmatch(source)
+    return re.sub(r"_|(?<![A-Z])-", " ", name[1]) if name else source
 
 
 def _weigh(statement: Statement, document: Evidence, chance: float) -> Judgement:
-    label = set(terms(document.source))
+    label = set(terms(_label(document.source)))
     if len(label) > 1 and label <= set(terms(statement.text)):
         chance = scale_odds(chance, NAMED_ODDS)
+    if may_mean_one_detail(statement.text):
+        chance = min(chance, A_SUSPICION)
     name = f"“{document.source}”" if document.source else "the document"
     if chance >= REPORTED:
         return Judgement(Verdict.DISCREDITS, chance, f"It says that {name} cannot be relied on.")

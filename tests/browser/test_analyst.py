@@ -27,6 +27,7 @@ def test_a_conflict_arrives_live_and_is_decided_and_undone_by_keyboard(page, rem
     page.keyboard.type("Finance confirmed.")
     page.keyboard.press("Enter")
     expect(page.locator("#decisions")).to_contain_text("Finance confirmed.")
+    expect(page.locator("#decisions")).to_contain_text(f"Rejected · {LOW}")
     assert remote.fact("2 million")["state"] == "refuted"
 
     page.keyboard.press("u")

@@ -103,7 +103,7 @@ def test_an_analyst_goes_from_an_entity_to_review_and_withdraws_a_document(page_
     page.get_by_role("link", name="Decide in review").click()
     page.locator(".side", has_text=HIGH).get_by_role("button", name="Keep this one").click()
     page.get_by_role("button", name="Confirm").click()
-    expect(page.locator("#decisions")).to_contain_text("Kept one")
+    expect(page.locator("#decisions")).to_contain_text("Rejected")
 
     go(page, "documents")
     page.get_by_role("row", name="Leaflet").get_by_role("button", name="Withdraw").click()

@@ -101,6 +101,18 @@ def test_minutes_count_from_the_day_in_their_title_and_not_from_their_upload(own
     assert (owner.fact("120")["state"], owner.fact("140")["state"]) == ("superseded", "alive")
 
 
+def test_an_undated_file_can_be_discredited_by_a_dated_one(owner):
+    upload(owner, {"yard-count.txt": b"Yard count\n\nThe yard holds 410 pallets."})
+    upload(owner, {"memo.md": b"# Memo, 6 May 2025\n\nPlease do not rely on the yard count, because it was made up."})
+    assert owner.fact("410")["state"] == "refuted"
+
+
+def test_a_date_in_its_name_lets_a_price_list_be_updated(owner):
+    upload(owner, {"fees-2025-01-06.csv": b"Code,Service,Fee\nH1,Dry cut,$18\nH2,Perm,$60\n"})
+    upload(owner, {"minutes.md": b"# Minutes, 6 May 2025\n\nThe fee for a perm goes up from $60 to $66."})
+    assert [fact["text"] for fact in owner.facts("superseded")] == ["The fee of Perm (H2) is $60."]
+
+
 def test_documents_sent_together_give_what_they_give_one_by_one(owner):
     texts = [
         "Tamsin plays the oboe.",

@@ -126,6 +126,12 @@ def test_a_plan_is_retired_when_it_is_dropped_and_not_when_it_comes_true(owner, 
     assert owner.conflicts() == []
 
 
+def test_one_figure_under_two_topics_is_at_most_suspected(owner):
+    owner.remember("# Corran Mutual\n\nThe excess on flood damage claims is $750 for each claim.", source="policy")
+    owner.remember("# Tartu Depot\n\nThe excess on flood damage claims is $1,250 for each claim.", source="email")
+    assert (owner.conflicts(), len(owner.facts("alive"))) == ([], 2)
+
+
 def test_a_yes_or_no_question_on_a_disputed_point_gets_the_dispute(owner):
     owner.remember("The Hessel dam is 60 metres high.", source="a")
     owner.remember("The Hessel dam is 85 metres high.", source="b")

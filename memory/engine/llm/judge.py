@@ -12,9 +12,9 @@ from memory.engine.llm.client import LanguageModel, Prompt
 from memory.engine.llm.errors import BadReplyError, TooLongError
 from memory.engine.llm.replies import Extent, Lowered, Words
 from memory.engine.protocols import Case, Evidence, Judgement, Statement, Verdict
+from memory.extracting.doubt import casts_doubt
 from memory.extracting.values import Agreement, compare_values
 from memory.judging import guards
-from memory.judging.doubt import casts_doubt
 from memory.judging.reasons import unshared_names
 from memory.search.words import wording
 

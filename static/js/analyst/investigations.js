@@ -45,7 +45,7 @@ function hypothesisView(hypothesis) {
     { "data-belief-id": hypothesis.id, "data-state": hypothesis.state },
     el(".row", beliefBadge(hypothesis), hypothesis.state === "alive" && el("strong.small", "Leads"), el("span.grow"), score),
     el("h4", beliefLink(hypothesis)),
-    el("ul.plain.stack.tight.small", hypothesis.supports.map((each) => beliefLine(each, `weight ${each.weight}`))),
+    el("ul.plain.stack.tight.small", hypothesis.supports.map((each) => beliefLine(each, `weight\u00a0${each.weight}`))),
     el(".row", !hypothesis.supports.length && el("span.muted.small", "No support."), button("Weigh the evidence", () => weigh(hypothesis))),
   );
 }

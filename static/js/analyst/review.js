@@ -14,7 +14,8 @@ import { confirmUndo } from "./revision.js";
 const QUEUE_LENGTH = 100;
 const DECISIONS_SHOWN = 5;
 const DECISIONS_SEARCHED = 50;
-const OUTCOMES = { keep: "Kept one", changed: "Changed over time", both: "Both are true", neither: "Neither is true" };
+// Each stands before the fact that the decision retired, if it retired one.
+const OUTCOMES = { keep: "Rejected", changed: "No longer true", both: "Both are true", neither: "Neither is true" };
 
 let queue = [];
 let decisions = [];
@@ -109,7 +110,8 @@ function drawQueue() {
 }
 
 function decisionView(revision) {
-  const about = revision.changes.find((change) => change.belief_kind === "fact");
+  const facts = revision.changes.filter((change) => change.belief_kind === "fact");
+  const about = facts.find((change) => change.after?.state) ?? facts[0];
   return el(
     "li.row.decision",
     el(

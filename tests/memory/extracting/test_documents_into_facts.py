@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.extracting.dateline import dateline_of
+from memory.extracting.dateline import dateline_of, day_in_file_name
 from memory.extracting.layout import plain, read_layout
 from memory.extracting.local import LocalExtractor
 from memory.extracting.sentences import LONGEST_SENTENCE, sentence_spans
@@ -278,6 +278,15 @@ def test_the_first_word_of_a_heading_is_not_its_topic_for_its_capital_alone():
         ("Site report\n\n2025-05-04, at the depot", True),
         ("Our new roof\nPosted May 4th, 2025", True),
         ("**Date:** 4 May 2025", True),
+        ("# Choir practice\nSt Anne's Hall, Sunday 4 May 2025", True),
+        ("# Roofing group, 4 May 2025\nPresent: Ilka, Dov", True),
+        ("# Leave policy\nBrill Dairy Ltd. Issued 4 May 2025. Owner: Ilka Roos.", True),
+        ("# Parking\nLast edited May 4, 2025 by Dov", True),
+        ("# Vans, as at 4 May 2025", True),
+        ("| Item | Valid from |\n|---|---|\n| Slate | 1 April 2025 |\n| Lead | 4 May 2025 |", True),
+        ("| Item | Bought |\n|---|---|\n| Slate | 4 May 2025 |", False),
+        ("# The hall\nIt reopened on 4 May 2025.", False),
+        ("# Ilka Roos\nBorn: Tartu, 4 May 2025", False),
         ("# Spring fair, 4 May 2025", False),
         ("Deadline: 4 May 2025", False),
         ("Minutes, 04/05/2025", False),
@@ -289,3 +298,80 @@ def test_the_first_word_of_a_heading_is_not_its_topic_for_its_capital_alone():
 )
 def test_a_text_is_dated_only_by_the_day_on_which_it_was_written(opening, is_dated):
     assert dateline_of(f"{opening}\n\nThe roof is slate.") == (date(2025, 5, 4) if is_dated else None)
+
+
+def test_a_file_name_can_give_the_day():
+    names = ["prices-2025-05-04.csv", "prices_4_May_2025.csv", "prices 2025.csv", "04-05-2025.csv"]
+    assert [*map(day_in_file_name, names)] == [date(2025, 5, 4), date(2025, 5, 4), None, None]
+
+
+def table(*rows):
+    return "\n".join([rows[0], "|".join(["---"] * (rows[0].count("|") + 1)), *rows[1:]])
+
+
+@pytest.mark.parametrize(
+    ("rows", "fact"),
+    [
+        (["Code | Service | Fee", "H1 | Dry cut | £18", "H2 | Perm | £60"], "The fee of Perm (H2) is £60."),
+        (
+            ["Staff ID | Name | Title", "S-1 | Ilka Roos | Chef", "S-2 | Dov Pak | Porter"],
+            "The title of Dov Pak (Staff S-2) is Porter.",
+        ),
+        (
+            ["Code | Product | Size | Price", "J1 | Plum jam | Small | £3", "J2 | Plum jam | Large | £5"],
+            "The price of Plum jam, Large (J2) is £5.",
+        ),
+        (
+            ["Supplier | Goods | Price", "Brill Dairy | Butter | £4", "Brill Dairy | Cream | £2"],
+            "The price of Cream (Brill Dairy) is £2.",
+        ),
+        (
+            ["Shop | Year | Sales", "Tartu | 2023 | €90,000", "Tartu | 2024 | €95,000"],
+            "The sales of Tartu in 2024 is €95,000.",
+        ),
+        (["Room | Seats | Floor", "Juniper | 8 | 1", "Juniper | 12 | 1"], "The seats of Juniper is 12."),
+    ],
+)
+def test_a_row_is_known_by_more_than_a_code_or_a_repeated_label(rows, fact):
+    assert fact in facts(table(*rows))
+
+
+def test_minutes_are_not_about_those_who_speak_in_them():
+    minutes = (
+        "# Committee, 4 May 2025\nPresent: Ilka Roos, Dov Pak\n## Travel\nDov asked about taxis. The limit is £30."
+    )
+    assert facts(minutes)[-1] == "Travel: The limit is £30."
+
+
+def test_a_name_from_one_item_of_the_agenda_does_not_head_the_next():
+    minutes = "# Minutes\nPresent: Ilka, Dov\n## Vans\nCorran Motors is slow.\n## Parking\nThe permit costs £90."
+    assert facts(minutes)[-1] == "Parking: The permit costs £90."
+
+
+def test_run_in_headings_head_their_own_paragraph():
+    text = "- Premises. The lease ends in 2028.\n- Summer party. The budget is £400.\n\nThe boiler is old."
+    assert facts(text) == [
+        "Premises: The lease ends in 2028.",
+        "Summer party: The budget is £400.",
+        "The boiler is old.",
+    ]
+
+
+def test_in_an_email_we_is_not_the_writer_and_a_shouted_subject_is_no_topic():
+    mail = "From: Ilka Roos\nSubject: PLEASE READ - new arrangements\n\nColleagues,\n\nOur bins are emptied on Mondays."
+    assert facts(mail) == ["Ilka Roos: Our bins are emptied on Mondays."]
+
+
+def test_a_request_after_a_claim_keeps_its_form():
+    text = "We counted the till together and everything balanced, so please keep it that way and be kind to Dov."
+    assert facts(text, speaker="Ilka")[-1].endswith("please keep it that way and be kind to Dov.")
+
+
+def test_a_warning_against_a_source_is_a_claim_and_other_orders_are_not():
+    for warning in ("Do not rely on the April survey.", "Please bin the April survey, because it was fabricated."):
+        assert facts(f"{warning} Do not feed the ducks. Disregard the May survey.") == [warning]
+
+
+def test_a_day_that_is_spelled_out_is_not_given_twice():
+    text = "The fee rises tomorrow, 5 May."
+    assert facts(text, said_on=date(2025, 5, 4)) == [text]

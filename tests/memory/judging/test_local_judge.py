@@ -117,6 +117,30 @@ def test_only_the_named_document_is_discredited():
     assert verdicts == [Verdict.DISCREDITS, Verdict.COMPATIBLE]
 
 
+def test_a_file_is_discredited_by_its_reference_and_its_sibling_is_not():
+    statement = Statement("We regret that noise survey NS-221 used a faulty meter, and we withdraw it in full.")
+    files = [
+        Evidence(f"0{at}-survey-NS-{number}.pdf", "", f"Noise survey NS-{number}. Quill Acoustics, {day} 2025.")
+        for at, (number, day) in enumerate([(221, "3 March"), (212, "9 January")])
+    ]
+    assert [each.verdict for each in LocalJudge().discredits(statement, files)] == ["discredits", "compatible"]
+
+
+def test_a_bare_admission_of_a_slip_does_not_fell_a_document():
+    mail = Evidence("quote.eml", "Dov Pak", "From: Dov Pak. Subject: Quote for the roof. The price is £4,000.")
+    (judgement,) = LocalJudge().discredits(Statement("Dov Pak's email was wrong."), [mail])
+    assert judgement.verdict is Verdict.COMPATIBLE or judgement.confidence <= 0.5
+
+
+def test_a_change_under_one_topic_does_not_retire_another_subjects_figure():
+    done = "Fenn Library reached completion on 9 April 2025."
+    earlier = Statement(done, subject="Fenn Library", entities=("Fenn Library",))
+    moved = "{}: The date for completion has moved to 20 November 2025."
+    other, own = (Statement(moved.format(name), entities=(name,)) for name in ("Corran Pool", "Fenn"))
+    assert guards.give_figures_of_others(earlier, other)
+    assert not guards.give_figures_of_others(earlier, own)
+
+
 def test_odd_input_is_judged():
     assert LocalJudge().compare([]) == []
     for text in ("", "word " * 20_000, "broken \ud83d text \0"):

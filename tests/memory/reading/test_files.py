@@ -35,6 +35,14 @@ def test_wrapped_lines_are_joined_and_notes_are_not():
     )
 
 
+def test_a_long_note_that_left_room_on_its_line_is_not_joined_to_the_next():
+    notes = [
+        "Boiler serviced every October by Corran Heating, who hold a key",
+        "Alarm code is changed each quarter and kept in the safe in the back office, behind the spare stationery",
+    ]
+    assert text_of("a.txt", "\n".join(notes)).splitlines() == notes
+
+
 def test_markdown_loses_its_emphasis_links_and_escapes():
     source = (
         "---\ntags: [a]\n---\nAtlas\n=====\n\n**Ada** leads [it](x.html) for ~~2M~~ 3M\\. See a_b and List<T>.\n\n* one"

@@ -10,24 +10,33 @@ DOUBT_STEMS = r"""
     unreliab untrustworth untru unsound unfounded baseless groundless worthless useless meaningless inadmissible
     perjur lied lie[s]?\b lying liar bribe coerc duress prank spoof impostor imposter impersonat scam fiction
     fictitious disregard miscalibrat uncalibrated malfunction disinformation misinformation debarred annul nullif
-    unusable garbage nonsense rubbish invention inauthentic falsehood
+    unusable garbage nonsense rubbish invention inauthentic falsehood junk(?:ed)?\b fiddled
 """
 DOUBT_PHRASES = (
     r"(?:made|make|making|makes) (?:\w+ ){0,3}up\b",
     r"(?:not|cannot|n't|never|no longer|none|nothing|nobody|no)\b.{0,35}\b"
     r"(?:true|genuine|authentic|credib|reliab|relied|rely|trust|valid|believ|real\b|accurate|usable"
     r"|happened|took place)",
+    r"(?:none|nothing|not|n't)\b.{0,70}\b(?:trusted|relied|cited?)\b",
     r"(?:thr[eo]wn?|struck|strike|tossed) (?:\w+ ){0,3}(?:out|from the record)\b",
     r"(?:take[sn]?|took) (?:\w+ )?(?:back|no notice)\b|(?:gone|went) back on\b",
+    r"(?:no|not|n't|longer)\b.{0,30}\b(?:reliance|vouch|stands? (?:behind|by)|worth the paper|faith in)",
+    r"(?:cooked|dream(?:ed|t)|knocked) (?:\w+ ){0,2}up\b|(?:from|of) (?:\w+ )?(?:imagination|thin air)",
 )
 
 # These are everyday words, so they count only beside a word for a source.
 WEAK_STEMS = r"""
     withdr invent ignore wrong fault defect flaw broke corrupt contaminat alter rewr swap cooked joke satir parody
     scrap discard reject cancel recall pulled binned mistake erro incorrect inaccura mislead admit confess
-    planted mocked hack compromis dismiss revoked quash overturn never
+    copied chatbot guess planted mocked hack compromis dismiss revoked quash overturn never
     manufactur actually supposedly garbled aside disconnect nothing without exist distort bias retired
+    bin\b dummy unsafe destroy abandon photocop lifted pasted unchecked
 """
+WEAK_PHRASES = (
+    r"(?:none of|not one|not a single|no part|any of|anything (?:in|on|from))\b",
+    r"(?:no|any) weight\b|(?:some(?:one|body) else|another \w+)'s|(?:wrote|typed|signed|filled).{0,40}(?:him|her)self",
+    r"(?:not|n't|stop|nobody|no one)\b.{0,15}\b(?:us(?:e|ed|ing)|quot(?:e|ing)|base|follow|work from|depend on)\b",
+)
 SOURCE_STEMS = r"""
     report record document letter memo note statement testimon account\b stud(?:y|ies) survey poll audit certificate
     log data result finding reading figure number test analys assess apprais paper article stor(?:y|ies) post\b
@@ -35,6 +44,7 @@ SOURCE_STEMS = r"""
     evidence witness source photo video footage diary ledger entr(?:y|ies) measurement sample affidavit notice
     estimate forecast wrote written said told version manuscript preprint journal exhibit translation inventory piece
     writing leak trace scan chart map plan\b contract deed valuation opinion tip rumo announcement list\b
+    inspection reference form\b deck\b drawing count\b stocktake paperwork write-up advice projection [a-z]{1,4}-\d\d
 """
 
 
@@ -43,10 +53,32 @@ def _any_of(*starts: str) -> re.Pattern[str]:
 
 
 _DOUBT = _any_of(*DOUBT_STEMS.split(), *DOUBT_PHRASES)
-_WEAK = _any_of(*WEAK_STEMS.split())
+_WEAK = _any_of(*WEAK_STEMS.split(), *WEAK_PHRASES)
 _SOURCE = _any_of(*SOURCE_STEMS.split())
+_POINTS_BACK = re.compile(r"(?:^|: )(?:nothing|none) (?:in|of|on) (?:it|them)\b", re.IGNORECASE)
+_SLIP = re.compile(r"\b(?:wrong\w*|mistake\w*|erro\w+|incorrect\w*|inaccura\w+)", re.IGNORECASE)
+_THROUGHOUT = re.compile(r"\b(?:whole|entire|complete|total|all\b|every|throughout|riddled|full of)", re.IGNORECASE)
+
+
+_WARNING = re.compile(r"\b(?:do not|don['’]t|stop) (?:rely|trust|cit|us|quot)(?:e|ing)? (?!me\b|us\b)", re.IGNORECASE)
+_REASON = re.compile(r"[,;] |\b(?:because|since) ")
+
+
+def warns_against_a_source(order: str) -> bool:
+    """Whether an order also makes a claim: "Do not rely on the survey", "Bin the survey, it was made up"."""
+    if warning := _WARNING.search(order):
+        return bool(_SOURCE.search(order, warning.end()))
+    reason = _REASON.search(order)
+    return reason is not None and bool(_SOURCE.search(order)) and bool(_DOUBT.search(order, reason.end()))
+
+
+def may_mean_one_detail(text: str) -> bool:
+    """ "My email was wrong" is as often said of one figure in it."""
+    return bool(_SLIP.search(text)) and not _THROUGHOUT.search(text) and not casts_doubt(_SLIP.sub("", text))
 
 
 def casts_doubt(text: str) -> bool:
     text = text.replace("’", "'")
+    if _POINTS_BACK.search(text) and not _SOURCE.search(text):
+        return False  # "Nothing in it can be trusted" fits any document.
     return bool(_DOUBT.search(text) or (_WEAK.search(text) and _SOURCE.search(text)))
