@@ -10,7 +10,7 @@ DOUBT_STEMS = r"""
     unreliab untrustworth untru unsound unfounded baseless groundless worthless useless meaningless inadmissible
     perjur lied lie[s]?\b lying liar bribe coerc duress prank spoof impostor imposter impersonat scam fiction
     fictitious disregard miscalibrat uncalibrated malfunction disinformation misinformation debarred annul nullif
-    unusable garbage nonsense rubbish invention inauthentic falsehood junk(?:ed)?\b fiddled
+    unusable garbage nonsense rubbish inauthentic falsehood junk(?:ed)?\b fiddled
 """
 DOUBT_PHRASES = (
     r"(?:made|make|making|makes) (?:\w+ ){0,3}up\b",
