@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 from memory.actions.remember import NewDocument, remember
 from memory.actions.versions import replace_documents
 from memory.errors import RefusalError, TooLargeError
-from memory.extracting.dateline import dateline_of, day_in_file_name
+from memory.extracting.dateline import day_in_file_name, written_on
 from memory.limits import MAX_TEXT_CHARACTERS, PATH_CHARACTERS, SOURCE_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models import Dataset, Job
 from memory.reading.files import read_file
@@ -64,5 +64,5 @@ def _documents_in(path: str, data: bytes) -> tuple[list[NewDocument], list[str]]
 
 def _written_at(text: str, path: str) -> datetime | None:
     """Without this, January's minutes would count as later than June's emails."""
-    day = dateline_of(text) or day_in_file_name(path.rsplit("/", 1)[-1])
+    day = written_on(text) or day_in_file_name(path.rsplit("/", 1)[-1])
     return datetime.combine(day, time(), UTC) if day and day < datetime.now(UTC).date() else None

@@ -12,7 +12,7 @@ from memory.actions.parts import Part, next_parts
 from memory.actions.settle import settle
 from memory.actions.versions import finish, older_versions
 from memory.engine.current import engine
-from memory.extracting.dateline import dateline_of
+from memory.extracting.dateline import written_on
 from memory.judging.compare import Comparison
 from memory.models import Document, Job, Passage
 from memory.search.words import wording
@@ -95,7 +95,7 @@ def _passages_of(part: Part, job: Job) -> list[Passage]:
     if document.external_id:
         old = Passage.objects.filter(document__in=older_versions(document))
         # A sender's new date says everything afresh. A new "Last updated" in the text does not.
-        if not (document.observed_at and document.observed_at.date() == dateline_of(document.text)):
+        if not (document.observed_at and document.observed_at.date() == written_on(document.text)):
             old = old.filter(document__observed_at=document.observed_at)
         unchanged = {wording(passage.text): passage for passage in old}
     passages = []

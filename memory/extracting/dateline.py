@@ -17,7 +17,7 @@ RECORDS = wordlist(
     """minutes meeting report memo memorandum notes newsletter bulletin update interview inspection committee sync
     standup stand-up review audit stocktake summary briefing results log"""
 )
-ATTENDANCE = wordlist("present attendees attending in_attendance apologies")
+ATTENDANCE = wordlist("present participants attendees attending in_attendance apologies")
 DONE = wordlist("dated posted published issued written prepared approved updated revised edited reviewed signed")
 STAMPS = DONE | wordlist("date last on as at of")
 
@@ -26,7 +26,7 @@ _STAMP = re.compile(rf"(?:last )?{any_of(DONE)}\b|(?:meeting )?held\b", re.IGNOR
 _AS_OF = re.compile(r"\bas (?:at|of) $", re.IGNORECASE)
 _WEEKDAY = re.compile(r"\b(?:Mon|Tues?|Weds?|Thu(?:rs?)?|Fri|Sat|Sun|[A-Z][a-z]+day),? $")
 _PART_END = re.compile(r"(?<=[a-z\d)]{2})\. (?!\d\d?(?:st|nd|rd|th)?,)| [|·] ")  # Not in "Apr. 6, 2026".
-_DATING_COLUMN = re.compile(r"(?:valid|effective)(?: from| date)?|as (?:at|of)|(?:last )?(?:checked|updated)", re.I)
+_DATING_COLUMN = re.compile(r"(?:valid|effective)(?: from| date)?|as (?:at|of)|(?:\w+ )?(?:checked|updated)", re.I)
 
 
 def dateline_of(text: str) -> date | None:
@@ -62,6 +62,18 @@ def _days_in_table(text: str) -> Iterator[date]:
                 cell for column, cell in zip(row.columns, row.cells, strict=False) if _DATING_COLUMN.fullmatch(column)
             )
             yield from (found[0] for found in map(_only_day, cells) if found)
+            headers = filter(None, map(_only_day, (column.rstrip(")") for column in row.columns)))
+            yield from (day for day, before, _ in headers if _AS_OF.search(before))
+
+
+def written_on(text: str) -> date | None:
+    """A file's day. Any title's will do: the notice of a fair that is past is nearer that day than to its upload."""
+    title = plain(text[:300].lstrip().partition("\n")[0]).lstrip("# ")
+    if (day := dateline_of(text)) or not (found := _only_day(title)) or title[0] == "|":
+        return day
+    before, after = found[1:]
+    stands_apart = (not after and before.endswith((", ", " - ", " – "))) or (not before and after[1:2] in "-–")
+    return found[0] if stands_apart and len(title.split()) <= LONGEST_PART else None
 
 
 def day_in_file_name(name: str) -> date | None:
@@ -79,7 +91,10 @@ def only_dates(line: str, *, in_record: bool) -> bool:
 
 def _only_day(line: str) -> tuple[date, str, str] | None:
     """With the text before it, less a weekday, and the text after it. 03/04/2025 is two days, and so none."""
-    match [(day, value) for value in values_in(line) for day in value.days if day.day or day.year]:
+    days = [(day, value) for value in values_in(line) for day in value.days if day.day or day.year]
+    if len(days) == 2 and re.fullmatch(r"\d+\.\d+\.\d+", days[0][1].text):
+        days = [each for each in days if each[0].day == int(each[1].text.partition(".")[0])]  # Dots put the day first.
+    match days:
         case [(day, value)] if day.year and day.day:
             with suppress(ValueError):
                 return date(day.year, day.month, day.day), _WEEKDAY.sub("", line[: value.start]), line[value.end :]

@@ -2,6 +2,8 @@
 
 import re
 
+from memory.extracting.prefixes import topic_of
+
 # Each is the start of a word or a phrase. One of these is enough.
 DOUBT_STEMS = r"""
     forge[dr] forging fake faking falsif false fabricat fraud counterfeit hoax bogus sham\b phon[e]?y spurious
@@ -26,7 +28,7 @@ DOUBT_PHRASES = (
 
 # These are everyday words, so they count only beside a word for a source.
 WEAK_STEMS = r"""
-    withdr invent ignore wrong fault defect flaw broke corrupt contaminat alter rewr swap cooked joke satir parody
+    withdr invent(?!or) ignore wrong fault defect flaw broke corrupt contaminat alter rewr swap cooked joke satir parody
     scrap discard reject cancel recall pulled binned mistake erro incorrect inaccura mislead admit confess
     copied chatbot guess planted mocked hack compromis dismiss revoked quash overturn never
     manufactur actually supposedly garbled aside disconnect nothing without exist distort bias retired
@@ -55,7 +57,11 @@ def _any_of(*starts: str) -> re.Pattern[str]:
 _DOUBT = _any_of(*DOUBT_STEMS.split(), *DOUBT_PHRASES)
 _WEAK = _any_of(*WEAK_STEMS.split(), *WEAK_PHRASES)
 _SOURCE = _any_of(*SOURCE_STEMS.split())
-_POINTS_BACK = re.compile(r"(?:^|: )(?:nothing|none) (?:in|of|on) (?:it|them)\b", re.IGNORECASE)
+_POINTS_BACK = re.compile(
+    r"\b(?:th(?:at|is|ose|ese)|the (?:whole|entire)) (?:whole |entire )?(\w+)"
+    r"|^it\b(?!.*\bthat\b)|\b(?:in|of|on) (?:it|them)\b|\bof its\b",
+    re.IGNORECASE,
+)
 _SLIP = re.compile(r"\b(?:wrong\w*|mistake\w*|erro\w+|incorrect\w*|inaccura\w+)", re.IGNORECASE)
 _THROUGHOUT = re.compile(r"\b(?:whole|entire|complete|total|all\b|every|throughout|riddled|full of)", re.IGNORECASE)
 
@@ -72,6 +78,15 @@ def warns_against_a_source(order: str) -> bool:
     return reason is not None and bool(_SOURCE.search(order)) and bool(_DOUBT.search(order, reason.end()))
 
 
+def points_back(text: str) -> bool:
+    """Whether it leaves to earlier sentences which document it means, as "Nobody should quote that report" does."""
+    sentence = text.removeprefix(topic_of(text))
+    for found in _POINTS_BACK.finditer(sentence):
+        if not _SOURCE.search(sentence[: found.start()]) and (not found[1] or _SOURCE.match(found[1])):
+            return True
+    return False
+
+
 def may_mean_one_detail(text: str) -> bool:
     """ "My email was wrong" is as often said of one figure in it."""
     return bool(_SLIP.search(text)) and not _THROUGHOUT.search(text) and not casts_doubt(_SLIP.sub("", text))
@@ -79,6 +94,4 @@ def may_mean_one_detail(text: str) -> bool:
 
 def casts_doubt(text: str) -> bool:
     text = text.replace("’", "'")
-    if _POINTS_BACK.search(text) and not _SOURCE.search(text):
-        return False  # "Nothing in it can be trusted" fits any document.
     return bool(_DOUBT.search(text) or (_WEAK.search(text) and _SOURCE.search(text)))

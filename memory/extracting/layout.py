@@ -52,7 +52,7 @@ SIGN_OFFS = wordlist(
 # A line that ends in one of these goes on in the next.
 UNFINISHED = wordlist("the a an of and or by with for from to at in on is are was were has have its their that as than")
 NARROWEST_WRAP = 40
-LONGEST_SIGNATURE = 8
+LONGEST_SIGNATURE, LONGEST_SIGN_OFF = 8, 10  # In lines, and in words.
 
 _LINE = re.compile(r"([^\r\n\f\u2028\u2029]*)(?:\r\n|[\r\n\f\u2028\u2029]|\Z)")
 _HEADING = re.compile(r"(#{1,6})\s+(?=\S)")
@@ -151,10 +151,16 @@ def _without_signature(lines: list[_Line], sender: str) -> list[_Line]:
     sign_offs = SIGN_OFFS | {sender.lower(), *sender.lower().split()[:1]} - {""}
     filled = [index for index, line in enumerate(lines) if line.text]
     for index in filled[1:][-LONGEST_SIGNATURE:]:
-        if lines[index].text.lower().rstrip(",.!") in sign_offs:
+        if lines[index].text.lower().rstrip(",.!") in sign_offs or _signs(lines[index].text, sender):
             # A postscript is a sentence, and the lines of a signature are not.
             return lines[:index] + [line for line in lines[index:] if re.match(r"P\.?S\b|(\S+ ){3,}\S+\.$", line.text)]
     return lines
+
+
+def _signs(line: str, sender: str) -> bool:
+    """As in "Ada Okafor, CPA" or "With my best regards,"."""
+    is_titled = " " in sender and line.startswith((f"{sender}, ", f"{sender} |")) and line[-1] not in ".!?"
+    return len(line.split()) <= LONGEST_SIGN_OFF and (is_titled or bool(re.fullmatch(r"With [\w ]*regards,?", line)))
 
 
 def _blocks(lines: list[_Line]) -> list[Block]:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from memory.extracting import tables
 from memory.extracting.values import values_in
 
-LONGEST_NAME = 6
+LONGEST_NAME = 8
 # In order of preference.
 _NAMING = tuple(
     re.compile(pattern, re.IGNORECASE)
@@ -17,6 +18,7 @@ _NAMING = tuple(
         r"description|title|model",
     )
 )
+_CODE_COLUMN = re.compile(r"(?:\w+ )?code|sku|article(?: no\.?)?", re.IGNORECASE)
 _VARIANT = re.compile(r"pack|size|variant|type|colou?r|grade|format|class|tier|season", re.IGNORECASE)
 
 Cells = list[tuple[str, str]]
@@ -57,6 +59,10 @@ def row_names(columns: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> RowN
         named = [column for column in (*named, second) if tells_apart(labels, held_by(column))]
     elif not all(re.search(r"\d|[A-Z]-[A-Z]", label) and not tables.is_period(label) for label in labels if label):
         return RowNames()
+    elif not named and _CODE_COLUMN.fullmatch(labelled[0][1]):
+        # A bare code says nothing, so the columns of words that follow it do.
+        worded = list(takewhile(lambda column: all(map(_is_name, held_by(column))), columns[1:-1]))[:2]
+        return RowNames(tuple(worded[:1] if worded and tells_apart(held_by(worded[0])) else worded))
     if not (name := next((column for column in named if all(map(_is_name, held_by(column)))), "")):
         return RowNames()
     variants = [] if repeats or tells_apart(held_by(name)) else list(filter(_VARIANT.fullmatch, columns))

@@ -20,6 +20,7 @@ NAME_COLUMNS = wordlist(
 )
 
 _UNIT = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]{1,12})[)\]]")
+_CURRENCY_CODE = re.compile(r"(.+?)(?: in)?[ _]([A-Z]{3})")
 _PARTICIPLE = re.compile(
     r"(?:\w\w[^e\W]ed|\b(?:born|built|due|paid|bought|sold|sent|effective|ends|starts|expires))$", re.IGNORECASE
 )
@@ -72,7 +73,7 @@ def one_of_several(column: str, owner: str, cell: str) -> tuple[str, Triple]:
 
 
 def worded(attribute: str, owner: str, value: str, when: str = "") -> tuple[str, Triple]:
-    with_unit = _UNIT.fullmatch(attribute)
+    with_unit = _UNIT.fullmatch(attribute) or _CURRENCY_CODE.fullmatch(attribute)
     if with_unit and with_unit[2].lower() in {*CURRENCIES, *PERCENT, *UNITS} and re.fullmatch(r"-?[\d.,]+", value):
         attribute, unit = with_unit.groups()
         value = unit + value if unit in "€$£¥" else f"{value}{'' if unit == '%' else ' '}{unit}"

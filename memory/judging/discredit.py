@@ -6,6 +6,7 @@ from django.db.models.functions import Left
 
 from memory.engine.current import Engine
 from memory.engine.protocols import Evidence, Judgement, Verdict
+from memory.extracting.doubt import points_back
 from memory.extracting.layout import plain
 from memory.judging.findings import Findings
 from memory.models import Dataset, Document, Passage, State
@@ -14,6 +15,7 @@ from memory.search.words import terms
 
 TARGETS_TRIED = 5
 NEAR_FACTS = 8
+LEAD_IN_CHARACTERS, WORDS_THAT_NAME = 350, 2
 OPENING_CHARACTERS, TITLE_WORDS = 220, 12
 # A second target this far behind the first is no reason to ask a person.
 CLEAR_LEAD = 0.25
@@ -66,7 +68,9 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage])
     closeness: dict[int, float] = {}
     for document, fact in Passage.objects.filter(fact__in=near).values_list("document_id", "fact_id"):
         closeness[document] = max(closeness.get(document, 0), near[fact])
-    said = set(terms(passage.text))
+    is_vague = points_back(passage.text)
+    text = passage.document.text[max(passage.start - LEAD_IN_CHARACTERS, 0) : passage.end] if is_vague else passage.text
+    said = set(terms(text))
     labels = dataset.documents.filter(read=True).values_list("pk", "source", "speaker")
     named = {pk: len(said & set(terms(f"{source} {speaker}"))) for pk, source, speaker in labels}
     wanted = {*closeness, *sorted(named, key=named.__getitem__)[-4 * TARGETS_TRIED :], *(p.document_id for p in batch)}
@@ -78,8 +82,18 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage])
         and first.document_id != passage.document_id
         and not (first.document.removed or first.document.is_version_of(passage.document))
     }
-    ranked = sorted(targets, key=lambda each: -shared_words(passage.text, targets[each]) - closeness.get(each.pk, 0))
-    return {document: targets[document] for document in ranked[:TARGETS_TRIED]}
+    if is_vague:  # It fits any document, so only the one that the sentences before it name is tried.
+        naming = {document: len(said & _title_words(evidence)) for document, evidence in targets.items()}
+        tried = [each for each in sorted(targets, key=naming.__getitem__)[-1:] if naming[each] >= WORDS_THAT_NAME]
+    else:
+        tried = sorted(targets, key=lambda each: -shared_words(text, targets[each]) - closeness.get(each.pk, 0))
+    return {document: targets[document] for document in tried[:TARGETS_TRIED]}
+
+
+def _title_words(evidence: Evidence) -> set[str]:
+    """Without the sender's name, which heads many documents."""
+    title = evidence.opening.removeprefix(f"From: {evidence.speaker}. Subject: ").partition(". ")[0]
+    return {*terms(evidence.source.rpartition(".")[0] or evidence.source), *terms(title)[:TITLE_WORDS]}
 
 
 def _may_precede(target: Passage, passage: Passage) -> bool:

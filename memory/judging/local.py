@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from memory.engine.lazy import adapted_model
 from memory.engine.protocols import Evidence, Judgement, Statement, Verdict
-from memory.extracting.doubt import casts_doubt, may_mean_one_detail
+from memory.extracting.doubt import casts_doubt, may_mean_one_detail, points_back
+from memory.extracting.prefixes import topic_of
 from memory.judging import guards, reasons
 from memory.judging.odds import scale_odds
 from memory.search.words import terms, wording
@@ -78,7 +79,9 @@ class LocalJudge:
         if not statement.english:
             unread = Judgement(Verdict.COMPATIBLE, A_SUSPICION, "The local judge reads only English.")
             return [unread] * len(documents)
-        chances = _chances("evidence", [(described(document), statement.text) for document in documents])
+        chances = _chances(
+            "evidence", [(described(document), _aimed(statement.text, document)) for document in documents]
+        )
         return [
             _weigh(statement, document, chance[Verdict.DISCREDITS])
             for document, chance in zip(documents, chances, strict=True)
@@ -128,6 +131,11 @@ def described(document: Evidence) -> str:
     author = f" by {document.speaker}" if document.speaker else ""
     opening = " ".join(document.opening[:OPENING_CHARACTERS].split())
     return f'Document "{_label(document.source)}"{author} says: {opening}'
+
+
+def _aimed(text: str, document: Evidence) -> str:
+    """A statement that points back is only asked about the document that its own text has named before."""
+    return f"{_label(document.source)}: {text.removeprefix(topic_of(text))}" if points_back(text) else text
 
 
 def _label(source: str) -> str:

@@ -11,7 +11,8 @@ UNRELATED_UNSAID_BELOW = 0.25
 
 def share_only_names(embedder: Embedder, a: Statement, b: Statement, *, says_so: bool) -> bool:
     """`says_so` tells that the later one has a word of change."""
-    if _shared(a, b) - _names(a, b):
+    # Two names in common, such as a person and a post, are as good as a word.
+    if _shared(a, b) - _names(a, b) or len(set(a.entities) & set(b.entities)) > 1:
         return False
     return _likeness(embedder, a, b) < (UNRELATED_BELOW if says_so else UNRELATED_UNSAID_BELOW)
 

@@ -18,6 +18,7 @@ from memory.recalling.other_sources import answers_elsewhere
 from memory.recalling.question import Question
 from memory.recalling.reply import SIDES_NAMED, RankedFact, Reply, points_of
 from memory.recalling.retrieve import Hit, is_long, retrieve
+from memory.recalling.stale_values import with_current_value
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion, worded_reply
 from memory.search.words import terms
@@ -82,6 +83,7 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
         conflicts = _unrecorded_conflicts(view, question, answers + rivals)
         conflicts = conflicts or _conflicts_with_pages(view, question, hits, max(answers, key=_merit))
     history = view.history(cited)
+    answers = [with_current_value(engine(), question, chain, history) for chain in answers]
     if conflicts:
         sides = {side.id for conflict in conflicts for side in conflict.facts}
         rest = [chain for chain in answers if question.asks_for_a_list and chain.last.id not in sides]

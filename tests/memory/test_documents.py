@@ -107,6 +107,14 @@ def test_an_undated_file_can_be_discredited_by_a_dated_one(owner):
     assert owner.fact("410")["state"] == "refuted"
 
 
+def test_a_statement_that_points_back_fells_only_the_document_named_before_it(owner):
+    owner.remember("Footfall study. The market draws 9,000 people a week.", source="footfall study")
+    owner.remember("Roof report. The roof has 12 broken slates.", source="roof report")
+    owner.remember("Dov asked for the data behind the footfall study. The whole document is unreliable.", source="memo")
+    assert (owner.fact("9,000")["state"], owner.fact("slates")["state"]) == ("refuted", "alive")
+    assert owner.conflicts("suspected") == []
+
+
 def test_a_date_in_its_name_lets_a_price_list_be_updated(owner):
     upload(owner, {"fees-2025-01-06.csv": b"Code,Service,Fee\nH1,Dry cut,$18\nH2,Perm,$60\n"})
     upload(owner, {"minutes.md": b"# Minutes, 6 May 2025\n\nThe fee for a perm goes up from $60 to $66."})

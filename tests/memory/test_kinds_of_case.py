@@ -132,6 +132,17 @@ def test_one_figure_under_two_topics_is_at_most_suspected(owner):
     assert (owner.conflicts(), len(owner.facts("alive"))) == ([], 2)
 
 
+def test_a_handover_of_a_post_with_a_proper_name_is_applied_and_answered_with_the_heir(owner):
+    owner.remember("Gordon Sproule is our Designated Person Ashore.", source="a")
+    owner.remember(
+        "Captain Ingrid Moe takes over from Gordon Sproule as Designated Person Ashore on June 1.", source="b"
+    )
+    assert len(owner.facts("superseded")) == 1
+    reply = owner.ask("Who is the Designated Person Ashore?")
+    assert "Ingrid Moe" in reply["value"]
+    assert "Gordon" not in reply["answer"]
+
+
 def test_a_yes_or_no_question_on_a_disputed_point_gets_the_dispute(owner):
     owner.remember("The Hessel dam is 60 metres high.", source="a")
     owner.remember("The Hessel dam is 85 metres high.", source="b")

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.extracting.dateline import dateline_of, day_in_file_name
+from memory.extracting.dateline import dateline_of, day_in_file_name, written_on
 from memory.extracting.layout import plain, read_layout
 from memory.extracting.local import LocalExtractor
 from memory.extracting.sentences import LONGEST_SENTENCE, sentence_spans
@@ -283,6 +283,8 @@ def test_the_first_word_of_a_heading_is_not_its_topic_for_its_capital_alone():
         ("# Leave policy\nBrill Dairy Ltd. Issued 4 May 2025. Owner: Ilka Roos.", True),
         ("# Parking\nLast edited May 4, 2025 by Dov", True),
         ("# Vans, as at 4 May 2025", True),
+        ("# Board meeting\nTartu, 04.05.2025", True),
+        ("| Van | Driver (as of 4 May 2025) |\n|---|---|\n| V1 | Dov |", True),
         ("| Item | Valid from |\n|---|---|\n| Slate | 1 April 2025 |\n| Lead | 4 May 2025 |", True),
         ("| Item | Bought |\n|---|---|\n| Slate | 4 May 2025 |", False),
         ("# The hall\nIt reopened on 4 May 2025.", False),
@@ -298,6 +300,23 @@ def test_the_first_word_of_a_heading_is_not_its_topic_for_its_capital_alone():
 )
 def test_a_text_is_dated_only_by_the_day_on_which_it_was_written(opening, is_dated):
     assert dateline_of(f"{opening}\n\nThe roof is slate.") == (date(2025, 5, 4) if is_dated else None)
+
+
+def test_a_file_takes_the_day_that_stands_apart_in_any_title():
+    titles = [
+        "# Catch-up, 4 May 2025",
+        "4 May 2025 - the call",
+        "Fair moved to 4 May 2025",
+        "Due: 4 May 2025",
+        "",
+    ]
+    assert [*map(written_on, titles)] == [date(2025, 5, 4), date(2025, 5, 4), None, None, None]
+
+
+@pytest.mark.parametrize("closing", ["Ilka Roos, CPA", "With my best regards,\nIlka Roos"])
+def test_a_signature_with_letters_or_a_long_sign_off_makes_no_fact(closing):
+    mail = f"From: Ilka Roos\nSubject: Hello\n\nThe roof is slate.\n\n{closing}\nController, Brill Dairy"
+    assert facts(mail) == ["The roof is slate."]
 
 
 def test_a_file_name_can_give_the_day():
@@ -328,6 +347,10 @@ def table(*rows):
         (
             ["Shop | Year | Sales", "Tartu | 2023 | €90,000", "Tartu | 2024 | €95,000"],
             "The sales of Tartu in 2024 is €95,000.",
+        ),
+        (
+            ["Code | Route | Ticket | Fare EUR", "A1 | Tartu | Adult | 8.50", "A2 | Tartu | Child | 4.00"],
+            "The fare of Tartu, Child (A2) is 4.00 EUR.",
         ),
         (["Room | Seats | Floor", "Juniper | 8 | 1", "Juniper | 12 | 1"], "The seats of Juniper is 12."),
     ],
