@@ -20,6 +20,9 @@ CLEARLY_AN_UPDATE = 0.85
 PLAINLY_COMPATIBLE = 0.93
 """The screen, a small model at a sixth of the judge's cost, decides the pairs of which it is this sure."""
 
+PROSE_WORDS, PROSE_ODDS = 20, 1 / 3
+"""Two long sentences clash far less often in real text than among the training pairs."""
+
 SURELY_THE_SAME = 0.8
 A_SUSPICION = 0.5
 """The most that a clash gets where the model is not to be trusted, as in any language but English."""
@@ -115,11 +118,13 @@ def _decide(earlier: Statement, later: Statement, chances: Chances) -> Judgement
         # The model saw one claim made twice, and took the conversion on trust.
         clash += chances[Verdict.SAME]
     clash = min(clash, 1.0 if english else A_SUSPICION)
+    is_prose = min(len(each.text.split()) for each in (earlier, later)) > PROSE_WORDS
     if clash >= REPORTED:
         if any(guard(earlier, later) for guard in _ONLY_A_SUSPICION):
             return Judgement(Verdict.CONFLICT, min(clash, A_SUSPICION), reasons.for_conflict(earlier, later))
         if english and chances[Verdict.UPDATE] >= CLEARLY_AN_UPDATE * clash:
             return Judgement(Verdict.UPDATE, clash, reasons.for_update(earlier, later))
+        clash = scale_odds(clash, PROSE_ODDS) if is_prose else clash
         return Judgement(Verdict.CONFLICT, clash, reasons.for_conflict(earlier, later))
     if english and chances[Verdict.SAME] >= SURELY_THE_SAME and guards.may_merge(earlier, later):
         return Judgement(Verdict.SAME, chances[Verdict.SAME], "They say the same thing in other words.")

@@ -46,7 +46,9 @@ def _noun_phrase(text: str, start: int, end: int) -> tuple[int, int]:
         return start, end
     first, last = inside[0], inside[-1]
     top = next((word for word in inside if word.head not in inside), last)
-    while top.dep in BEFORE_A_NOUN and 0 < top.head.index - inside[-1].index <= MOST_WORDS_ADDED:
+    while (
+        top.dep in BEFORE_A_NOUN and top.head is not top and 0 < top.head.index - inside[-1].index <= MOST_WORDS_ADDED
+    ):
         last = top = top.head
     for word in reversed(parse.words[max(first.index - MOST_WORDS_ADDED, 0) : first.index]):
         if word.dep not in BEFORE_A_NOUN or not word.index < word.head.index <= last.index:

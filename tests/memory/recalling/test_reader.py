@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from memory.recalling import spans
 from memory.recalling.reader import LocalReader
 
 
@@ -51,3 +54,11 @@ def test_odd_input_is_read():
     assert read("Who?", " ").answers == 0
     for question, text in (("why " * 9000, "word " * 9000), ("Who?", "broken \ud83d \0"), ("谁?", "张伟是经理。")):
         assert 0 <= read(question, text).answers <= 1
+
+
+def test_a_phrase_ends_at_the_root_even_if_that_is_labelled_a_modifier(monkeypatch):
+    text = "Three spare pumps"
+    (parse,) = spans.shared_tagger().parse([text])
+    parse.root.dep = "compound"
+    monkeypatch.setattr(spans, "shared_tagger", lambda: SimpleNamespace(parse=lambda _: [parse]))
+    assert spans._noun_phrase(text, 0, 5) == (0, len(text))
