@@ -20,7 +20,8 @@ Checked = tuple[Document, list[Findings]]
 
 
 def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
-    has_doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True).exists()
+    doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True)
+    last_doubt = doubts.only("said_at", "arrival", "position").order_by("said_at", "arrival", "position").last()
     for run in _runs(results):
         documents = [document for document, _ in run]
         is_new = any(found.passage.fact_id is None for found in run[0][1])
@@ -34,7 +35,8 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
                 touched = (repeated if document.stands else facts) | record_verdicts(draft, group, judge)
                 if is_new and document.pk not in waiting:
                     touched |= finish(draft, document)
-                    if has_doubts:
+                    # A new version's opening may keep the place in time of the old one's.
+                    if last_doubt and (document.external_id or last_doubt.order > group[0].passage.order):
                         _doubt_again(document, job)
                 if touched:
                     settle(draft, touched, just_judged=facts)
