@@ -19,6 +19,7 @@ _NAMING = tuple(
     )
 )
 _CODE_COLUMN = re.compile(r"(?:\w+ )?code|sku|article(?: no\.?)?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand |sub-?)?total\b", re.IGNORECASE)
 _VARIANT = re.compile(r"pack|size|variant|type|colou?r|grade|format|class|tier|season", re.IGNORECASE)
 
 Cells = list[tuple[str, str]]
@@ -38,6 +39,7 @@ class RowNames:
 
 
 def row_names(columns: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> RowNames:
+    rows = [cells for cells in rows if not _TOTAL.match(cells[0])]
     labelled = [tables.labelled_cells(columns, cells) for cells in rows]
     labels, cells = [label for label, _, _ in labelled], [dict(rest) for _, _, rest in labelled]
     if len(columns) < 3 or not any(cells):

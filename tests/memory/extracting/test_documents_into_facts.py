@@ -352,6 +352,7 @@ def table(*rows):
             ["Code | Route | Ticket | Fare EUR", "A1 | Tartu | Adult | 8.50", "A2 | Tartu | Child | 4.00"],
             "The fare of Tartu, Child (A2) is 4.00 EUR.",
         ),
+        (["Code | Service | Fee", "H2 | Perm | £60", "Total | - | £60"], "The fee of Perm (H2) is £60."),
         (["Room | Seats | Floor", "Juniper | 8 | 1", "Juniper | 12 | 1"], "The seats of Juniper is 12."),
     ],
 )
