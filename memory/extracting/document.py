@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from memory.engine.protocols import Statement
@@ -19,7 +18,7 @@ from memory.extracting.pieces import LEAD_IN_LEVEL, RUN_IN_LEVEL, Piece
 from memory.extracting.references import Clause, Voice, resolve
 from memory.extracting.referents import Referent, Referents
 from memory.extracting.relative_dates import with_absolute_dates
-from memory.extracting.row_names import RowNames, row_names
+from memory.extracting.row_names import names_of_rows
 from memory.extracting.topics import Topics, heading_names, main_one
 from memory.extracting.triples import Triple, triple_of
 from memory.extracting.wordlist import wordlist
@@ -51,7 +50,7 @@ class Document:
         self._capitalised = {word for parse in body for word in inner_capitals(parse)}
         self._in_letter = bool(pieces) and pieces[0].level == 0  # Only an email's subject has that level.
         self._correcting = self._has_fields = False
-        self._row_names = _names_of_rows(pieces)
+        self._row_names = names_of_rows(piece.block for piece in pieces)
         self._lead_in = ""  # "The suppliers are", for the list items that finish it.
 
     def statements(self) -> Iterator[Statement]:
@@ -64,9 +63,9 @@ class Document:
                 self._lead_in = ""
                 self._topics.leave(LEAD_IN_LEVEL)
             if index < OPENING_PIECES and self._is_byline(piece, index):
-                is_attendance = piece.key.lower() in ATTENDANCE
-                self._topics.stand_by(filter(self._may_be_person, self._names_in(piece.text)), is_attendance)
-                if piece.level is not None or is_attendance:
+                people = list(filter(self._may_be_person, self._names_in(piece.text)))
+                self._topics.stand_by(people, at_a_meeting=bool(people) and piece.key.lower() in ATTENDANCE)
+                if piece.level is not None:
                     continue
             if piece.level is not None:
                 self._enter(piece, self._pieces[index + 1 : index + LOOK_AHEAD])
@@ -248,15 +247,9 @@ class Document:
         names = self._row_names[piece.block.start]
         owners = [label] if name or (label.istitle() and " " in label and not tables.is_period(label)) else []
         owners += topic.entities if topic and not name else ()
-        known_as = names.name_in(rest)
-        naming = [(column, cell) for column, cell in rest if column in names.name_columns]
-        others = [(column, cell) for column, cell in rest if column not in (*names.name_columns, names.period_column)]
-        word = tables.one_of_several if names.repeats else tables.worded
-        sentences = [word(column, label, cell) for column, cell in naming]
-        about = f"{known_as} ({label})" if known_as else label
-        sentences += tables.cell_sentences(about, others, topic.text if topic else "", names.period_in(rest))
+        naming = names.naming(rest)
         owners += known.entities if naming and (known := self._as_name(naming[0][1])) else ()
-        for text, triple in sentences:
+        for text, triple in names.sentences(label, rest, topic.text if topic else ""):
             unsaid = topic if topic and topic.text not in text else None
             prefix = self._topics.period(text) if name else self._topics.context(text, unsaid)
             yield self._finish(prefix, cue + self._dated(text), triple, [*owners, *self._names_in(triple.object)])
@@ -297,16 +290,6 @@ class Document:
 
 
 _MACHINE = Referent("", Sort.THING)
-
-
-def _names_of_rows(pieces: list[Piece]) -> dict[int, RowNames]:
-    """By where each row starts."""
-    names: dict[int, RowNames] = {}
-    for columns, run in groupby((piece.block for piece in pieces), lambda block: block.columns):
-        if columns:
-            rows = list(run)
-            names |= dict.fromkeys((row.start for row in rows), row_names(columns, [row.cells for row in rows]))
-    return names
 
 
 def _person(name: str) -> Referent | None:

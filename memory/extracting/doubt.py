@@ -64,8 +64,6 @@ _POINTS_BACK = re.compile(
 )
 _SLIP = re.compile(r"\b(?:wrong\w*|mistake\w*|erro\w+|incorrect\w*|inaccura\w+)", re.IGNORECASE)
 _THROUGHOUT = re.compile(r"\b(?:whole|entire|complete|total|all\b|every|throughout|riddled|full of)", re.IGNORECASE)
-
-
 _WARNING = re.compile(r"\b(?:do not|don['’]t|stop) (?:rely|trust|cit|us|quot)(?:e|ing)? (?!me\b|us\b)", re.IGNORECASE)
 _REASON = re.compile(r"[,;] |\b(?:because|since) ")
 

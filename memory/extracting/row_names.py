@@ -1,11 +1,13 @@
 """What the rows of a table are about, where its first column alone does not say: it holds codes, or it repeats."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from memory.extracting import tables
+from memory.extracting.layout import Block
+from memory.extracting.triples import Triple
 from memory.extracting.values import values_in
 
 LONGEST_NAME = 8
@@ -31,14 +33,30 @@ class RowNames:
     period_column: str = ""
     repeats: bool = False
 
-    def name_in(self, cells: Cells) -> str:
-        return ", ".join(cell for column, cell in cells if column in self.name_columns)
+    def naming(self, cells: Cells) -> Cells:
+        return [(column, cell) for column, cell in cells if column in self.name_columns]
 
-    def period_in(self, cells: Cells) -> str:
-        return dict(cells).get(self.period_column, "") if self.period_column else ""
+    def sentences(self, label: str, cells: Cells, topic: str) -> Iterator[tuple[str, Triple]]:
+        naming = self.naming(cells)
+        word = tables.one_of_several if self.repeats else tables.worded
+        yield from (word(column, label, cell) for column, cell in naming)
+        when = [(column, cell) for column, cell in cells if self.period_column and column == self.period_column]
+        others = [each for each in cells if each not in naming + when]
+        about = f"{', '.join(cell for _, cell in naming)} ({label})" if naming else label
+        yield from tables.cell_sentences(about, others, topic, when[0][1] if when else "")
 
 
-def row_names(columns: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> RowNames:
+def names_of_rows(blocks: Iterable[Block]) -> dict[int, RowNames]:
+    """By where each row starts."""
+    names: dict[int, RowNames] = {}
+    for columns, run in groupby(blocks, lambda block: block.columns):
+        if columns:
+            rows = list(run)
+            names |= dict.fromkeys((row.start for row in rows), _of_table(columns, [row.cells for row in rows]))
+    return names
+
+
+def _of_table(columns: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> RowNames:
     rows = [cells for cells in rows if not _TOTAL.match(cells[0])]
     labelled = [tables.labelled_cells(columns, cells) for cells in rows]
     labels, cells = [label for label, _, _ in labelled], [dict(rest) for _, _, rest in labelled]

@@ -28,11 +28,10 @@ def find_discredited(
     passage = found.passage
     if not (targets := _likely_targets(dataset, found, batch)):
         return []
+    judgements = engine.judge.discredits(passage.statement, [*targets.values()])
     judged = [
         (document, judgement)
-        for document, judgement in zip(
-            targets, engine.judge.discredits(passage.statement, [*targets.values()]), strict=True
-        )
+        for document, judgement in zip(targets, judgements, strict=True)
         if judgement.verdict == Verdict.DISCREDITS and judgement.confidence >= dataset.suspect_threshold
     ]
     best = max((judgement.confidence for _, judgement in judged), default=0)
@@ -84,7 +83,8 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage])
     }
     if is_vague:  # It fits any document, so only the one that the sentences before it name is tried.
         naming = {document: len(said & _title_words(evidence)) for document, evidence in targets.items()}
-        tried = [each for each in sorted(targets, key=naming.__getitem__)[-1:] if naming[each] >= WORDS_THAT_NAME]
+        best = sorted(targets, key=naming.__getitem__)[-1:]
+        tried = [each for each in best if naming[each] >= WORDS_THAT_NAME or set() < set(terms(each.source)) <= said]
     else:
         tried = sorted(targets, key=lambda each: -shared_words(text, targets[each]) - closeness.get(each.pk, 0))
     return {document: targets[document] for document in tried[:TARGETS_TRIED]}

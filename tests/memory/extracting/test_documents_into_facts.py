@@ -367,6 +367,10 @@ def test_minutes_are_not_about_those_who_speak_in_them():
     assert facts(minutes)[-1] == "Travel: The limit is £30."
 
 
+def test_a_count_of_participants_is_a_fact():
+    assert facts("# Fenn Trial\nParticipants: 240 adults") == ["The participants of Fenn Trial is 240 adults."]
+
+
 def test_a_name_from_one_item_of_the_agenda_does_not_head_the_next():
     minutes = "# Minutes\nPresent: Ilka, Dov\n## Vans\nCorran Motors is slow.\n## Parking\nThe permit costs £90."
     assert facts(minutes)[-1] == "Parking: The permit costs £90."
