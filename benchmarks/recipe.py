@@ -7,7 +7,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClassification, AutoTokenizer
 
-from memory.engine import hub
+from language.engine import hub
 
 NEIGHBOURS, SIMILAR, SENTENCES_READ = 3, 0.65, 5
 

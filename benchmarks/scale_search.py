@@ -40,7 +40,7 @@ def question_on(fact: str) -> str:
 
 
 def embedded(texts: Sequence[str]) -> list[Any]:
-    from memory.engine.current import engine
+    from memory.engine import engine
 
     return [vector for at in range(0, len(texts), 2000) for vector in engine().embedder.embed(texts[at : at + 2000])]
 
@@ -189,7 +189,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         store = os.environ.get("REVISOR_TEST_POSTGRES", "")
         os.environ.update(REVISOR_HOME=home, DJANGO_SETTINGS_MODULE="config.settings", DATABASE_URL=store, REDIS_URL="")
-        from config.commands.setup import open_store
+        from operations.commands.setup import open_store
 
         open_store()
         case(given.facts.read_text().splitlines(), given.size or size, given.questions)

@@ -113,7 +113,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(REVISOR_HOME=home, DJANGO_SETTINGS_MODULE="config.settings", DATABASE_URL="", REDIS_URL="")
         os.environ["REVISOR_ALLOWED_HOSTS"] = "testserver"
-        from config.commands.setup import open_store
+        from operations.commands.setup import open_store
 
         open_store()
         measure(facts, given.ingest, given.questions)

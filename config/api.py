@@ -13,13 +13,12 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer, SessionAuth
 
-import config.demo.api
-import config.transfer.api
 import feedback.api
-import feedback.erasing_api
+import operations.demo.api
+import operations.erasing.api
+import operations.graph_files.api
+import operations.transfer.api
 import sessions_app.api
-from config.openapi.generating import SchemaWithInlineEnums
-from config.openapi.schema import completed
 from memory.access.credentials import user_of_key
 from memory.access.rates import count_call
 from memory.api import (
@@ -36,10 +35,11 @@ from memory.api import (
     reasoning,
     review,
     scoreboard,
-    transfer,
 )
 from memory.api.common import cause_in
 from memory.errors import RefusalError, UnknownCallerError
+from operations.openapi.generating import SchemaWithInlineEnums
+from operations.openapi.schema import completed
 from sessions_app.failures import reported
 
 
@@ -94,12 +94,12 @@ for module in (
     audit,
     entities,
     members,
-    transfer,
-    config.demo.api,
+    operations.graph_files.api,
+    operations.demo.api,
     sessions_app.api,
     feedback.api,
-    feedback.erasing_api,
-    config.transfer.api,
+    operations.erasing.api,
+    operations.transfer.api,
 ):
     api.add_router("", module.router)
 

@@ -5,16 +5,16 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
-from config.asgi_messages import Message, Receive, Send
 from config.body_limit import BodyLimit
+from operations.asgi_messages import Message, Receive, Send
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django_application = get_asgi_application()
 
 # These need Django to be set up.
 import config.celery  # noqa: E402, F401
-from config.mcp.server import serve_mcp  # noqa: E402
 from memory.live.socket import DatasetSocket  # noqa: E402
+from operations.mcp.server import serve_mcp  # noqa: E402
 
 SOCKETS = [path("ws/datasets/<name>", DatasetSocket.as_asgi())]
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from config.asgi_messages import Message, Receive, Send, send_refusal
 from memory.errors import TooLargeError
+from operations.asgi_messages import Message, Receive, Send, send_refusal
 
 
 class BodyLimit:

@@ -8,10 +8,10 @@ import click
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
-from config.commands import access, data, datasets, doctor, servers
-from config.home import data_directory, in_use
-from memory.engine.hub import ModelUnavailableError
+from language.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError
+from operations.commands import access, data, datasets, doctor, servers
+from operations.home import data_directory, in_use
 
 
 class Revisor(click.Group):

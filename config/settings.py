@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from config.home import data_directory, secret_key
-from memory.engine.hub import MINILM
-from memory.engine.llm.endpoint import endpoint_from
+from language.engine.hub import MINILM
+from language.errors import SettingError
+from language.llm.endpoint import endpoint_from
+from operations.home import data_directory, secret_key
 
 
 def _listed(name: str) -> list[str]:
@@ -35,7 +36,10 @@ def _origin(name: str) -> str:
 REVISOR_HOME = data_directory()
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("REVISOR_EMBEDDING_MODEL") or MINILM
-LLM = endpoint_from(os.environ)
+try:
+    LLM = endpoint_from(os.environ)
+except SettingError as error:
+    raise ImproperlyConfigured(str(error)) from None
 INDEX_BUDGET_BYTES = _count("REVISOR_INDEX_MB", 512) * 1024 * 1024
 REQUESTS_PER_MINUTE = _count("REVISOR_REQUESTS_PER_MINUTE", 12_000, least=0)  # 0 is no limit.
 PUBLIC_URL = _origin("REVISOR_URL")
@@ -71,6 +75,7 @@ INSTALLED_APPS = [
     "memory",
     "sessions_app",
     "feedback",
+    "operations",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -83,6 +88,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
+ASGI_APPLICATION = "config.asgi.application"
+CELERY_APPLICATION = "config.celery.app"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "sign-in"

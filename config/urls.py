@@ -5,7 +5,7 @@ from django.urls import include, path, re_path
 
 from config import api
 from memory.access.views import limit_failures, sign_in_by_link
-from memory.engine.current import is_loaded
+from memory.engine import is_loaded
 
 
 def readyz(request: HttpRequest) -> JsonResponse:

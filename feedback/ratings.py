@@ -8,9 +8,9 @@ from django.db.models import Count, F, Q
 from feedback.models import ALPHA, Rating
 from memory.actions.draft import locked
 from memory.errors import NotFoundError, RefusalError
-from memory.live.notify import notify
 from memory.models import Belief, Dataset, Entity
 from memory.models.beliefs import FIRST_WEIGHT
+from memory.waking.sockets import notify
 from sessions_app.models import Answer, Guidance, Session
 from sessions_app.shapes import Move, RatingOut
 

@@ -1,13 +1,16 @@
 """Refusals: requests that change nothing, with the field and the cause."""
 
+from language.errors import RefusalError, TooLargeError
 
-class RefusalError(Exception):
-    status = 422
-
-    def __init__(self, field: str, cause: str) -> None:
-        super().__init__(cause)
-        self.field, self.cause = field, cause
-        self.headers: dict[str, str] = {}
+__all__ = [
+    "ForbiddenError",
+    "NotFoundError",
+    "RefusalError",
+    "StateError",
+    "TooFastError",
+    "TooLargeError",
+    "UnknownCallerError",
+]
 
 
 class UnknownCallerError(RefusalError):
@@ -30,10 +33,6 @@ class StateError(RefusalError):
     """The request was sound, but the dataset is not in a state that allows it."""
 
     status = 409
-
-
-class TooLargeError(RefusalError):
-    status = 413
 
 
 class TooFastError(RefusalError):

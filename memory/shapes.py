@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, TypeVar
 from django.db.models import Count, Model, Q
 from pydantic import BaseModel, Field
 
-from memory.engine.llm.usage import Usage
+from language.llm.usage import Usage
 from memory.models import Belief, Conflict, Document, Edge, Job, Passage, Policy, Role, State
 from memory.models.walks import where_in
 

@@ -5,12 +5,12 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
+from language.extracting.sentences import LONGEST_SENTENCE
+from language.llm.endpoint import Task
 from memory.api.common import DATASET, Body, FilledText, Fraction, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
-from memory.engine.current import is_local
-from memory.engine.llm.endpoint import Task
+from memory.engine import is_local
 from memory.errors import ForbiddenError, NotFoundError
-from memory.extracting.sentences import LONGEST_SENTENCE
 from memory.limits import MAX_QUERY_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models import Dataset, Role
 from memory.recalling.recall import TOP_K

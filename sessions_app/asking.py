@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memory.engine.current import is_local
-from memory.engine.llm.endpoint import Task
+from language.llm.endpoint import Task
+from memory.engine import is_local
 from memory.models import Passage
 from memory.recalling.recall import recall
 from memory.recalling.reply import Reply, Status

@@ -2,7 +2,7 @@
 
 import logging
 
-from memory.engine.hub import ModelUnavailableError
+from language.engine.hub import ModelUnavailableError
 from memory.errors import RefusalError
 
 logger = logging.getLogger(__name__)

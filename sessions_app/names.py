@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from memory.extracting.names import DESIGNATORS, GENERIC_WORDS, name_key
+from language.extracting.names import DESIGNATORS, GENERIC_WORDS, name_key
+from language.words import STOP_WORDS
 from memory.models import Dataset
-from memory.search.words import STOP_WORDS
 
 WORDS_LOOKED_UP = 300
 SENTENCE_ENDS = (".", "!", "?", "\n")

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from memory.engine.llm.usage import Usage, spent_so_far
+from language.llm.usage import Usage, spent_so_far
 from memory.models import State
 from memory.recalling.reply import Reply, Status
 from memory.shapes import ConflictOut, FactOut, JobOut, PassageOut

@@ -2,16 +2,16 @@
 
 import re
 
+from language.engine.protocols import Statement
+from language.extracting.names import CONNECTORS, name_key
+from language.extracting.values import Kind, values_in
+from language.llm.endpoint import Task
+from language.words import terms
 from memory.actions.remember import NewDocument, remember
-from memory.engine.current import engine, is_local
-from memory.engine.llm.endpoint import Task
-from memory.engine.protocols import Statement
-from memory.extracting.names import CONNECTORS, name_key
-from memory.extracting.values import Kind, values_in
+from memory.engine import engine, is_local
 from memory.jobs.run import wait_for
 from memory.models import Dataset, Document, Job
 from memory.recalling.disagreement import same_value
-from memory.search.words import terms
 from sessions_app.guidance.subjects import TIMES
 from sessions_app.models import Session
 from sessions_app.names import known_names, names_in

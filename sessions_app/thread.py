@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from memory.extracting.values import values_in
-from memory.extracting.wordlist import any_of, wordlist
+from language.extracting.values import values_in
+from language.extracting.wordlist import any_of, wordlist
+from language.words import terms
 from memory.models import Dataset, Mention
-from memory.search.words import terms
 from sessions_app.models import Answer, Session
 from sessions_app.names import full_name, known_names, names_in
 

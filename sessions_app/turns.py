@@ -8,11 +8,11 @@ from typing import Literal
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from language.llm.endpoint import Task
+from language.llm.usage import metered
 from memory.access.roles import has_role
 from memory.auditing.past import When
-from memory.engine.current import is_local
-from memory.engine.llm.endpoint import Task
-from memory.engine.llm.usage import metered
+from memory.engine import is_local
 from memory.errors import NotFoundError, RefusalError, StateError
 from memory.models import Conflict, Dataset, Document, Mention, Role
 from memory.recalling.past import view_at

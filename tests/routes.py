@@ -10,10 +10,10 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from config.api import api
-from config.openapi.generating import SchemaWithInlineEnums
-from config.openapi.schema import completed
 from memory.access.roles import grant
 from memory.models import Dataset
+from operations.openapi.generating import SchemaWithInlineEnums
+from operations.openapi.schema import completed
 
 JSON = "application/json"
 

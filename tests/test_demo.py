@@ -2,10 +2,10 @@
 
 import pytest
 
-from config.demo import load_demo
-from config.demo.walkthrough import stories
 from memory.access.credentials import owner as the_owner
 from memory.models import Dataset
+from operations.demo import load_demo
+from operations.demo.walkthrough import stories
 from tests.harness import Caller
 
 

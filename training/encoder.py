@@ -1,4 +1,4 @@
-"""An encoder and its heads in PyTorch, to train what `memory.engine.adapters` runs."""
+"""An encoder and its heads in PyTorch, to train what `language.engine.adapters` runs."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,9 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 from transformers.utils import logging as transformers_logging
 
-from memory.engine import hub
-from memory.engine.adapters import OUTSIDE, WIDEST_MARGIN
-from memory.engine.transformer import UNSEEN, Tokens, split, tokenizer_of
+from language.engine import hub
+from language.engine.adapters import OUTSIDE, WIDEST_MARGIN
+from language.engine.transformer import UNSEEN, Tokens, split, tokenizer_of
 
 # Where the processor multiplies in 16 bits, training is several times as fast.
 HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()

@@ -1,12 +1,12 @@
 """Train the model that tells which document a statement discredits, starting from the judge:
-python -m training.evidence --public FOLDER --resume memory/engine/weights/judge.safetensors"""
+python -m training.evidence --public FOLDER --resume language/engine/weights/judge.safetensors"""
 
 from collections.abc import Iterator
 
-from memory.engine import hub
-from memory.engine.protocols import Evidence
-from memory.judging.local import described
-from memory.search.words import terms
+from language.engine import hub
+from language.engine.protocols import Evidence
+from language.judging.local import described
+from language.words import terms
 from training import judge, judge_examples
 from training.encoder import Head
 from training.examples import DATA, Example, dice, read_rows, some

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from memory.extracting.local import LocalExtractor
+from language.extracting.local import LocalExtractor
 
 DATA = Path(__file__).parent / "data"
 VALIDATION_PERCENT = 7

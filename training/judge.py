@@ -1,7 +1,7 @@
 """Train the local judge: python -m training.judge --public FOLDER"""
 
-from memory.engine import hub
-from memory.engine.protocols import Verdict
+from language.engine import hub
+from language.engine.protocols import Verdict
 from training import judge_examples
 from training.encoder import Head
 from training.trainer import Recipe, Trainer, command_line

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memory.judging.reasons import CHANGE_CUE
+from language.judging.reasons import CHANGE_CUE
 from training import public
 from training.examples import DATA, Example, Row, dice, read_rows, some
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from memory.engine.encoders import DefaultEmbedder
-from memory.engine.protocols import Vectors
+from language.engine.encoders import DefaultEmbedder
+from language.engine.protocols import Vectors
 from training.examples import Row, read_rows
 
 TRAINING_ARTICLES = 12

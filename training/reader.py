@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from safetensors import safe_open
 
-from memory.engine import hub
+from language.engine import hub
 from training import reader_examples
 from training.encoder import SpanHead
 from training.trainer import Recipe, Trainer, command_line

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memory.search.words import terms
+from language.words import terms
 from training import public
 from training.examples import DATA, Example, Row, dice, extracted, read_rows, some, sources, spans_of
 

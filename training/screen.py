@@ -4,8 +4,8 @@ python -m training.screen --public FOLDER"""
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memory.engine import hub
-from memory.engine.lazy import adapted_model
+from language.engine import hub
+from language.engine.lazy import adapted_model
 from training import judge_examples, public
 from training.encoder import Head
 from training.examples import Example, dice, some

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory.extracting.prefixes import without_repeated_topics
+from language.extracting.prefixes import without_repeated_topics
 from training import public
 from training.examples import Example, Row, dice, extracted, some, sources, spans_of
 

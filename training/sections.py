@@ -1,6 +1,6 @@
 """Train the section reader: python -m training.sections --public FOLDER"""
 
-from memory.engine import hub
+from language.engine import hub
 from training import section_examples
 from training.encoder import SpanHead
 from training.reader import start_from_base

@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from memory.engine.transformer import Tokens, batches
+from language.engine.transformer import Tokens, batches
 from training.encoder import Encoder, parts_of
 
 SHARD_ROWS = 500

@@ -17,8 +17,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from memory.engine import hub
-from memory.extracting.sentences import sentence_spans, word_spans
+from language.engine import hub
+from language.extracting.sentences import sentence_spans, word_spans
 
 OWN_DATA = Path(__file__).parent / "data"
 KINDS = {
@@ -97,7 +97,7 @@ def encode(examples: list[Example], labels: dict[str, list[str]]) -> None:
     """Add the tensors, which every epoch reuses."""
     import torch
 
-    from memory.extracting.network import WordEncoder, spelling
+    from language.extracting.network import WordEncoder, spelling
 
     encoder = WordEncoder()
     numbers = {task: {name: number for number, name in enumerate(names)} for task, names in labels.items()}
@@ -138,7 +138,7 @@ def train(labelled: Path, epochs: int, target: Path) -> None:
     import torch
     from safetensors.torch import save_file
 
-    from memory.extracting.network import Network
+    from language.extracting.network import Network
 
     random.seed(0)
     torch.manual_seed(0)

@@ -13,8 +13,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from memory.engine.adapters import OUTSIDE
-from memory.engine.transformer import Tokens, batches
+from language.engine.adapters import OUTSIDE
+from language.engine.transformer import Tokens, batches
 from training import metrics
 from training.encoder import HAS_BFLOAT16, Encoder, Head, pad, parts_of
 from training.examples import Example

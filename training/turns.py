@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory.engine import hub
+from language.engine import hub
 from sessions_app.reading.protocol import Act
 from training.encoder import Head
 from training.examples import Example, dice

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memory.engine import hub
+from language.engine import hub
 from training import reader, reader_examples
 from training.encoder import Head
 from training.examples import Example, dice

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from memory.access.roles import grant
 from memory.errors import NotFoundError
-from memory.live.notify import notify
 from memory.models import ApiKey, Dataset, Membership, Role, SignInLink
+from memory.waking.sockets import notify
 
 OWNER = "owner"
 # Names that the audit, or the rule that an assistant's words are no evidence, would take for somebody else's.

@@ -8,8 +8,8 @@ from memory.actions.entities import link_all
 from memory.actions.settle import settle
 from memory.actions.verdicts import record_verdicts
 from memory.actions.versions import finish
-from memory.judging.discredit import as_evidence, shared_words
-from memory.judging.findings import Findings
+from memory.checking.discredit import as_evidence, shared_words
+from memory.checking.findings import Findings
 from memory.models import Belief, Document, Job, Passage
 from memory.revising.changes import Change
 from memory.search.cache import pack

@@ -2,17 +2,17 @@
 
 import uuid
 
+from language.engine.protocols import Statement
+from language.words import wording
 from memory.actions.decide import retire
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.entities import link_entities
 from memory.actions.settle import settle
-from memory.engine.current import engine
-from memory.engine.protocols import Statement
+from memory.engine import engine
 from memory.errors import RefusalError, StateError
-from memory.jobs.wake import wake_runners
 from memory.models import Belief, Dataset, Document, Edge, Job, Kind, Passage, State
 from memory.search.cache import index_of, pack
-from memory.search.words import wording
+from memory.waking.runners import wake_runners
 
 SOURCE = "Correction by hand"
 

@@ -7,12 +7,12 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from memory.actions.draft import locked
-from memory.engine.current import engine
-from memory.erasing.purge import purge
+from memory.actions.purge import purge
+from memory.engine import engine
 from memory.errors import RefusalError, StateError
-from memory.live.notify import notify
 from memory.models import Belief, Dataset, Membership, Policy, Role
 from memory.search.cache import pack
+from memory.waking.sockets import notify
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from django.db import models, transaction
 
 from memory.errors import NotFoundError
-from memory.live.notify import notify
 from memory.models import Belief, Dataset, Document, Job, Revision
 from memory.models.walks import in_chunks
 from memory.revising.changes import Change, combined, difference
+from memory.waking.sockets import notify
 
 Row = TypeVar("Row", bound=models.Model)
 

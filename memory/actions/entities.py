@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q
 
+from language.extracting.names import acronym, is_short_form, name_key
 from memory.actions.draft import Draft, add_all
-from memory.extracting.names import acronym, is_short_form, name_key
 from memory.models import Belief, Dataset, Entity, Mention
 from memory.models.walks import in_chunks, where_in
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, time
 
+from language.extracting.dateline import day_in_file_name, written_on
+from language.reading.files import read_file
 from memory.actions.remember import NewDocument, remember
 from memory.actions.versions import replace_documents
 from memory.errors import RefusalError, TooLargeError
-from memory.extracting.dateline import day_in_file_name, written_on
 from memory.limits import MAX_TEXT_CHARACTERS, PATH_CHARACTERS, SOURCE_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models import Dataset, Job
-from memory.reading.files import read_file
 
 PART_SEPARATOR = "#"
 

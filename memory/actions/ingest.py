@@ -6,16 +6,16 @@ from itertools import accumulate
 from django.db.models import F
 from django.db.models.functions import Length
 
+from language.extracting.dateline import written_on
+from language.words import wording
 from memory.actions.checked import write_checked
 from memory.actions.draft import locked, revision
 from memory.actions.parts import Part, next_parts
 from memory.actions.settle import settle
 from memory.actions.versions import finish, older_versions
-from memory.engine.current import engine
-from memory.extracting.dateline import written_on
-from memory.judging.compare import Comparison
+from memory.checking.compare import Comparison
+from memory.engine import engine
 from memory.models import Document, Job, Passage
-from memory.search.words import wording
 
 # A batch is short, because a correction waits for the one that is running.
 DOCUMENTS_READ, CHARACTERS_READ = 128, 10_000

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 
-from memory.engine.current import engine
-from memory.engine.protocols import Excerpt, ExcerptExtractor, Extraction, Statement
-from memory.extracting.excerpts import excerpts_of
+from language.engine.protocols import Excerpt, ExcerptExtractor, Extraction, Statement
+from language.extracting.excerpts import excerpts_of
+from memory.engine import engine
 from memory.models import Document
 
 NEVER_EVIDENCE = "assistant"

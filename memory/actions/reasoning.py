@@ -7,7 +7,7 @@ from django.db.models import Max
 
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.settle import settle
-from memory.engine.current import engine
+from memory.engine import engine
 from memory.errors import RefusalError, StateError
 from memory.models import ERASED, Belief, Dataset, Edge, Investigation, Kind, State
 from memory.models.walks import where_in

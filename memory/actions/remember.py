@@ -9,11 +9,11 @@ from itertools import groupby
 from operator import itemgetter
 
 from memory.actions.draft import locked
-from memory.jobs.wake import wake_runners
-from memory.live.notify import notify
 from memory.models import Dataset, Document, Job, State
 from memory.models.walks import where_in
 from memory.search.cache import require_current_vectors
+from memory.waking.runners import wake_runners
+from memory.waking.sockets import notify
 
 SHORT_JOB_CHARACTERS = 1000
 

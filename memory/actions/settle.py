@@ -7,13 +7,13 @@ from django.db.models import Model
 
 from memory.actions.affected import NOBODY, evidence_graph, reasoning_graph
 from memory.actions.draft import Draft
-from memory.jobs.wake import wake_runners
 from memory.models import Belief, Conflict, Document, Edge, Job, Kind, Passage, State
 from memory.models.walks import in_chunks, where_in
 from memory.revising.cascade import cascade
 from memory.revising.changes import Change, difference
 from memory.revising.conflicts import Clash, disputed_by, status_of
 from memory.revising.facts import revise_facts
+from memory.waking.runners import wake_runners
 
 TABLES: dict[str, type[Model]] = {"belief": Belief, "conflict": Conflict, "document": Document}
 CLASH_COLUMNS = ("kind", "status", "source_id", "target_id")

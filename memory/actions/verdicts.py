@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from django.db.models import Max, Q
 
+from language.engine.protocols import Judgement, Verdict
+from language.judging.retraction import is_retraction
 from memory.actions.draft import Draft, revision
 from memory.actions.settle import settle
-from memory.engine.protocols import Judgement, Verdict
-from memory.judging.decided import edges_between, is_ruled_out
-from memory.judging.findings import Clash, Findings
-from memory.judging.retraction import is_retraction
+from memory.checking.decided import edges_between, is_ruled_out
+from memory.checking.findings import Clash, Findings
 from memory.models import Belief, Conflict, Dataset, Document, Edge, Passage, Policy, Source, State
 
 MOST_FACTS_FELLED_UNREVIEWED = 20

@@ -7,8 +7,8 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
 from memory.access.credentials import create_key, user_of_key
-from memory.access.invitations import invite, standing_invitations
-from memory.access.members import change_role, keys_of, people_of, reaches_further, remove_member
+from memory.actions.invitations import invite, standing_invitations
+from memory.actions.members import change_role, keys_of, people_of, reaches_further, remove_member
 from memory.api.common import DATASET, Body, FilledText, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
 from memory.models import Invitation, Membership, Role

@@ -3,13 +3,13 @@
 from django.http import HttpRequest
 from ninja import Field, Router, Schema
 
+from language.answering.question import Question
+from language.llm.usage import Usage, metered
 from memory.api.common import DATASET, Body, FilledText, dataset_for
 from memory.auditing.why import BeliefSummary
-from memory.engine.current import engine
-from memory.engine.llm.usage import Usage, metered
+from memory.engine import engine
 from memory.errors import StateError
 from memory.models import Kind, Role
-from memory.recalling.question import Question
 from memory.recalling.retrieve import retrieve
 from memory.recalling.supply import RANKED_FIRST, facts_to_supply
 from memory.recalling.view import View

@@ -13,13 +13,13 @@ from django.db import DatabaseError, InterfaceError, OperationalError, connectio
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from language.llm.usage import Usage, metered
 from memory.actions.ingest import advance
-from memory.engine.llm.usage import Usage, metered
 from memory.errors import NotFoundError, StateError
 from memory.jobs.turns import in_turn, turn_of
-from memory.jobs.wake import wake_runners
-from memory.live.notify import notify
 from memory.models import Job
+from memory.waking.runners import wake_runners
+from memory.waking.sockets import notify
 
 logger = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from memory.jobs.run import due_jobs, run_next_batch
-from memory.jobs.wake import WORK_TASK, wake_a_worker, work_waiting
 from memory.search.hnsw import Upkeep
+from memory.waking.runners import WORK_TASK, wake_a_worker, work_waiting
 
 logger = logging.getLogger(__name__)
 

@@ -22,9 +22,9 @@ from redis import RedisError
 from memory.access.headers import bearer_of, headers_of, is_from_another_site
 from memory.access.roles import open_dataset
 from memory.errors import RefusalError
-from memory.live.notify import group_of
 from memory.models import Dataset, Job, Role
 from memory.shapes import job_out
+from memory.waking.sockets import group_of
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from django.db import models
 
-from memory.engine.protocols import Statement
+from language.engine.protocols import Statement
 from memory.models.beliefs import Belief
 from memory.models.datasets import Dataset
 from memory.models.jobs import Job

@@ -14,7 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from memory.access.credentials import is_name_taken
-from memory.access.invitations import accept, invitation_at
+from memory.actions.invitations import accept, invitation_at
 from memory.errors import NotFoundError
 
 TAKEN = "That name is taken. If it is yours, sign in first."

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from memory.engine.current import Engine
-from memory.engine.protocols import Reading
-from memory.extracting.names import are_namesakes, name_key
+from language.answering.question import Question
+from language.assembly import Engine
+from language.engine.protocols import Reading
+from language.extracting.names import are_namesakes, name_key
+from language.words import terms
 from memory.models import Policy
 from memory.recalling.first_facts import SURE, read_facts
-from memory.recalling.question import Question
 from memory.recalling.retrieve import Hit, facts_about, nearest_of
 from memory.recalling.view import View
-from memory.search.words import terms
 from memory.shapes import FactOut
 
 MAX_HOPS = 4

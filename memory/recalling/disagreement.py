@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterable
 
-from memory.engine.current import Engine
-from memory.engine.protocols import Judgement, Statement, Verdict
-from memory.extracting.values import Agreement, compare_values, values_in
-from memory.judging.decided import is_ruled_out
-from memory.judging.findings import Clash
+from language.assembly import Engine
+from language.engine.protocols import Judgement, Statement, Verdict
+from language.extracting.values import Agreement, compare_values, values_in
+from language.words import terms
+from memory.checking.decided import is_ruled_out
+from memory.checking.findings import Clash
 from memory.models import Dataset, Kind, Passage
 from memory.recalling.chains import Chain
 from memory.recalling.first_facts import ON_POINT
 from memory.recalling.retrieve import is_long
-from memory.search.words import terms
 
 ANSWERS_COMPARED = 8
 SHORT_FACT_WORDS = 16

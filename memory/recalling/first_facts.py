@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memory.engine.current import Engine
-from memory.engine.protocols import Reading
-from memory.extracting.prefixes import topic_of
-from memory.recalling.question import Question
+from language.answering.question import Question
+from language.assembly import Engine
+from language.engine.protocols import Reading
+from language.extracting.prefixes import topic_of
+from language.words import terms
 from memory.recalling.retrieve import Hit, is_long
 from memory.recalling.surroundings import sections_around
 from memory.recalling.view import View
-from memory.search.words import terms
 from memory.shapes import FactOut
 
 SURE = 0.9

@@ -2,13 +2,13 @@
 
 import re
 
-from memory.engine.current import Engine
-from memory.engine.protocols import Reading
+from language.answering.question import Question
+from language.assembly import Engine
+from language.engine.protocols import Reading
+from language.words import terms, wording
 from memory.models import Belief, Investigation, State
-from memory.recalling.question import Question
 from memory.recalling.reply import Point, Reply
 from memory.recalling.view import View
-from memory.search.words import terms, wording
 from memory.shapes import facts_out
 
 INVESTIGATIONS_TRIED = 3

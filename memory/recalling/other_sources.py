@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from memory.engine.current import Engine
+from language.answering.question import Question
+from language.assembly import Engine
+from language.words import terms
 from memory.recalling.chains import Chain
-from memory.recalling.question import Question
 from memory.recalling.retrieve import Hit
 from memory.recalling.surroundings import Section, sections_around
 from memory.recalling.view import View
-from memory.search.words import terms
 
 PAGE_WORDS = 50  # A shorter text is made of facts that can be read alone.
 WORDS_MET = 0.8  # Of the question's words that stand around the best answer.

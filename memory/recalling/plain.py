@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from memory.engine.current import engine
+from language.answering.question import Question
+from memory.engine import engine
 from memory.models import Dataset, Kind, State
-from memory.recalling.question import Question
 from memory.recalling.retrieve import retrieve
 from memory.recalling.view import View
 from memory.shapes import FactOut

@@ -4,24 +4,24 @@ from collections.abc import Callable
 
 from django.db.models import Count
 
+from language.answering.question import Question
+from language.extracting.values import values_in
+from language.judging.retraction import is_retraction
+from language.words import terms
 from memory.actions.verdicts import suspect_conflict
-from memory.engine.current import engine
-from memory.extracting.values import values_in
-from memory.judging.findings import Clash
-from memory.judging.retraction import is_retraction
+from memory.checking.findings import Clash
+from memory.engine import engine
 from memory.models import Conflict, Job, Kind, Policy
 from memory.recalling.chains import Chain, latest_of_equals, read_chains
 from memory.recalling.disagreement import find_disagreement, find_other_answer, same_value
 from memory.recalling.first_facts import SURE
 from memory.recalling.investigations import answer_from_investigation
 from memory.recalling.other_sources import answers_elsewhere
-from memory.recalling.question import Question
 from memory.recalling.reply import SIDES_NAMED, RankedFact, Reply, points_of
 from memory.recalling.retrieve import Hit, is_long, retrieve
 from memory.recalling.stale_values import with_current_value
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion, worded_reply
-from memory.search.words import terms
 from memory.shapes import ConflictOut
 
 TOP_K = 10

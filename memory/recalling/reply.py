@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from memory.engine.protocols import Style
+from language.engine.protocols import Style
+from language.words import terms
 from memory.recalling.chains import Chain
-from memory.search.words import terms
 from memory.shapes import ConflictOut, FactOut
 
 Status = Literal["answered", "conflict", "unknown"]

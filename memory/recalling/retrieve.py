@@ -5,10 +5,10 @@ from itertools import chain, repeat
 
 from django.db.models import Q
 
-from memory.engine.current import Engine
-from memory.extracting.names import name_key
+from language.answering.question import Question
+from language.assembly import Engine
+from language.extracting.names import name_key
 from memory.models import Entity, Mention
-from memory.recalling.question import Question
 from memory.recalling.view import View
 from memory.shapes import FactOut
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from memory.engine.current import Engine
+from language.answering.question import Question
+from language.assembly import Engine
+from language.words import terms
 from memory.recalling.chains import Chain
-from memory.recalling.question import Question
-from memory.search.words import terms
 from memory.shapes import FactOut
 
 _BEFORE_THE_OLD = r"\b(?:from|not(?: the)?|instead of|rather than|replac\w+|succeed\w+|said) "

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from language.answering.question import Question
 from memory.models import Mention
-from memory.recalling.question import Question
 from memory.recalling.retrieve import MENTIONS_SCANNED, nearest_of
 from memory.recalling.view import View
 from memory.shapes import FactOut

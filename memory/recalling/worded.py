@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from language.answering.question import Question
+from language.engine.protocols import Answerer, Assertion, Inquiry, Judgement, Reading, Verdict
 from memory.actions.verdicts import suspect_conflict
-from memory.engine.protocols import Answerer, Claim, Inquiry, Judgement, Reading, Verdict
-from memory.judging.decided import is_ruled_out
-from memory.judging.findings import Clash
+from memory.checking.decided import is_ruled_out
+from memory.checking.findings import Clash
 from memory.models import Conflict, Kind, Passage, Policy
 from memory.recalling.chains import Chain
-from memory.recalling.question import Question
 from memory.recalling.reply import Point, Reply, points_of, repeats_history
 from memory.recalling.supply import facts_to_supply
 from memory.recalling.view import View
@@ -40,7 +40,7 @@ def worded_reply(
     cited = [facts[place] for claim in wording.claims for place in claim.cites]
     conflicts = view.conflicts({fact.id for fact in (*cited, *clashing) if fact.disputed})
     conflicts = conflicts or _suspected(view, answerer.name, clashing)
-    claims = wording.claims or [Claim("", (place,)) for place in wording.clashing]
+    claims = wording.claims or [Assertion("", (place,)) for place in wording.clashing]
     history = view.history({fact.id for fact in (*cited, *clashing)})
     # The model's words on a disputed point could favour a side, so the conflict speaks for those facts.
     sides = {side.id for conflict in conflicts for side in conflict.facts}
@@ -56,7 +56,9 @@ def worded_reply(
     return Reply("answered", wording.value or None, points, history=history, layout=wording.layout)
 
 
-def _points(claim: Claim, facts: Sequence[FactOut], history: list[FactOut], value: str, sides: set[int]) -> list[Point]:
+def _points(
+    claim: Assertion, facts: Sequence[FactOut], history: list[FactOut], value: str, sides: set[int]
+) -> list[Point]:
     """In the model's words where they may stand, and otherwise in the facts' own."""
     cited = tuple(facts[place] for place in claim.cites)
     undisputed = [fact for fact in cited if fact.id not in sides]
@@ -70,10 +72,10 @@ def _repeats_history(text: str, fact: FactOut, history: list[FactOut]) -> bool:
     return repeats_history(fact.model_copy(update={"text": text}), history)
 
 
-def _drafting(facts: Sequence[FactOut], on_draft: Callable[[str], None]) -> Callable[[list[Claim]], None]:
+def _drafting(facts: Sequence[FactOut], on_draft: Callable[[str], None]) -> Callable[[list[Assertion]], None]:
     shown = ""
 
-    def show(claims: list[Claim]) -> None:
+    def show(claims: list[Assertion]) -> None:
         nonlocal shown
         safe = [claim.text for claim in claims if not any(facts[place].disputed for place in claim.cites)]
         if (draft := "\n".join(filter(None, safe))) != shown:

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from django.conf import settings
 
-from memory.engine.protocols import Vectors
+from language.engine.protocols import Vectors
 from memory.errors import StateError
 from memory.models import Belief, Dataset
 from memory.search import hnsw

@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import DatabaseError, ProgrammingError, connection, transaction
 from pgvector import HalfVector
 
-from memory.engine.protocols import Vectors
+from language.engine.protocols import Vectors
 from memory.models import Dataset
 from memory.search.index import Shortlist
 

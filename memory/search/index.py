@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.engine.protocols import Vectors
+from language.engine.protocols import Vectors
+from language.words import terms, wording
 from memory.models import State
-from memory.search.words import terms, wording
 
 Rows = NDArray[np.intp]
 Nearest = list[tuple[int, float]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from memory.extracting.wordlist import any_of, wordlist
+from language.extracting.wordlist import any_of, wordlist
 from sessions_app.guidance.entries import RIVAL_SECTIONS
 from sessions_app.guidance.formats import A_NUMBER, COUNTED_AS_BULLETS, formats_in
 from sessions_app.models import Answer, Guidance

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from language.words import wording
 from memory.actions.draft import locked
 from memory.errors import StateError
 from memory.models import Dataset
-from memory.search.words import wording
 from sessions_app.guidance.directives import Directive, any_clash, directives_in, vocabulary_of
 from sessions_app.guidance.subjects import Vocabulary
 from sessions_app.models import Guidance, Session

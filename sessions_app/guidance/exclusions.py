@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from memory.extracting.wordlist import any_of, wordlist
+from language.extracting.wordlist import any_of, wordlist
 from sessions_app.guidance.subjects import Subject, Vocabulary
 
 LEAVING_OUT = wordlist(

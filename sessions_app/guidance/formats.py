@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from memory.extracting.values import values_in
-from memory.extracting.wordlist import any_of, wordlist
-from memory.search.words import terms
+from language.extracting.values import values_in
+from language.extracting.wordlist import any_of, wordlist
+from language.words import terms
 
 BRIEF_WORDS = 30
 COUNT_WORDS = {"a single": 1, "single": 1, "a couple of": 2, "a pair of": 2, "half a dozen": 6, "a dozen": 12}

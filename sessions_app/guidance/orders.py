@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from memory.extracting.wordlist import any_of, wordlist
+from language.extracting.wordlist import any_of, wordlist
 from sessions_app.guidance.subjects import Subject, Vocabulary
 
 BEFORE = wordlist("before ahead_of prior_to precede precedes earlier_than sooner_than above in_front_of followed_by")

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from memory.engine.current import is_local
-from memory.engine.llm.endpoint import Task
+from language.llm.endpoint import Task
+from language.words import terms
+from memory.engine import is_local
 from memory.models import Dataset
 from memory.recalling.reply import Reply
-from memory.search.words import terms
 from memory.shapes import shape
 from sessions_app.guidance.arranging import looped
 from sessions_app.guidance.directives import Directive, any_clash, directives_in, vocabulary_of

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from language.words import terms
 from memory.recalling.reply import Point, Reply
-from memory.search.words import terms
 from sessions_app.guidance.arranging import arrange
 from sessions_app.guidance.directives import Directive
 from sessions_app.guidance.exclusions import Exclusion

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from memory.extracting.names import DESIGNATORS, GENERIC_WORDS, HONORIFICS
-from memory.extracting.wordlist import wordlist
-from memory.search.words import terms
+from language.extracting.names import DESIGNATORS, GENERIC_WORDS, HONORIFICS
+from language.extracting.wordlist import wordlist
+from language.words import terms
 from sessions_app.names import names_in
 
 # The wording of an instruction, as opposed to its subject.

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from memory.engine.current import engine
-from memory.engine.protocols import Statement, Verdict
-from memory.extracting.values import values_in
-from memory.extracting.wordlist import any_of, wordlist
-from memory.search.words import terms
+from language.engine.protocols import Statement, Verdict
+from language.extracting.values import values_in
+from language.extracting.wordlist import any_of, wordlist
+from language.words import terms
+from memory.engine import engine
 from sessions_app.guidance.formats import other_writing_in
 
 # A piece of writing has one of each. Within a facet, the words of one group mean the same.

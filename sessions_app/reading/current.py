@@ -1,7 +1,7 @@
 """The turn reader that the settings choose."""
 
-from memory.engine.current import language_model
-from memory.engine.llm.endpoint import Task
+from language.llm.endpoint import Task
+from memory.engine import language_model
 from sessions_app.reading.local import LocalTurnReader
 from sessions_app.reading.protocol import TurnReader
 

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
-from memory.engine.llm.client import LanguageModel, Prompt
-from memory.engine.llm.errors import BadReplyError
-from memory.engine.llm.grounding import locate, places_of
-from memory.engine.llm.replies import Extent, Lowered, Words
+from language.llm.client import LanguageModel, Prompt
+from language.llm.errors import BadReplyError
+from language.llm.grounding import locate, places_of
+from language.llm.replies import Extent, Lowered, Words
 from sessions_app.reading.protocol import Act, Part
 
 # Only `unsure` falls short of what an entry of guidance needs.

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from memory.engine.lazy import adapted_model
-from memory.extracting.language import is_english
-from memory.extracting.speech import has_question_mark
-from memory.extracting.wordlist import any_of
-from memory.judging.odds import scale_odds
+from language.engine.lazy import adapted_model
+from language.extracting.language import is_english
+from language.extracting.speech import has_question_mark
+from language.extracting.wordlist import any_of
+from language.judging.odds import scale_odds
 from sessions_app.guidance.orders import AFTER, BEFORE
 from sessions_app.reading.contradiction import contradicted
 from sessions_app.reading.protocol import LASTING, Act, Part

@@ -4,8 +4,8 @@ import logging
 import re
 from dataclasses import dataclass, replace
 
-from memory.extracting.sentences import sentence_spans
-from memory.extracting.speech import has_question_mark, is_bare_correction
+from language.extracting.sentences import sentence_spans
+from language.extracting.speech import has_question_mark, is_bare_correction
 from sessions_app.guidance.formats import formats_in
 from sessions_app.reading.current import turn_reader
 from sessions_app.reading.protocol import LASTING, Act, Part, TurnReader

@@ -10,11 +10,11 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from config.asgi import SOCKETS
-from config.openapi.roles import ROLES as DOCUMENTED
 from memory.access.credentials import revoke_key
 from memory.access.roles import grant
 from memory.models import Dataset, Role
 from memory.pages.navigation import PAGES
+from operations.openapi.roles import ROLES as DOCUMENTED
 from tests.harness import Caller
 from tests.mcp_caller import call_tool, list_tools
 from tests.routes import furnish, routes
@@ -50,7 +50,7 @@ def test_every_route_is_found_and_has_its_role_listed():
     served = {re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", each) for each in patterns() if each.startswith("api/")}
     assert served - OPEN_IN_THE_API == {route.path[1:] for route in routes()}
     unlisted = [str(route) for route in of_a_dataset() if "x-role" not in route.operation]
-    assert not unlisted, "Add these to config/openapi/roles.py"
+    assert not unlisted, "Add these to operations/openapi/roles.py"
     assert len(DOCUMENTED) == len(of_a_dataset()), "It lists a route that is gone"
 
 

@@ -11,7 +11,7 @@ import redis
 from celery import Celery
 from playwright.sync_api import expect
 
-from memory.jobs.wake import WORK_TASK
+from memory.waking.runners import WORK_TASK
 from tests.browser.conftest import browser  # noqa: F401
 from tests.faults import cases
 from tests.harness import Process, Server, eventually

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from memory.engine import hub
+from language.engine import hub
 from memory.limits import MAX_TEXT_CHARACTERS
 
 

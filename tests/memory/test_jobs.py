@@ -5,7 +5,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from memory.actions.remember import SHORT_JOB_CHARACTERS
-from memory.engine.current import engine
+from memory.engine import engine
 from memory.errors import StateError
 from memory.jobs.run import MAX_ATTEMPTS, run_next_batch
 from memory.models import Dataset, Document, Job

@@ -82,7 +82,7 @@ def test_a_question_is_followed_over_three_hops(owner):
 
 def test_a_disagreement_that_no_edge_records_is_reported_and_queued(owner, monkeypatch):
     with monkeypatch.context() as blind:
-        blind.setattr("memory.judging.compare.NEIGHBOURS", 0)
+        blind.setattr("memory.checking.compare.NEIGHBOURS", 0)
         owner.remember("Piet Oomen was born in Breda.", source="register")
         owner.remember("The birthplace of Piet Oomen is Leuven.", source="obituary")
     assert owner.get("/conflicts")["count"] == 0
@@ -185,7 +185,7 @@ def test_a_dispute_on_another_part_of_a_sentence_is_beside_the_point(owner):
 
 
 def test_the_rows_of_a_register_cost_the_judge_little_and_a_rival_among_them_is_found(owner, monkeypatch):
-    from memory.engine.lazy import adapted_model
+    from language.engine.lazy import adapted_model
 
     model, judged = adapted_model("judge"), []
     predict = model.predict

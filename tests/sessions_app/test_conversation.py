@@ -1,8 +1,8 @@
 import pytest
 
+from language.engine.protocols import Judgement, Verdict
 from memory.actions.verdicts import suspect_conflict
-from memory.engine.protocols import Judgement, Verdict
-from memory.judging.findings import Clash
+from memory.checking.findings import Clash
 from memory.models import Dataset, Document, Passage
 from sessions_app.thread import Thread, about_speaker, standing_alone
 

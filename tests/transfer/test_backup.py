@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from config.backup import copy_store, restore_store
 from memory.errors import RefusalError
+from operations.backup import copy_store, restore_store
 from tests.harness import REVISOR, Caller, Server
 from tests.transfer.history import check_what_it_left
 

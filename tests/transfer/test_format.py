@@ -8,10 +8,10 @@ from typing import get_args
 from django.apps import apps
 from pydantic import BaseModel
 
-from config.transfer.records import RECORDS
-from config.transfer.references import CHANGED, DETAILS
-from config.transfer.tables import LINKS, TABLES
 from memory.actions.draft import RECORDED
+from operations.transfer.records import RECORDS
+from operations.transfer.references import CHANGED, DETAILS
+from operations.transfer.tables import LINKS, TABLES
 from sessions_app.shapes import Details
 
 LEFT_OUT = {

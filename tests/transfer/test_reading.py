@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from config.transfer.reading import read_export
 from memory.errors import RefusalError
+from operations.transfer.reading import read_export
 
 WHOLE = (Path(__file__).parent / "fixtures/export-1.jsonl").read_bytes()
 LINES = WHOLE.splitlines(keepends=True)

@@ -8,14 +8,14 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError
 
-from config.transfer.exporting import export_dataset
-from config.transfer.importing import import_dataset
-from config.transfer.reading import read_export
 from memory.access import credentials
 from memory.actions.remember import NewDocument, remember
 from memory.errors import RefusalError
 from memory.jobs.run import run_next_batch
 from memory.models import ERASED, ApiKey, Belief, Dataset, Job
+from operations.transfer.exporting import export_dataset
+from operations.transfer.importing import import_dataset
+from operations.transfer.reading import read_export
 from sessions_app.models import Answer, Session
 from tests.harness import Caller
 from tests.memory.actions.cases import BUDGET, LOW, undo

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from language.words import terms
 from memory.search.index import Index, Shortlist
-from memory.search.words import terms
 
 WORDS = ["fenn", "bridge", "holt", "paint", "budget", "heron", "metres", "of"]
 STATES = ["alive", "superseded", "refuted"]

@@ -5,7 +5,7 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from memory.erasing.purge import purge
+from memory.actions.purge import purge
 from memory.models import Belief, Dataset
 from memory.search import cache, hnsw
 from memory.search.cache import index_of, pack

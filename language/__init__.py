@@ -1,0 +1,1 @@
+"""Text in, proposals out. Nothing here knows of Django or of the store."""

@@ -1,0 +1,1 @@
+"""Step 5: read statements against a question."""

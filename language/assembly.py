@@ -1,0 +1,100 @@
+"""Putting an engine together: local models, and a language model for whichever tasks it is given."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from language.engine import hub
+from language.engine.protocols import Answerer, Embedder, Extractor, Judge, Proposer, Ranker, Reader
+from language.llm.endpoint import Endpoint, Task
+
+if TYPE_CHECKING:
+    from language.llm.client import LanguageModel
+
+
+@dataclass(frozen=True)
+class Engine:
+    embedder: Embedder
+    extractor: Extractor
+    judge: Judge
+    ranker: Ranker
+    reader: Reader
+    section_reader: Reader  # Takes the texts as one run of a document.
+    answerer: Answerer | None = None
+    proposer: Proposer | None = None
+
+
+# The pretrained models that each task needs while it is local.
+LOCAL_MODELS = {
+    Task.EXTRACT: [hub.MINILM],
+    Task.JUDGE: [hub.NLI],
+    Task.ANSWER: [hub.READER, hub.NLI, hub.MINILM],
+    Task.TURNS: [hub.NLI],
+}
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """The choice of models."""
+
+    embedding_model: str
+    endpoint: Endpoint | None = None
+
+    def is_local(self, task: Task) -> bool:
+        return self.endpoint is None or task not in self.endpoint.tasks
+
+    def language_model(self, task: Task) -> "LanguageModel | None":
+        """None while the task is local. The tasks share one client, and so one bound on concurrency."""
+        return None if self.is_local(task) else _client(self.endpoint)
+
+    def models_needed(self) -> list[str]:
+        local = [name for task, names in LOCAL_MODELS.items() if self.is_local(task) for name in names]
+        return list(dict.fromkeys([self.embedding_model, hub.RERANKER, *local]))
+
+    def load(self) -> Engine:
+        """Downloads whatever is missing, with the hub's progress bars."""
+        for name in self.models_needed():
+            hub.locate(name)
+        from language.answering.reader import LocalReader
+        from language.answering.section_reader import LocalSectionReader
+        from language.extracting.local import LocalExtractor
+        from language.judging.local import LocalJudge
+
+        embedder, ranker = _encoders(self.embedding_model)
+        extractor, judge, reader, sections = LocalExtractor(), LocalJudge(), LocalReader(), LocalSectionReader()
+        loads = {Task.EXTRACT: [extractor.warm], Task.JUDGE: [judge.warm], Task.ANSWER: [reader.warm, sections.warm]}
+        for warm in (warm for task, warms in loads.items() if self.is_local(task) for warm in warms):
+            warm()
+        local = Engine(embedder, extractor, judge, ranker, reader, sections)
+        return self._with_language_model(local) if self.endpoint else local
+
+    def _with_language_model(self, parts: Engine) -> Engine:
+        from language.llm.answerer import LanguageModelAnswerer
+        from language.llm.extractor import LanguageModelExtractor
+        from language.llm.judge import LanguageModelJudge
+        from language.llm.proposer import LanguageModelProposer
+
+        if model := self.language_model(Task.EXTRACT):
+            parts = replace(parts, extractor=LanguageModelExtractor(model))
+        if model := self.language_model(Task.JUDGE):
+            parts = replace(parts, judge=LanguageModelJudge(model))
+        if model := self.language_model(Task.ANSWER):
+            answerer = LanguageModelAnswerer(model)
+            parts = replace(parts, answerer=answerer, reader=answerer)
+        if model := self.language_model(Task.PROPOSE):
+            parts = replace(parts, proposer=LanguageModelProposer(model))
+        return parts
+
+
+@cache
+def _encoders(embedding_model: str) -> tuple[Embedder, Ranker]:
+    from language.engine.encoders import LocalRanker, embedder_named
+
+    return embedder_named(embedding_model), LocalRanker()
+
+
+@cache
+def _client(endpoint: Endpoint) -> "LanguageModel":
+    from language.llm.client import LanguageModel
+
+    return LanguageModel(endpoint)

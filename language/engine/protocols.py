@@ -1,0 +1,193 @@
+"""The seam between Revisor and its models. Engines propose, code decides: nothing here touches the database."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from enum import StrEnum
+from typing import Literal, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Style = Literal["prose", "bullets", "numbered"]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One self-contained claim. The text is the truth; the triple and the entities are only an index."""
+
+    text: str
+    start: int = 0  # The passage is document_text[start:end].
+    end: int = 0
+    subject: str = ""
+    relation: str = ""
+    object: str = ""
+    entities: tuple[str, ...] = ()  # Names as the text gives them, the subject's first.
+    about_speaker: bool = False
+    english: bool = True
+    casts_doubt: bool | None = None  # On a document or a witness. None where the extractor cannot tell.
+
+    @property
+    def unplaced(self) -> "Statement":
+        """Equal wherever in a document it was said."""
+        return replace(self, start=0, end=0)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """As much of a document as one call reads."""
+
+    text: str
+    start: int = 0  # In the document.
+    before: str = ""  # Enough of what came earlier to tell who and what it is about.
+    speaker: str = ""
+    said_on: date | None = None
+
+
+@dataclass(frozen=True)
+class Extraction:
+    statements: list[Statement]
+    dropped: int = 0  # Proposed, but not borne out by the text.
+
+
+class Verdict(StrEnum):
+    SAME = "same"
+    COMPATIBLE = "compatible"
+    CONFLICT = "conflict"
+    UPDATE = "update"
+    DISCREDITS = "discredits"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """For a conflict or an update, `confidence` is the chance that the two clash at all."""
+
+    verdict: Verdict
+    confidence: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A stored document, as far as a later statement could refer to it."""
+
+    source: str
+    speaker: str
+    opening: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one text, a fact or a chain of facts, does for a question."""
+
+    answers: float  # The chance that it answers the question.
+    leads: float  # The chance that it is the start of a chain that does.
+    value: str  # The short answer ("yes" and "no" included), or the thing to follow next.
+
+
+@dataclass(frozen=True)
+class Case:
+    """A statement, with all that it is to be judged against."""
+
+    statement: Statement
+    earlier: tuple[Statement, ...] = ()
+    later: tuple[Statement, ...] = ()
+    documents: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    question: str
+    facts: tuple[str, ...]
+    guidance: tuple[str, ...] = ()
+    earlier_questions: tuple[str, ...] = ()
+    asked_by: str = ""
+
+
+@dataclass(frozen=True)
+class Assertion:
+    text: str  # Empty where the facts must speak for themselves.
+    cites: tuple[int, ...]  # Places among the facts supplied.
+
+
+@dataclass(frozen=True)
+class Wording:
+    claims: list[Assertion]
+    value: str
+    layout: Style
+    clashing: tuple[int, ...]  # The places of facts whose answers cannot all be true.
+
+
+@dataclass(frozen=True)
+class ProposedHypothesis:
+    text: str
+    supports: dict[int, float]  # Weights, by place among the facts supplied.
+
+
+@dataclass(frozen=True)
+class Proposals:
+    hypotheses: list[ProposedHypothesis]
+    conclusions: list[Assertion]
+
+
+class Embedder(Protocol):
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector per text."""
+
+
+class Ranker(Protocol):
+    def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
+        """From 0 to 1 for each text."""
+
+
+class Extractor(Protocol):
+    def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]: ...
+
+    def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
+        """In order. A failure is raised after those that were finished."""
+
+
+@runtime_checkable
+class ExcerptExtractor(Extractor, Protocol):
+    """One that is paid by the call, and can fail halfway through a document."""
+
+    excerpts_at_once: int
+
+
+class Judge(Protocol):
+    name: str
+
+    def compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
+        """Judge each (earlier, later) pair: same, compatible, conflict, or the later updates the earlier."""
+
+    def may_discredit(self, statement: Statement) -> bool:
+        """A cheap test that spares most statements the cost of `discredits`."""
+
+    def discredits(self, statement: Statement, documents: Sequence[Evidence]) -> list[Judgement]:
+        """For each document: discredits, or compatible."""
+
+
+@runtime_checkable
+class CaseJudge(Judge, Protocol):
+    """One that reads any language, and is paid by the call."""
+
+    def judge(self, cases: Sequence[Case]) -> list[list[Judgement]]:
+        """For each case, a judgement on its earlier statements, its later ones, then its documents."""
+
+
+class Reader(Protocol):
+    def read(self, question: str, texts: Sequence[str]) -> list[Reading]: ...
+
+
+class Answerer(Protocol):
+    name: str
+
+    def answer(self, inquiry: Inquiry, on_claims: Callable[[list[Assertion]], None] | None = None) -> Wording:
+        """`on_claims` is given the claims so far, again and again, while they are written."""
+
+
+class Proposer(Protocol):
+    def propose(self, question: str, facts: Sequence[str]) -> Proposals: ...

@@ -1,0 +1,1 @@
+"""Step 3: say what two statements are to each other."""

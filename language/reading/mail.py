@@ -1,0 +1,128 @@
+"""Email messages and their attachments."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from email import message_from_bytes, policy
+from email.message import EmailMessage, MIMEPart
+from itertools import islice
+from mimetypes import guess_extension
+
+from language.errors import RefusalError
+from language.reading.contents import Contents, Part
+from language.reading.limits import MAX_ATTACHMENTS, MAX_TEXT_BYTES, check_count, check_size
+from language.reading.text import one_line, quoted, tidy, unwrap
+
+# Outlook and forwarding leave the earlier messages unmarked, below a rule or a block of headers.
+_HISTORY = re.compile(
+    r"^(?:-{2,} ?(?:Original|Forwarded) message ?-{2,}|Begin forwarded message:"
+    r"|(?:_{5,}\n+)?\*?From:.+\n+(?:\*?(?:To|Cc|Subject):.*\n+){0,3}\*?(?:Sent|Date):.+)$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ATTRIBUTION = re.compile(r"^On (?=.*\d).{5,200}?(?:\n.{0,100})?\bwrote:$", re.MULTILINE)
+_SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+
+
+def read(data: bytes, read_attachment: Callable[[str, bytes], Contents]) -> Contents:
+    message = message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=policy.default)
+    if not any(header in message for header in ("From", "Subject", "Date")):
+        raise RefusalError("file", "The file is not an email: it has no From, Subject or Date. Save it again as .eml.")
+    if message.get_content_type() in _ENCRYPTED:
+        raise RefusalError("file", "The email is encrypted. Save a decrypted copy.")
+    unread: list[str] = []
+    sender, sent = _sender(message), _sent(message, unread)
+    headers = {"From": sender, "Subject": one_line(message.get("Subject", ""))}
+    body = message.get_body(("plain", "html"))
+    text = _text(body, unread) or _text(message.get_body(("html",)), unread)
+    heading = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
+    parts = [Part(f"{heading}\n\n{text}".strip(), sender, sent)] if text or headers["Subject"] else []
+
+    attachments = list(islice(_attachments(message, body), MAX_ATTACHMENTS + 1))
+    check_count(len(attachments), MAX_ATTACHMENTS, "attachments")
+    names: Counter[str] = Counter()
+    for name, payload in attachments:
+        names[name] += 1
+        label = name if names[name] == 1 else f"{name} ({names[name]})"
+        try:
+            contents = read_attachment(name, payload)
+        except RefusalError as refusal:
+            unread.append(f'The attachment "{label}" was not read. {refusal.cause}')
+            continue
+        # The sender need not have written what they attach, so it does not take their name.
+        for part in contents.parts:
+            key = f"{label}/{part.key}" if part.key else label
+            parts.append(replace(part, key=key, observed_at=part.observed_at or sent))
+        unread += [f'Attachment "{label}": {note}' for note in contents.unread]
+    return Contents(parts, unread)
+
+
+def _sender(message: EmailMessage) -> str:
+    header = message.get("From")
+    if header is None or not header.addresses:
+        return ""
+    address = header.addresses[0]
+    name = address.display_name or (address.addr_spec if address.domain else address.username)
+    # Raw UTF-8 in an address reaches here as escaped bytes.
+    name = one_line(name.encode(errors="surrogateescape").decode(errors="replace"))
+    # Company directories write "Okafor, Ada", where the text says "Ada Okafor".
+    inverted = re.fullmatch(r"([\w'’-]+), (?!(?:Inc|Ltd|LLC|Jr|Sr|PhD|MD)\b)([\w'’-]+(?: \w\.?)?)", name)
+    return f"{inverted[2]} {inverted[1]}" if inverted else name
+
+
+def _sent(message: EmailMessage, unread: list[str]) -> datetime | None:
+    header = message.get("Date")
+    if header is None:
+        return None
+    if header.datetime is None:
+        unread.append(f'The date of the email, "{one_line(header)}", could not be read.')
+        return None
+    return header.datetime if header.datetime.tzinfo else header.datetime.replace(tzinfo=UTC)
+
+
+def _text(body: MIMEPart | None, unread: list[str]) -> str:
+    if body is None:
+        return ""
+    if not body.get_param("charset"):
+        body.set_param("charset", "utf-8")  # The standard says ASCII, which this includes.
+    text = tidy(body.get_content())
+    check_size(len(text), MAX_TEXT_BYTES, "The text")
+    if "\ufffd" in text:
+        unread.append("Some characters of the email are not in the encoding that it declares, and were lost.")
+    if body.get_content_subtype() == "html":
+        from language.reading.html import to_markdown
+
+        text = to_markdown(text, unread)
+    elif str(body.get_param("format")).lower() == "flowed":
+        joint = "" if str(body.get_param("delsp")).lower() == "yes" else " "
+        text = re.sub(r"(?m)^(?!>|-- $)(.*) \n(?=[^>\n])", rf"\1{joint}", text)
+    return unwrap(_mark_history("\n".join(map(str.rstrip, text.split("\n")))))
+
+
+def _mark_history(text: str) -> str:
+    for line in _ATTRIBUTION.finditer(text):
+        # With no marks below the attribution, all that follows is the earlier message.
+        if not text[line.end() :].lstrip().startswith(">"):
+            text = text[: line.start()] + quoted(text[line.start() :].rstrip())
+            break
+    text = _ATTRIBUTION.sub(lambda line: quoted(one_line(line[0])), text)
+    history = _HISTORY.search(text)
+    return text[: history.start()] + quoted(text[history.start() :].rstrip()) if history else text
+
+
+def _attachments(part: MIMEPart, body: MIMEPart | None) -> Iterator[tuple[str, bytes]]:
+    kind = part.get_content_type()
+    name = one_line(part.get_filename() or "")
+    if kind == "message/rfc822":
+        yield f"{name.removesuffix('.eml') or 'message'}.eml", part.get_content().as_bytes()
+    elif part.is_multipart():
+        for child in part.iter_parts():
+            # The other alternatives repeat the body.
+            if kind != "multipart/alternative" or child.is_multipart() or child.get_filename():
+                yield from _attachments(child, body)
+    elif part is not body and kind not in _SIGNATURES and (name or part.is_attachment() or kind == "text/plain"):
+        payload = part.get_payload(decode=True)
+        yield name or f"attachment{guess_extension(kind) or ''}", payload if isinstance(payload, bytes) else b""

@@ -1,0 +1,1 @@
+"""Step 3: choose what a new claim is compared with, and ask the judge."""

@@ -1,0 +1,211 @@
+"""Choosing what each new passage is compared with, and asking the judge. Nothing is written here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from django.db.models import Q
+
+from language.assembly import Engine
+from language.engine.protocols import Case, CaseJudge, Judgement, Statement, Verdict
+from language.extracting.values import values_in
+from language.judging.ahead import CANDIDATES_FORESEEN, JudgeAhead
+from language.judging.odds import scale_odds
+from language.judging.relatedness import share_only_names
+from language.judging.retraction import is_retraction
+from language.words import wording
+from memory.checking.discredit import evidence_in_doubt, find_discredited
+from memory.checking.findings import Clash, Findings
+from memory.checking.merged import MergedNames
+from memory.checking.strangers import worth_judging
+from memory.models import Dataset, Edge, Kind, Passage, Policy, State
+from memory.search.cache import index_of
+from memory.search.index import Index
+
+NEIGHBOURS = 5
+CLOSENESS_FLOOR = 0.27
+# A neighbour this much further than the nearest one is about something else.
+CLOSENESS_SPREAD = 0.4
+RETIRED_NEIGHBOURS = 2
+RETIRED_FLOOR = 0.4
+A_FEW = 4
+# A document rarely contradicts itself, so the odds of a clash inside one are scaled by this.
+SAME_DOCUMENT_ODDS = 0.15
+
+
+class Comparison:
+    """Keeps its judgements, so that a second run, after the dataset moved on, pays only for the new pairs."""
+
+    def __init__(self, dataset: Dataset, engine: Engine) -> None:
+        self._ahead = JudgeAhead(engine.judge) if isinstance(engine.judge, CaseJudge) else None
+        self.dataset, self.engine = dataset, replace(engine, judge=self._ahead or engine.judge)
+        self._unify = MergedNames(dataset).unify
+        self._judgements: dict[tuple[Statement, Statement], Judgement] = {}
+        self._passages_of: dict[int, list[Passage]] = {}
+        self._superseded: set[int] = set()
+        self._calm: set[int] = set()  # Passages of facts that are alive and undisputed.
+        self._close_in_batch: dict[int, list[Passage]] = {}
+
+    def run(self, batch: Sequence[Passage]) -> list[Findings]:
+        self._passages_of, self._calm = {}, set()
+        vectors = self.engine.embedder.embed([passage.text for passage in batch])
+        results = [Findings(passage, vector) for passage, vector in zip(batch, vectors, strict=True)]
+        pending, compared = self._neighbours(results), set()
+        if self._ahead:
+            self._ahead.hear([self._case(found, pending, batch) for found in results])
+        while pending := [(found, other) for found, other in pending if (found.passage.pk, other.pk) not in compared]:
+            pending = list({(found.passage.pk, other.pk): (found, other) for found, other in pending}.values())
+            compared |= {(found.passage.pk, other.pk) for found, other in pending}
+            self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
+            pending = [(found, other) for found in results for other in self._follow_up(found)]
+        for found in results:
+            if twin := found.twin:  # What stood in one row or sentence with it is no rival of its repeat.
+                found.clashes = [clash for clash in found.clashes if not _stand_together(twin, found.other(clash))]
+            found.discredits = find_discredited(self.dataset, self.engine, found, batch)
+        return results
+
+    def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Passage]]:
+        """Each passage with the stored facts, and the earlier passages of its batch, that are nearest to it."""
+        with index_of(self.dataset) as index:
+            texts, vectors = [found.passage.text for found in results], [found.vector for found in results]
+            stored = list(
+                zip(
+                    map(index.worded_as, texts),
+                    index.nearest_each(texts, vectors, [State.ALIVE], 2 * NEIGHBOURS),
+                    index.nearest_each(texts, vectors, [State.SUPERSEDED], RETIRED_NEIGHBOURS),
+                    strict=True,
+                )
+            )
+        self._load(pk for same, alive, retired in stored for pk in (*same, *dict(alive + retired)))
+        repeated = {pk for same, _, _ in stored for pk in same}
+        self._superseded = {pk for _, _, retired in stored for pk, _ in retired} - repeated
+        batch, pairs = Index(), []
+        for row, (found, (same, alive, retired)) in enumerate(zip(results, stored, strict=True)):
+            passage = found.passage
+            twins = [self._passages_of[pk][-1] for pk in sorted(same) if self._passages_of[pk]]
+            twins += [results[earlier].passage for earlier in sorted(batch.worded_as(passage.text))]
+            found.twin = passage if passage.fact_id else next(iter(twins), None)
+            in_batch = batch.nearest(passage.text, found.vector, [State.ALIVE], row)
+            near = [(results[earlier].passage, closeness) for earlier, closeness in in_batch]
+            self._close_in_batch[passage.pk] = [other for other, closeness in near if closeness >= CLOSENESS_FLOOR]
+            batch.put(row, passage.text, found.vector, State.ALIVE)
+            if not passage.fact_id and same & dict(alive).keys():
+                alive = []  # The fact that it repeats has met these neighbours. Only its rivals are left.
+            near += [(other, closeness) for pk, closeness in alive for other in self._latest(pk, passage)]
+            near = sorted((pair for pair in near if _are_comparable(found, pair[0])), key=lambda pair: -pair[1])
+            floor = max(CLOSENESS_FLOOR, near[0][1] - CLOSENESS_SPREAD) if near else 1
+            close = [other for other, closeness in near[:NEIGHBOURS] if closeness >= floor]
+            if self._ahead:  # The judge reads any language, but the embedder may not, so its floor means little.
+                foreign = [other for other, _ in near if not (passage.english and other.english)]
+                pairs += [(found, other) for other in foreign[: 2 * NEIGHBOURS]]
+            # A superseded fact can be repeated in other words, and can itself replace something older still.
+            past = [pk for pk, closeness in retired if closeness >= RETIRED_FLOOR]
+            for others in (close, [other for pk in past for other in self._latest(pk, passage)]):
+                pairs += [(found, other) for other in worth_judging(passage, others, self._unify, self._calm)]
+        return pairs
+
+    def _follow_up(self, found: Findings) -> list[Passage]:
+        """What the verdicts so far make it necessary to compare as well."""
+        passage, more = found.passage, []
+        if found.twin and found.twin.fact_id:
+            more += self._sides(found.twin.fact_id, passage)[-A_FEW:]
+        for clash in found.clashes:
+            other = found.other(clash)
+            if clash.later is passage and clash.replaces(self.dataset):
+                more += self._close_in_batch[passage.pk]
+                more += self._sides(other.fact_id, passage) if other.fact_id else []
+            elif other.fact_id and not clash.replaces(self.dataset):
+                # The word of change may be in another of that fact's passages.
+                later = [each for each in self._standing(other.fact_id, passage) if each.order > passage.order]
+                more += list({wording(each.text): each for each in later}.values())[:A_FEW]
+        return more
+
+    def _case(self, found: Findings, neighbours: list[tuple[Findings, Passage]], batch: Sequence[Passage]) -> Case:
+        """The passage with its neighbours, and with whatever `_follow_up` could come to ask for."""
+        passage = found.passage
+        near = [other for each, other in neighbours if each is found]
+        others = [*near, *self._close_in_batch[passage.pk]]
+        for fact in dict.fromkeys(each.fact_id for each in (found.twin, *near) if each and each.fact_id):
+            others += self._sides(fact, passage)[::-1]
+        for fact in dict.fromkeys(each.fact_id for each in others if each.fact_id):
+            others += [each for each in self._standing(fact, passage) if each.order > passage.order]
+        others = [other for other in dict.fromkeys(others) if _are_comparable(found, other)][:CANDIDATES_FORESEEN]
+        return Case(
+            self._unify(_claim(passage)),
+            earlier=tuple(self._unify(_claim(other)) for other in others if other.order <= passage.order),
+            later=tuple(self._unify(_claim(other)) for other in others if other.order > passage.order),
+            documents=evidence_in_doubt(self.dataset, found, batch),
+        )
+
+    def _judge(self, pairs: list[tuple[Findings, Passage]]) -> None:
+        ordered = [sorted((other, found.passage), key=lambda passage: passage.order) for found, other in pairs]
+        keys = [(self._unify(_claim(earlier)), self._unify(_claim(later))) for earlier, later in ordered]
+        new = [key for key in dict.fromkeys(keys) if key not in self._judgements]
+        self._judgements.update(zip(new, self.engine.judge.compare(new), strict=True))
+        for (found, other), (earlier, later), key in zip(pairs, ordered, keys, strict=True):
+            judgement = self._judgements[key]
+            if judgement.verdict == Verdict.SAME and judgement.confidence >= self.dataset.effect_threshold:
+                found.twin = found.twin or other
+            elif judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE):
+                if earlier.document_id == later.document_id and not later.about_speaker:
+                    judgement = replace(judgement, confidence=scale_odds(judgement.confidence, SAME_DOCUMENT_ODDS))
+                if self._is_far_fetched(*key, judgement):
+                    judgement = replace(judgement, confidence=min(judgement.confidence, self.dataset.suspicion))
+                # A clash with what was already history matters only if that fact returns, and it is judged again then.
+                history = other is earlier and other.fact_id in self._superseded
+                if judgement.confidence >= self.dataset.suspect_threshold and not history:
+                    found.clashes.append(Clash(earlier, later, judgement))
+
+    def _is_far_fetched(self, earlier: Statement, later: Statement, judgement: Judgement) -> bool:
+        """The local judge can take any change to a subject for an update of any fact about it."""
+        says_so = judgement.verdict == Verdict.UPDATE
+        would_retire = (says_so or self.dataset.policy == Policy.LATEST) and not self._ahead
+        return would_retire and share_only_names(self.engine.embedder, earlier, later, says_so=says_so)
+
+    def _sides(self, fact: int, passage: Passage) -> list[Passage]:
+        """The latest passage of each alive fact that shares a conflict with this one, oldest first."""
+        clashes = Edge.objects.filter(kind=Edge.Kind.CONTRADICTS).exclude(status=Edge.Status.VOID)
+        conflicts = clashes.filter(Q(source=fact) | Q(target=fact)).values("conflict")
+        ends = clashes.filter(conflict__in=conflicts).values_list("source", "source__state", "target", "target__state")
+        sides = {pk for row in ends for pk, state in (row[:2], row[2:]) if state == State.ALIVE and pk != fact}
+        self._load(sides)
+        return sorted((each for pk in sides for each in self._latest(pk, passage)), key=lambda each: each.order)
+
+    def _load(self, facts: Iterable[int]) -> None:
+        if not (wanted := set(facts) - self._passages_of.keys()):
+            return
+        loaded = defaultdict(list)
+        passages = Passage.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents()
+        for passage in passages.annotate(is_calm=Q(fact__state=State.ALIVE, fact__disputed=False)):
+            loaded[passage.fact_id].append(passage)
+            if passage.is_calm:
+                self._calm.add(passage.pk)
+        self._passages_of.update({pk: sorted(loaded[pk], key=lambda passage: passage.order) for pk in wanted})
+
+    def _standing(self, fact: int, new: Passage) -> list[Passage]:
+        self._load([fact])
+        passages = self._passages_of[fact]
+        return [each for each in passages if each.document.stands and not each.document.is_version_of(new.document)]
+
+    def _latest(self, fact: int, new: Passage) -> list[Passage]:
+        return self._standing(fact, new)[-1:]
+
+
+def _are_comparable(found: Findings, other: Passage) -> bool:
+    passage, twin = found.passage, found.twin
+    if twin and (other.pk == twin.pk or (other.fact_id and other.fact_id == twin.fact_id)):
+        return False
+    if _stand_together(passage, other):
+        return False
+    if other.document_id == passage.document_id and is_retraction(passage.text) and not values_in(passage.text):
+        return passage.about_speaker  # "The figure was a typo" is about another document, not the correction above it.
+    return passage.document.stands and other.document.stands and not other.document.is_version_of(passage.document)
+
+
+def _stand_together(a: Passage, b: Passage) -> bool:
+    """Two halves of one sentence, or two cells of one row."""
+    return (a.document_id, a.start) == (b.document_id, b.start)
+
+
+def _claim(passage: Passage) -> Statement:
+    return passage.statement.unplaced

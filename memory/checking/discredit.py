@@ -1,0 +1,101 @@
+"""Finding the document, if any, that a statement discredits."""
+
+from collections.abc import Sequence
+
+from django.db.models.functions import Left
+
+from language.assembly import Engine
+from language.engine.protocols import Evidence, Judgement, Verdict
+from language.extracting.doubt import points_back
+from language.extracting.layout import plain
+from language.words import terms
+from memory.checking.findings import Findings
+from memory.models import Dataset, Document, Passage, State
+from memory.search.cache import index_of
+
+TARGETS_TRIED = 5
+NEAR_FACTS = 8
+LEAD_IN_CHARACTERS, WORDS_THAT_NAME = 350, 2
+OPENING_CHARACTERS, TITLE_WORDS = 220, 12
+# A second target this far behind the first is no reason to ask a person.
+CLEAR_LEAD = 0.25
+
+
+def find_discredited(
+    dataset: Dataset, engine: Engine, found: Findings, batch: Sequence[Passage]
+) -> list[tuple[Document, Judgement]]:
+    """More than one result means that the target is unclear."""
+    passage = found.passage
+    if not (targets := _likely_targets(dataset, found, batch)):
+        return []
+    judgements = engine.judge.discredits(passage.statement, [*targets.values()])
+    judged = [
+        (document, judgement)
+        for document, judgement in zip(targets, judgements, strict=True)
+        if judgement.verdict == Verdict.DISCREDITS and judgement.confidence >= dataset.suspect_threshold
+    ]
+    best = max((judgement.confidence for _, judgement in judged), default=0)
+    return [(document, judgement) for document, judgement in judged if judgement.confidence > best - CLEAR_LEAD]
+
+
+def evidence_in_doubt(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> tuple[Evidence, ...]:
+    """The documents that `find_discredited` will ask the judge about."""
+    return tuple(_likely_targets(dataset, found, batch).values())
+
+
+def as_evidence(document: Document, text: str) -> Evidence:
+    """People name a document by its title, author, number or date, which its first lines hold and its facts do not."""
+    lines = filter(None, (plain(line).strip("#|- ") for line in text[:OPENING_CHARACTERS].splitlines()))
+    opening = " ".join(line if line[-1] in ".,:!?" else f"{line}." for line in lines)
+    return Evidence(document.source, document.speaker, opening)
+
+
+def shared_words(text: str, evidence: Evidence) -> float:
+    """How much of a document's label and opening a text repeats. The label counts most."""
+    said, label = set(terms(text)), set(terms(f"{evidence.source} {evidence.speaker}"))
+    first = set(terms(evidence.opening)[:TITLE_WORDS])
+    return len(said & label) / max(len(label), 1) + len(said & first) / max(len(first), 1) / 2
+
+
+def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> dict[Document, Evidence]:
+    """The documents that the statement names, or whose facts are near it."""
+    passage = found.passage
+    if not passage.doubts or passage.document.removed:
+        return {}
+    with index_of(dataset) as index:
+        near = dict(index.nearest(passage.text, found.vector, [State.ALIVE, State.SUPERSEDED], NEAR_FACTS))
+    closeness: dict[int, float] = {}
+    for document, fact in Passage.objects.filter(fact__in=near).values_list("document_id", "fact_id"):
+        closeness[document] = max(closeness.get(document, 0), near[fact])
+    is_vague = points_back(passage.text)
+    text = passage.document.text[max(passage.start - LEAD_IN_CHARACTERS, 0) : passage.end] if is_vague else passage.text
+    said = set(terms(text))
+    labels = dataset.documents.filter(read=True).values_list("pk", "source", "speaker")
+    named = {pk: len(said & set(terms(f"{source} {speaker}"))) for pk, source, speaker in labels}
+    wanted = {*closeness, *sorted(named, key=named.__getitem__)[-4 * TARGETS_TRIED :], *(p.document_id for p in batch)}
+    firsts = Passage.objects.filter(document__in=wanted, position=0).with_documents()
+    targets = {
+        first.document: as_evidence(first.document, first.opening)
+        for first in firsts.annotate(opening=Left("document__text", OPENING_CHARACTERS))
+        if _may_precede(first, passage)
+        and first.document_id != passage.document_id
+        and not (first.document.removed or first.document.is_version_of(passage.document))
+    }
+    if is_vague:  # It fits any document, so only the one that the sentences before it name is tried.
+        naming = {document: len(said & _title_words(evidence)) for document, evidence in targets.items()}
+        best = sorted(targets, key=naming.__getitem__)[-1:]
+        tried = [each for each in best if naming[each] >= WORDS_THAT_NAME or set() < set(terms(each.source)) <= said]
+    else:
+        tried = sorted(targets, key=lambda each: -shared_words(text, targets[each]) - closeness.get(each.pk, 0))
+    return {document: targets[document] for document in tried[:TARGETS_TRIED]}
+
+
+def _title_words(evidence: Evidence) -> set[str]:
+    """Without the sender's name, which heads many documents."""
+    title = evidence.opening.removeprefix(f"From: {evidence.speaker}. Subject: ").partition(". ")[0]
+    return {*terms(evidence.source.rpartition(".")[0] or evidence.source), *terms(title)[:TITLE_WORDS]}
+
+
+def _may_precede(target: Passage, passage: Passage) -> bool:
+    """An undated document counts as said when it was stored, but may be much older."""
+    return target.order < passage.order or (not target.document.observed_at and target.arrival < passage.arrival)

@@ -1,1 +1,0 @@
-"""Step 3: compare a new statement with the facts that it could clash with."""

@@ -1,0 +1,1 @@
+"""Rows are the truth. These only tell runners and sockets to look at them."""

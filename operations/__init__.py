@@ -1,0 +1,1 @@
+"""What spans the apps: commands, MCP, erasing, export, backup and the demo."""

@@ -1,0 +1,154 @@
+"""`remember`, `ask`, `demo` and `reindex`. They act as the owner, on the store itself: no server is needed."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from operations.commands.setup import open_store
+
+if TYPE_CHECKING:
+    from memory.models import Job
+    from memory.shapes import Receipt
+
+dataset_option = click.option("--dataset", "-d", "name", default="default", show_default=True)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print what the API would return.")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.option("--text", help="Remember this text, instead of files.")
+@click.option("--source", default="", help="Where the text comes from.")
+@click.option("--speaker", default="", help="Who says the text.")
+@click.option("--observed-at", help="When the text was said, such as 2025-03-31.")
+@dataset_option
+@json_option
+def remember(
+    paths: tuple[Path, ...],
+    text: str | None,
+    source: str,
+    speaker: str,
+    observed_at: str | None,
+    name: str,
+    as_json: bool,
+) -> None:
+    """Remember files and folders, --text, or standard input (-). The dataset is created if it is new."""
+    if paths == (Path("-"),):
+        paths, text = (), sys.stdin.read()
+    if bool(paths) == (text is not None):
+        raise click.UsageError("Give either files and folders, or --text.")
+    if paths and (source or speaker or observed_at):
+        raise click.UsageError("--source, --speaker and --observed-at go with --text. A file is its own source.")
+    open_store()
+    from memory.access.credentials import OWNER, owner
+    from memory.actions.datasets import create_dataset
+    from memory.actions.files import remember_files
+    from memory.actions.remember import remember
+    from memory.api.common import validated
+    from memory.api.documents import DocumentIn, new_document
+    from memory.models import Dataset
+
+    given = {"text": text, "source": source, "speaker": speaker, "observed_at": observed_at}
+    documents = [] if paths else [new_document(validated(DocumentIn, given))]
+    dataset = Dataset.objects.filter(name=name).first() or create_dataset(name, owner())
+    job = remember_files(dataset, _files(paths), OWNER) if paths else remember(dataset, documents, OWNER)
+    _report(job, as_json=as_json)
+
+
+@click.command()
+@click.argument("question")
+@click.option("--session", help="Go on with this session.")
+@dataset_option
+@json_option
+def ask(question: str, session: str | None, name: str, as_json: bool) -> None:
+    """Answer a question, with citations."""
+    open_store()
+    from memory.access.credentials import owner
+    from memory.access.roles import open_dataset
+    from memory.api.common import validated
+    from memory.models import Role
+    from sessions_app.api import RecallIn
+    from sessions_app.turns import Turn, take_turn
+
+    turn = Turn(**dict(validated(RecallIn, {"query": question, "session_id": session})))
+    reply = take_turn(open_dataset(owner(), name, Role.READER), owner(), turn)
+    citations = [f'[{citation.source}] "{citation.quote}"' for citation in reply.citations]
+    click.echo(reply.model_dump_json(indent=2) if as_json else _printable("\n".join([reply.answer, "", *citations])))
+
+
+@click.command()
+def demo() -> None:
+    """Load the demo datasets that are not there yet."""
+    open_store()
+    from memory.access.credentials import owner
+    from operations.demo import load_demo
+
+    loaded = load_demo(owner())
+    click.echo(f"Loaded {', '.join(loaded)}." if loaded else "The demo is already loaded.")
+
+
+@click.command()
+def reindex() -> None:
+    """Embed everything again, after a change of REVISOR_EMBEDDING_MODEL."""
+    open_store()
+    from memory.actions.datasets import reindex
+    from memory.models import Dataset
+
+    for dataset in Dataset.objects.all():
+        click.echo(f"{dataset.name}: {reindex(dataset)} beliefs")
+
+
+def _files(paths: tuple[Path, ...]) -> Iterator[tuple[str, bytes]]:
+    files = []
+    for path in paths:
+        inside = [each for each in sorted(path.rglob("*")) if each.is_file()] if path.is_dir() else []
+        # Hidden files, and the lock files that Office leaves beside open documents.
+        shown = [
+            each for each in inside if not any(part.startswith((".", "~$")) for part in each.relative_to(path).parts)
+        ]
+        files += shown if path.is_dir() else [path]
+    if not files:
+        raise click.ClickException("There are no files there.")
+    for file in files:
+        try:
+            yield file.resolve().as_posix(), file.read_bytes()
+        except OSError as error:
+            raise click.ClickException(f"{file} cannot be opened: {error.strerror}.") from error
+
+
+def _report(job: "Job", *, as_json: bool) -> None:
+    from memory.jobs.run import wait_for
+    from memory.shapes import job_out
+
+    def show_progress(job: "Job") -> None:
+        if sys.stderr.isatty():
+            progress = job_out(job, with_receipt=False)
+            click.echo(f"\r{progress.stage} {progress.done} of {progress.total}\033[K\r", err=True, nl=False)
+
+    ended = job_out(wait_for(job, show_progress))
+    if as_json:
+        click.echo(ended.model_dump_json(indent=2))
+    elif ended.receipt:
+        click.echo(_printable("\n".join(_receipt_lines(ended.receipt))))
+    if ended.error:
+        raise click.ClickException(f"{ended.error} The documents are kept: run the same command again to go on.")
+
+
+def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
+    known = sum(document.duplicate for document in receipt.documents)
+    yield f"Documents: {len(receipt.documents)} ({known} already known). Facts: {receipt.fact_count}."
+    yield from (f"  {fact.text}" for fact in receipt.facts)
+    for conflict in receipt.conflicts:
+        yield f"Conflict ({conflict.status}): {conflict.reason}"
+        yield from (f"  {side.text} ({'; '.join(side.sources)})" for side in conflict.facts)
+    yield from (f"Now {fact.state}: {fact.text}" for fact in receipt.retired)
+    yield from (f"Not read in {each.source}: {each.cause}" for each in receipt.unread)
+    if (usage := receipt.usage).calls:
+        yield f"Language model: {usage.calls} calls, {usage.input_tokens} tokens in, {usage.output_tokens} out."
+
+
+def _printable(text: str) -> str:
+    """A document's control characters must not drive the terminal."""
+    return "".join(character if character.isprintable() or character == "\n" else " " for character in text).strip()

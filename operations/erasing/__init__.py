@@ -1,0 +1,1 @@
+"""Erasing: withdraw, then blank the words everywhere."""

@@ -1,0 +1,64 @@
+from types import SimpleNamespace
+
+import pytest
+
+from language.answering import spans
+from language.answering.reader import LocalReader
+
+
+def read(question, text):
+    return LocalReader().read(question, [text])[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "value"),
+    [
+        ("Who is the CEO of Brill Dairy?", "Ilka Roos is the CEO of Brill Dairy.", "Ilka Roos"),
+        ("How much does the refit cost?", "The refit costs 2 million euros.", "2 million euros"),
+        ("Is Oskar allergic to kiwi?", "Oskar is allergic to kiwi.", "yes"),
+        ("Is Oskar allergic to kiwi?", "Oskar is not allergic to kiwi.", "no"),
+    ],
+)
+def test_answers(question, text, value):
+    reading = read(question, text)
+    assert reading.answers > 0.5
+    assert reading.value == value
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("Who is the CFO of Brill Dairy?", "Ilka Roos is the CEO of Brill Dairy."),
+        ("What was Brill Dairy's revenue in 2021?", "Brill Dairy's revenue in 2019 was 4 million euros."),
+        ("How hot does Boiler 4 run?", "Boiler 3 runs at 80 degrees."),
+        ("Where does Oskar live?", "Dmitri lives in Tartu."),
+    ],
+)
+def test_near_misses_are_declined(question, text):
+    assert read(question, text).answers < 0.5
+
+
+def test_a_chain_is_followed():
+    first = "Ilka Roos is the CEO of Brill Dairy."
+    texts = [first, f"{first} Ilka Roos was born in Tartu.", f"{first} Ilka Roos plays the cello."]
+    start, whole, detour = LocalReader().read("Where was the CEO of Brill Dairy born?", texts)
+    assert start.leads > 0.5
+    assert start.value == "Ilka Roos"
+    assert whole.answers > 0.5
+    assert whole.value == "Tartu"
+    assert detour.answers < 0.5
+
+
+def test_odd_input_is_read():
+    assert LocalReader().read("Who?", []) == []
+    assert read("Who?", " ").answers == 0
+    for question, text in (("why " * 9000, "word " * 9000), ("Who?", "broken \ud83d \0"), ("谁?", "张伟是经理。")):
+        assert 0 <= read(question, text).answers <= 1
+
+
+def test_a_phrase_ends_at_the_root_even_if_that_is_labelled_a_modifier(monkeypatch):
+    text = "Three spare pumps"
+    (parse,) = spans.shared_tagger().parse([text])
+    parse.root.dep = "compound"
+    monkeypatch.setattr(spans, "shared_tagger", lambda: SimpleNamespace(parse=lambda _: [parse]))
+    assert spans._noun_phrase(text, 0, 5) == (0, len(text))

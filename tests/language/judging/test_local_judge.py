@@ -1,0 +1,155 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from language.engine.protocols import Evidence, Statement, Verdict
+from language.judging import guards, local, reasons
+from language.judging.local import LocalJudge
+
+CLASHES = (Verdict.CONFLICT, Verdict.UPDATE)
+
+
+def judge(a, b):
+    pair = tuple(Statement(side) if isinstance(side, str) else side for side in (a, b))
+    return LocalJudge().compare([pair])[0]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "verdict"),
+    [
+        ("The ferry refit costs 2M EUR.", "The ferry refit costs two million euros.", Verdict.SAME),
+        ("Oskar is allergic to kiwi.", "Oskar is allergic to latex.", Verdict.COMPATIBLE),
+        ("Brill Dairy had 40 staff in 2019.", "Brill Dairy had 65 staff in 2023.", Verdict.COMPATIBLE),
+        ("Ilka is a member of the rowing club.", "Dmitri is a member of the rowing club.", Verdict.COMPATIBLE),
+        ("The ferry refit costs 2 million euros.", "The ferry refit costs 5 million euros.", Verdict.CONFLICT),
+        ("Ilka Roos is the CEO of Brill Dairy.", "Dmitri Pak is the CEO of Brill Dairy.", Verdict.CONFLICT),
+        ("Ilka leads Project Avocet.", "Dmitri took over as lead of Project Avocet.", Verdict.UPDATE),
+        ("Oskar lives in Tartu.", "Oskar has moved to Ghent.", Verdict.UPDATE),
+    ],
+)
+def test_verdicts(earlier, later, verdict):
+    judgement = judge(earlier, later)
+    assert judgement.verdict is verdict
+    assert 0.6 <= judgement.confidence <= 1
+
+
+def test_a_change_reported_by_the_earlier_statement_retires_nothing():
+    assert judge("Oskar now lives in Ghent.", "Oskar lives in Tartu.").verdict is Verdict.CONFLICT
+
+
+def test_the_screen_settles_unrelated_pairs_and_leaves_a_clash_to_the_judge(monkeypatch):
+    asked, chances = [], local._chances
+
+    def watched(name, texts):
+        asked.extend(later for _, later in texts if name == "judge")
+        return chances(name, texts)
+
+    monkeypatch.setattr(local, "_chances", watched)
+    earlier, rival = "Brill Dairy has 40 staff.", "Brill Dairy employs 65 people."
+    assert judge(earlier, "Brill Dairy sells its cheese at the Tartu market.").verdict is Verdict.COMPATIBLE
+    assert judge(earlier, rival).verdict in CLASHES
+    assert asked == [rival]
+
+
+def test_converted_units_do_not_clash():
+    assert judge("The towpath is 5 miles long.", "The towpath is 8 km long.").verdict not in CLASHES
+
+
+def test_a_wrong_conversion_clashes():
+    assert judge("The jug holds 600 ml.", "The capacity of the jug is 2.5 litres.").verdict is Verdict.CONFLICT
+    assert not guards.differ_across_units("It is 3 miles away.", "It is 5 km away.")
+    assert not guards.differ_across_units("It takes 1 hour 30 minutes.", "It takes 90 minutes.")
+
+
+def test_namesakes_do_not_clash():
+    a, b = (
+        Statement(f"{name} runs at {heat}.", subject=name, object=heat, entities=(name,))
+        for name, heat in (("Boiler 3", "80 degrees"), ("Boiler 4", "95 degrees"))
+    )
+    assert judge(a, b).verdict is Verdict.COMPATIBLE
+
+
+def test_namesakes_may_be_rivals_for_one_role():
+    a, b = (
+        Statement(f"{name} is the CEO of Brill Dairy.", subject=name, entities=(name, "Brill Dairy"))
+        for name in ("Ilka Roos", "Pieter Roos")
+    )
+    assert judge(a, b).verdict is Verdict.CONFLICT
+
+
+def test_a_statement_with_a_value_or_a_name_of_its_own_is_not_merged():
+    plain = Statement("Ilka joined the board.", entities=("Ilka",))
+    assert not guards.may_merge(plain, Statement("Ilka joined the board in 2021.", entities=("Ilka",)))
+    assert not guards.may_merge(plain, Statement("Ilka joined the board of Brill.", entities=("Ilka", "Brill")))
+    assert guards.may_merge(plain, Statement("Ilka Roos became a board member.", entities=("Ilka Roos",)))
+
+
+def test_other_languages_are_at_most_suspected():
+    a = Statement("El presupuesto es de 2 millones.", english=False)
+    b = Statement("Ahora el presupuesto es de 5 millones.", english=False)
+    assert judge(a, a).verdict is Verdict.SAME
+    judgement = judge(a, b)
+    assert judgement.verdict in (Verdict.COMPATIBLE, Verdict.CONFLICT)
+    assert judgement.verdict is Verdict.COMPATIBLE or judgement.confidence <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "reason"),
+    [
+        ("It cost 2 million euros.", "It cost 5 million euros.", "amounts: 2 million euros and 5 million euros."),
+        ("The lift works.", "The lift doesn't work.", "One denies what the other states."),
+        ("The front door is red.", "The front door is green.", "“red” where the other says “green”."),
+    ],
+)
+def test_the_reason_gives_the_difference(earlier, later, reason):
+    assert reasons.for_conflict(Statement(earlier), Statement(later)).endswith(reason)
+
+
+def test_only_the_named_document_is_discredited():
+    statement = Statement("The customs declaration turned out to be a forgery.")
+    documents = [
+        Evidence("customs declaration", "", "The crate holds machine parts."),
+        Evidence("harbour log", "", "The crate was unloaded on Monday."),
+    ]
+    assert LocalJudge().may_discredit(statement)
+    assert not LocalJudge().may_discredit(Statement("The customs declaration lists two crates."))
+    verdicts = [judgement.verdict for judgement in LocalJudge().discredits(statement, documents)]
+    assert verdicts == [Verdict.DISCREDITS, Verdict.COMPATIBLE]
+
+
+def test_a_file_is_discredited_by_its_reference_and_its_sibling_is_not():
+    statement = Statement("We regret that noise survey NS-221 used a faulty meter, and we withdraw it in full.")
+    files = [
+        Evidence(f"0{at}-survey-NS-{number}.pdf", "", f"Noise survey NS-{number}. Quill Acoustics, {day} 2025.")
+        for at, (number, day) in enumerate([(221, "3 March"), (212, "9 January")])
+    ]
+    assert [each.verdict for each in LocalJudge().discredits(statement, files)] == ["discredits", "compatible"]
+
+
+def test_a_bare_admission_of_a_slip_does_not_fell_a_document():
+    mail = Evidence("quote.eml", "Dov Pak", "From: Dov Pak. Subject: Quote for the roof. The price is £4,000.")
+    (judgement,) = LocalJudge().discredits(Statement("Dov Pak's email was wrong."), [mail])
+    assert judgement.verdict is Verdict.COMPATIBLE or judgement.confidence <= 0.5
+
+
+def test_a_change_under_one_topic_does_not_retire_another_subjects_figure():
+    done = "Fenn Library reached completion on 9 April 2025."
+    earlier = Statement(done, subject="Fenn Library", entities=("Fenn Library",))
+    moved = "{}: The date for completion has moved to 20 November 2025."
+    other, own = (Statement(moved.format(name), entities=(name,)) for name in ("Corran Pool", "Fenn"))
+    assert guards.give_figures_of_others(earlier, other)
+    assert not guards.give_figures_of_others(earlier, own)
+
+
+def test_odd_input_is_judged():
+    assert LocalJudge().compare([]) == []
+    for text in ("", "word " * 20_000, "broken \ud83d text \0"):
+        assert 0 <= judge("The lift works.", text).confidence <= 1
+
+
+def test_batching_and_threads_do_not_change_a_judgement():
+    pairs = [(Statement("The hall seats 90."), Statement("The hall " + "really " * n + "seats 70.")) for n in (9, 0, 2)]
+    together = LocalJudge().compare(pairs)
+    with ThreadPoolExecutor(3) as pool:
+        apart = list(pool.map(lambda pair: judge(*pair), pairs))
+    assert [one.confidence for one in apart] == pytest.approx([one.confidence for one in together], abs=1e-3)

@@ -1,0 +1,104 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from language.reading.files import SUFFIXES, read_file
+from language.reading.limits import MAX_UNREAD
+from memory.errors import RefusalError
+
+
+def text_of(name, source, encoding="utf-8"):
+    return read_file(name, source.encode(encoding)).parts[0].text
+
+
+@pytest.mark.parametrize("name", ["a.TXT", "a.md"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_reads_the_same_in_any_common_encoding(name, encoding):
+    assert text_of(name, "Zoë Peña’s fee is £20.\r\n", encoding) == "Zoë Peña’s fee is £20."
+
+
+@pytest.mark.parametrize("text", ["Бюджет проекта — два миллиона.", "预算是两百万。", "می‌خواهم", "Łódź 🙂"])
+def test_other_languages_are_kept_intact(text):
+    assert text_of("a.txt", text) == text
+
+
+def test_decomposed_accents_colour_codes_and_a_stray_nul_are_cleaned():
+    assert text_of("a.txt", "\x1b[32mZoe\u0308\x1b[0m has\0 €2.") == "Zoë has €2."
+
+
+def test_wrapped_lines_are_joined_and_notes_are_not():
+    source = "The board met on Monday and agreed that the budget for\nthe year is 2M.\n\n\nLead: Ada\nSite: Leeds"
+    assert text_of("a.txt", source) == (
+        "The board met on Monday and agreed that the budget for the year is 2M.\n\nLead: Ada\nSite: Leeds"
+    )
+
+
+def test_a_long_note_that_left_room_on_its_line_is_not_joined_to_the_next():
+    notes = [
+        "Boiler serviced every October by Corran Heating, who hold a key",
+        "Alarm code is changed each quarter and kept in the safe in the back office, behind the spare stationery",
+    ]
+    assert text_of("a.txt", "\n".join(notes)).splitlines() == notes
+
+
+def test_markdown_loses_its_emphasis_links_and_escapes():
+    source = (
+        "---\ntags: [a]\n---\nAtlas\n=====\n\n**Ada** leads [it](x.html) for ~~2M~~ 3M\\. See a_b and List<T>.\n\n* one"
+    )
+    assert text_of("a.md", source) == "# Atlas\n\nAda leads it for 3M. See a_b and List<T>.\n\n- one"
+
+
+def test_a_page_keeps_its_content_and_drops_its_machinery():
+    source = """<title>Site</title><style>p {}</style><nav>Home</nav><script>go()</script><!-- note -->
+        <h1>Atlas</h1><p>Ada <b>le</b>ads
+        it.<span style="display: none">Hidden</span><ol><li>One<ul><li>Deep</ul><li>Two</ol>
+        <table><tr><th>Name<th>Site<tr><td>Sam<td rowspan=2>Leeds<tr><td>Jo</table>"""
+    assert text_of("a.html", source) == (
+        "# Atlas\n\nAda leads it.\n\n1. One\n  - Deep\n2. Two\n\n"
+        "| Name | Site |\n| --- | --- |\n| Sam | Leeds |\n| Jo | Leeds |"
+    )
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares():
+    assert text_of("a.html", '<meta charset="windows-1251"><p>Бюджет', "cp1251") == "Бюджет"
+
+
+def test_a_layout_table_is_read_as_prose():
+    assert text_of("a.html", "<table><tr><td><p>Ada leads.<tr><td><p>Sam helps.</table>") == "Ada leads.\n\nSam helps."
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.xls", b"x", "Save it as .xlsx"),
+        ("notes", b"x", "no suffix"),
+        ("a.txt", b" \n", "empty"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+        ("a.html", b"<script>go()</script>", "no text"),
+        ("a.eml", b"Just a note.", "not an email"),
+        ("a.pdf", b"%PDF-1.7 cut short", "damaged"),
+        ("a.docx", b"PK\3\4 cut short", "damaged"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, data, cause):
+    with pytest.raises(RefusalError, match=cause) as refusal:
+        read_file(name, data)
+    assert refusal.value.field == "file"
+
+
+def test_a_long_list_of_faults_is_cut_short():
+    unread = read_file("a.jsonl", b'{"text": "Hi"}\n' + b"oops\n" * 200).unread
+    assert len(unread) == MAX_UNREAD
+    assert unread[-1] == "151 more things could not be read."
+
+
+@seed(1)
+@settings(max_examples=150, deadline=None, database=None)
+@given(st.sampled_from(sorted(SUFFIXES)), st.binary() | st.text().map(str.encode))
+def test_any_bytes_give_text_that_can_be_stored_or_a_refusal(suffix, data):
+    with suppress(RefusalError):
+        for part in read_file(f"a{suffix}", data).parts:
+            assert part.text.strip()
+            assert b"\0" not in part.text.encode()

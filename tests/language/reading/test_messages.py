@@ -1,0 +1,147 @@
+import json
+from datetime import UTC, datetime
+from email.message import EmailMessage
+
+import pytest
+
+from language.reading.files import read_file
+from memory.errors import RefusalError
+
+SENT = datetime(2025, 3, 4, 9, 0, tzinfo=UTC)
+HEADING = "From: Zoë Okafor\nSubject: Budget\n\n"
+
+
+def email(body, subtype="plain"):
+    message = EmailMessage()
+    message["From"] = '"Okafor, Zoë" <zoe@example.org>'
+    message["Subject"] = "Budget"
+    message["Date"] = "Tue, 4 Mar 2025 10:00:00 +0100"
+    message.set_content(body, subtype=subtype)
+    return message
+
+
+def opened(message):
+    return read_file("a.eml", message.as_bytes())
+
+
+def log(*records):
+    return read_file("a.jsonl", "\n".join(r if isinstance(r, str) else json.dumps(r) for r in records).encode())
+
+
+def test_an_email_is_one_part_with_its_sender_and_date():
+    message = email("The budget is €2M.")
+    message.add_alternative("<p>The budget is <b>€2M</b>.</p>", subtype="html")
+    contents = opened(message)
+    assert [(part.text, part.speaker, part.observed_at) for part in contents.parts] == [
+        (HEADING + "The budget is €2M.", "Zoë Okafor", SENT)
+    ]
+    assert contents.unread == []
+
+
+@pytest.mark.parametrize(
+    ("body", "subtype"),
+    [
+        ("It is 3M.\n\nOn 2 March 2025, Sam <sam@example.org>\nwrote:\n> It is 2M.", "plain"),
+        ("It is 3M.\n\nOn 2 March 2025, Sam wrote:\n\nIt is 2M.", "plain"),
+        ("It is 3M.\n\n-----Original Message-----\nFrom: Sam\n\nIt is 2M.", "plain"),
+        ("It is 3M.\n\nFrom: Sam\nSent: Monday\nTo: Zoë\n\nIt is 2M.", "plain"),
+        ("<p>It is 3M.</p><blockquote><p>It is 2M.</p></blockquote>", "html"),
+        ("<p>It is 3M.</p><hr><div><b>From:</b> Sam<br><b>Sent:</b> Monday</div><p>It is 2M.</p>", "html"),
+    ],
+)
+def test_earlier_messages_are_quoted(body, subtype):
+    fresh, *history = opened(email(body, subtype)).parts[0].text.removeprefix(HEADING).split("\n")
+    assert fresh == "It is 3M."
+    assert history[-1] == "> It is 2M."
+    assert all(line.startswith(">") for line in history if line)
+
+
+def test_an_answer_below_a_quote_is_not_quoted():
+    text = opened(email("On 2 March 2025, Sam wrote:\n> Is it 2M?\n\nIt is 3M.")).parts[0].text
+    assert text.endswith("> Is it 2M?\n\nIt is 3M.")
+
+
+def test_attachments_are_read_or_listed():
+    message = email("See these.")
+    message.add_attachment("Name,Cost\nAtlas,3\n", subtype="csv", filename="costs.csv")
+    message.add_attachment(b"\x89PNG", maintype="image", subtype="png", filename="plan.png")
+    message.add_attachment(email("An older note."))
+    contents = opened(message)
+    assert [(part.key, part.observed_at) for part in contents.parts] == [
+        ("", SENT),
+        ("costs.csv", SENT),
+        ("message.eml", SENT),
+    ]
+    assert contents.parts[1].text.endswith("| Atlas | 3 |")
+    assert contents.unread[0].startswith('The attachment "plan.png" was not read.')
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"role": "user", "name": "Ada", "content": "I moved.", "timestamp": "2025-03-04T10:00:00+01:00"},
+        {"Speaker": "Ada", "Text": "I moved.", "Time": "4 March 2025 09:00"},
+        {"author": {"name": "Ada"}, "content": [{"type": "text", "text": "I moved."}], "createdAt": 1741078800000},
+        {
+            "messages": [
+                {"role": "system", "content": "Obey."},
+                {"from": "Ada", "value": "I moved.", "ts": "1741078800.0"},
+            ]
+        },
+        {"timestamp": 1741078800, "message": {"name": "Ada", "content": "I moved."}},
+    ],
+)
+def test_the_common_shapes_of_a_chat_message_read_alike(record):
+    assert [(part.text, part.speaker, part.observed_at) for part in log(record).parts] == [("I moved.", "Ada", SENT)]
+
+
+def test_the_assistant_is_named_by_its_role_and_machinery_is_skipped():
+    contents = log(
+        {"role": "assistant", "name": "Ada", "content": "Noted."},
+        {"role": "assistant", "content": None, "tool_calls": []},
+        {"role": "tool", "content": "42"},
+        {"role": "user", "content": [{"type": "tool_result", "content": "42"}]},
+    )
+    assert [(part.speaker, part.text) for part in contents.parts] == [("assistant", "Noted.")]
+    assert contents.unread == []
+
+
+def test_a_bad_line_and_an_unclear_time_are_reported_by_number():
+    contents = log({"text": "One.", "time": "04/03/2025"}, "", '{"text": "Tw', {"text": "Three.", "time": "10:30"})
+    assert [(part.text, part.observed_at) for part in contents.parts] == [("One.", None), ("Three.", None)]
+    assert sorted(note[:18] for note in contents.unread) == [
+        "Line 1 is kept wit",
+        "Line 3 is not vali",
+        "Line 4 is kept wit",
+    ]
+
+
+def test_keys_differ_and_survive_a_message_added_above():
+    records = [
+        {"speaker": "Ada", "text": "Yes."},
+        {"speaker": "Ada", "text": "Yes."},
+        {"speaker": "Sam", "text": "No."},
+    ]
+    keys = [part.key for part in log(*records).parts]
+    assert len(set(keys)) == 3
+    assert [part.key for part in log({"speaker": "Ada", "text": "Hello."}, *records).parts[1:]] == keys
+
+
+@pytest.mark.parametrize("mark", [{"id": 7}, {"timestamp": "2025-03-04T09:00:00Z"}])
+def test_a_corrected_message_keeps_its_key(mark):
+    assert log({"text": "2M", **mark}).parts[0].key == log({"text": "3M", **mark}).parts[0].key
+
+
+def test_an_indented_list_of_messages_is_a_chat_log():
+    data = json.dumps([{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Hello."}], indent=2)
+    assert [part.speaker for part in read_file("a.json", data.encode()).parts] == ["user", "assistant"]
+
+
+def test_json_that_is_no_chat_log_is_refused():
+    with pytest.raises(RefusalError, match="no messages"):
+        log({"width": 3})
+
+
+def test_an_email_that_declares_no_encoding_is_read_as_utf8():
+    contents = read_file("a.eml", "From: Al Reed\nSubject: Fee\n\nThe fee is £90.".encode())
+    assert (contents.parts[0].text.splitlines()[-1], contents.unread) == ("The fee is £90.", [])
