@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: install run test test-postgres test-services lint
+.PHONY: install run check test test-postgres test-services lint
 
 install: .venv/installed
 
@@ -14,6 +14,9 @@ install: .venv/installed
 
 run: install
 	$(BIN)/revisor serve --demo --port $(PORT)
+
+check: lint
+	$(BIN)/pytest -m 'not service and not models'
 
 test: install
 	$(BIN)/pytest -m 'not service'

@@ -18,13 +18,14 @@ CASES = [("fan", 1_000, 0), ("fan", 10_000, 0), ("chain", 1_000, 0), ("chain", 1
 
 def plant(dataset: Any, shape: str, size: int) -> "Belief":
     """A fact with `size` conclusions on it: each on the fact itself (fan), or on the one before (chain)."""
-    from memory.models import Belief, Document, Edge, Job, Kind, Passage
+    from memory.models import Belief, Claim, Document, Edge, Job, Kind, Passage
 
     fact = Belief.objects.create(dataset=dataset, text="The fact.")
     job = Job.objects.create(dataset=dataset, state=Job.State.DONE)
     document = Document.objects.create(dataset=dataset, job=job, digest=str(fact.pk), read=True)
     place = {"position": 0, "start": 0, "end": 0, "said_at": document.recorded_at, "arrival": document.pk}
-    Passage.objects.create(document=document, fact=fact, **place)
+    passage = Passage.objects.create(document=document, start=0, end=0)
+    Claim.objects.create(document=document, passage=passage, fact=fact, **place)
     vector = bytes(384 * 4)
     conclusions = Belief.objects.bulk_create(
         Belief(dataset=dataset, kind=Kind.CONCLUSION, text=f"Conclusion {n}.", vector=vector) for n in range(size)

@@ -4,7 +4,7 @@
     python -m benchmarks.scale_search many FACTS
 
 Beside `tests.services` the store is that throwaway PostgreSQL, and otherwise a throwaway SQLite. Facts are inserted in
-bulk, with their real vectors and a passage each, but with no entities and no checks. What is timed is the whole of an
+bulk, with their real vectors and a claim each, but with no entities and no checks. What is timed is the whole of an
 `only_context` recall below the API."""
 
 import argparse
@@ -49,7 +49,7 @@ def plant(name: str, facts: Sequence[str], vectors: Sequence[Any]) -> Any:
     from django.conf import settings
     from django.db import transaction
 
-    from memory.models import Belief, Dataset, Document, Job, Passage
+    from memory.models import Belief, Claim, Dataset, Document, Job, Passage
     from memory.search.cache import pack
 
     with transaction.atomic():
@@ -65,18 +65,19 @@ def plant(name: str, facts: Sequence[str], vectors: Sequence[Any]) -> Any:
                 Belief(dataset=dataset, text=text, vector=pack(vector), revision=1)
                 for text, vector in zip(texts, vectors[at : at + 1000], strict=True)
             )
+            passages = Passage.objects.bulk_create(Passage.spanning(each, 0, len(each.text)) for each in documents)
             place = {"position": 0, "start": 0, "said_at": job.created_at}
-            Passage.objects.bulk_create(
-                Passage(
+            Claim.objects.bulk_create(
+                Claim(
                     document=document,
                     fact=fact,
                     text=fact.text,
-                    quote=fact.text,
+                    passage=passage,
                     end=len(fact.text),
                     arrival=document.pk,
                     **place,
                 )
-                for document, fact in zip(documents, beliefs, strict=True)
+                for document, passage, fact in zip(documents, passages, beliefs, strict=True)
             )
     return dataset
 

@@ -70,8 +70,8 @@ class DocumentAdmin(ReadOnlyAdmin):
     search_fields = ["source", "speaker", "text"]
 
 
-@admin.register(models.Passage)
-class PassageAdmin(ReadOnlyAdmin):
+@admin.register(models.Claim)
+class ClaimAdmin(ReadOnlyAdmin):
     list_display = ["text", "document", "said_at"]
     search_fields = ["text"]
 

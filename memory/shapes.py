@@ -9,7 +9,7 @@ from django.db.models import Count, Model, Q
 from pydantic import BaseModel, Field
 
 from language.llm.usage import Usage
-from memory.models import Belief, Conflict, Document, Edge, Job, Passage, Policy, Role, State
+from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Policy, Role, State
 from memory.models.walks import where_in
 
 PASSAGES_PER_FACT = 20
@@ -131,28 +131,29 @@ def shape(model: type[Shape], row: object, **given: Any) -> Shape:
     return model(**{name: getattr(row, name) for name in model.model_fields.keys() - given.keys()}, **given)
 
 
-def passage_out(passage: Passage) -> PassageOut:
-    document = passage.document
-    said = {"source": document.label, "speaker": document.speaker, "observed_at": document.observed_at}
-    return shape(PassageOut, passage, **said, stands=document.stands)
+def passage_out(claim: Claim) -> PassageOut:
+    """Where the claim is stated. Its id is the claim's."""
+    passage, document = claim.passage, claim.document
+    ids = {"id": claim.pk, "document_id": document.pk}
+    return shape(PassageOut, passage, **ids, source=document.label, stands=document.stands)
 
 
 def facts_out(beliefs: Iterable[Belief], rewind: Rewind = as_now) -> list[FactOut]:
     beliefs = rewind(beliefs)
-    passages = defaultdict(list)
-    stating = Passage.objects.with_documents().filter(document__erased=False)
-    for passage in rewind(where_in(stating, "fact", (belief.pk for belief in beliefs))):
-        passages[passage.fact_id].append(passage)
+    claims = defaultdict(list)
+    stating = Claim.objects.with_passages().filter(document__erased=False)
+    for claim in rewind(where_in(stating, "fact", (belief.pk for belief in beliefs))):
+        claims[claim.fact_id].append(claim)
     shown = []
     for belief in beliefs:
-        ordered = sorted(passages[belief.pk], key=lambda passage: passage.order, reverse=True)
-        ordered = [passage for passage in ordered if passage.document.stands] or ordered
+        ordered = sorted(claims[belief.pk], key=lambda claim: claim.order, reverse=True)
+        ordered = [claim for claim in ordered if claim.document.stands] or ordered
         shown.append(
             shape(
                 FactOut,
                 belief,
-                sources=list(dict.fromkeys(passage.document.label for passage in reversed(ordered))),
-                passages=[passage_out(passage) for passage in ordered[:PASSAGES_PER_FACT]],
+                sources=list(dict.fromkeys(claim.document.label for claim in reversed(ordered))),
+                passages=[passage_out(claim) for claim in ordered[:PASSAGES_PER_FACT]],
                 names=ordered[0].names if ordered else [],
                 lateness=ordered[0].order if ordered else (),
             )
@@ -202,7 +203,7 @@ def conflicts_from(conflicts: list[Conflict], clashes: Iterable[Edge], rewind: R
 def documents_out(documents: Sequence[Document]) -> list[DocumentOut]:
     rows = Document.objects.filter(pk__in=[document.pk for document in documents]).values("pk", "job__state")
     counts = rows.annotate(
-        facts=Count("passages__fact", distinct=True), unchecked=Count("passages", filter=Q(passages__fact=None))
+        facts=Count("claims__fact", distinct=True), unchecked=Count("claims", filter=Q(claims__fact=None))
     )
     by_id = {row["pk"]: row for row in counts}
     shown = []
@@ -217,7 +218,7 @@ def documents_out(documents: Sequence[Document]) -> list[DocumentOut]:
 
 def job_out(job: Job, *, with_receipt: bool = True) -> JobOut:
     read = job.documents.aggregate(total=Count("pk"), done=Count("pk", filter=Q(read=True)))
-    checked = Passage.objects.filter(document__job=job).aggregate(total=Count("pk"), done=Count("fact"))
+    checked = Claim.objects.filter(document__job=job).aggregate(total=Count("pk"), done=Count("fact"))
     is_reading = read["done"] < read["total"]
     named = Document.objects.filter(pk__in=[sent["id"] for sent in job.sent[:5]]).defer("text").order_by("pk")
     return JobOut(
@@ -236,10 +237,10 @@ def _receipt(job: Job) -> Receipt:
     ids = [sent["id"] for sent in job.sent]
     documents = {each.id: each for each in documents_out(list(Document.objects.filter(pk__in=ids).defer("text")))}
     beliefs = Belief.objects.defer("vector").order_by("pk")
-    stated = Passage.objects.filter(document__in=ids).values("fact")
+    stated = Claim.objects.filter(document__in=ids).values("fact")
     edges = Edge.objects.filter(Q(source__in=stated) | Q(target__in=stated)).exclude(status=Edge.Status.VOID)
     conflicts = Conflict.objects.filter(pk__in=edges.values("conflict"), status__in=Conflict.WAITING).order_by("pk")
-    struck = edges.filter(passage__document__in=ids, kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
+    struck = edges.filter(claim__document__in=ids, kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
     retired = beliefs.filter(pk__in=struck.values("target")).exclude(state=State.ALIVE)
     return Receipt(
         documents=[SentDocument(**dict(documents[sent["id"]]), duplicate=sent["duplicate"]) for sent in job.sent],

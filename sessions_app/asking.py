@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from language.llm.endpoint import Task
 from memory.engine import is_local
-from memory.models import Passage
+from memory.models import Claim
 from memory.recalling.recall import recall
 from memory.recalling.reply import Reply, Status
 from memory.recalling.view import View
@@ -55,7 +55,7 @@ class Asker:
         return replace(otherwise, topic=full_name(self.view.dataset, names[0]), found="") if names else otherwise
 
     def _recall(self, question: str) -> tuple[str, Reply]:
-        personal = Passage.objects.filter(document__dataset=self.view.dataset, about_speaker=True)
+        personal = Claim.objects.filter(document__dataset=self.view.dataset, about_speaker=True)
         own = about_speaker(question, self.speaker)
         if own == question or not personal.exists():
             return question, self._reply(question)

@@ -6,7 +6,7 @@ from memory.access.roles import has_role
 from memory.actions.decide import decide_conflict
 from memory.actions.withdraw import withdraw_document
 from memory.errors import NotFoundError, StateError
-from memory.models import Conflict, Document, Passage, Role
+from memory.models import Claim, Conflict, Document, Role
 from memory.shapes import ConflictOut
 from sessions_app.models import Answer
 from sessions_app.showing import clarifications_of
@@ -27,7 +27,7 @@ def clarify(answer: Answer, conflict_id: int, choice: Choice) -> bool:
     conflict = next((each for each in clarifications_of([answer])[answer.pk] if each.id == conflict_id), None)
     if conflict is None:
         raise StateError("conflict_id", f"This turn has no open question about conflict {conflict_id}.")
-    stated = set(document.passages.values_list("fact", flat=True))
+    stated = set(document.claims.values_list("fact", flat=True))
     new = max(side.id for side in conflict.facts if side.id in stated)
     is_settled = choice == "earlier" or _may_decide(answer, conflict, new)
     if choice == "earlier":
@@ -52,7 +52,7 @@ def _may_decide(answer: Answer, conflict: ConflictOut, new: int) -> bool:
     session = answer.session
     if has_role(session.dataset, session.user, Role.ANALYST):
         return True
-    against = Passage.objects.standing().filter(fact__in=[side.id for side in conflict.facts if side.id != new])
+    against = Claim.objects.standing().filter(fact__in=[side.id for side in conflict.facts if side.id != new])
     own = against.filter(document__speaker=_document(answer).speaker)
     if session.end_user:  # Anybody can claim a name, so the earlier words must have come through the same caller.
         own = own.filter(document__job__actor=session.user.username)

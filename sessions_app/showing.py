@@ -62,10 +62,10 @@ def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[ConflictOut]]
     clashes = Edge.objects.filter(
         kind=Edge.Kind.CONTRADICTS,
         conflict__status=Conflict.Status.SUSPECTED,
-        passage__document__in=documents,
-        passage__document__withdrawn=False,
+        claim__document__in=documents,
+        claim__document__withdrawn=False,
     )
-    raised = set(clashes.values_list("passage__document", "conflict"))
+    raised = set(clashes.values_list("claim__document", "conflict"))
     conflicts = conflicts_out(Conflict.objects.filter(pk__in=[pk for _, pk in raised]).order_by("pk")) if raised else []
     return {
         answer.pk: [

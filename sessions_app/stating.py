@@ -53,7 +53,7 @@ def document_for(session: Session, statement: str, thread: Thread) -> NewDocumen
 
 def remember_now(session: Session, document: NewDocument) -> tuple[Job, Document | None]:
     """The ended job, and the document if it is a new one."""
-    job = remember(session.dataset, [document], session.user.username)
+    job = remember(session.dataset, [document], session.user)
     return wait_for(job), job.documents.defer("text").first()
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.harness import Caller, Server
+from tests.scripted import read_turn, scripted_engine
 from tests.services import new_database
 from tests.settings import POSTGRES
 
@@ -14,12 +15,18 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "models: needs the real models, so left out of `make check`")
+    config.addinivalue_line("markers", "scripted: runs on the engine in tests/scripted.py, and loads no model")
     config.addinivalue_line("markers", "sqlite: about the embedded store itself, so left out of a run on PostgreSQL")
     config.addinivalue_line("markers", "postgres: about PostgreSQL itself, so left out of a run on SQLite")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """A run on PostgreSQL repeats only the tests that use the store."""
+    for item in items:
+        if "server" in item.fixturenames or ("owner" in item.fixturenames and not item.get_closest_marker("scripted")):
+            item.add_marker("models")
 
     def applies(item):
         if not POSTGRES:
@@ -39,9 +46,20 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(autouse=True)
+def _engine(request, monkeypatch):
+    if request.node.get_closest_marker("models"):
+        return
+    monkeypatch.setattr("language.engine.hub.locate", lambda _: pytest.fail("Mark this test `models` or `scripted`."))
+    if request.node.get_closest_marker("scripted"):
+        monkeypatch.setattr("memory.engine._engines", {})
+        monkeypatch.setattr("language.assembly.Assembly.load", lambda _: scripted_engine())
+        monkeypatch.setattr("sessions_app.reading.local.LocalTurnReader.read", read_turn)
+
+
 @pytest.fixture
 def owner(transactional_db):
-    """A key that is admin of a new dataset, calling the API in this process on the real engine."""
+    """A key that is admin of a new dataset, calling the API in this process."""
     caller = Caller.in_process("owner")
     caller.create_dataset()
     return caller

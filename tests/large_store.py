@@ -7,7 +7,7 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from memory.models import Belief, Conflict, Dataset, Document, Edge, Entity, Job, Mention, Passage, Revision
+from memory.models import Belief, Claim, Conflict, Dataset, Document, Edge, Entity, Job, Mention, Passage, Revision
 from memory.search.cache import pack
 
 FACTS_PER_DOCUMENT = 8
@@ -27,7 +27,7 @@ def seed(dataset: Dataset, facts: int) -> None:
     with transaction.atomic():
         job = Job.objects.create(dataset=dataset, actor="seed", state=Job.State.DONE)
         entities = {}
-        rows = {table: [] for table in (Entity, Document, Belief, Passage, Mention, Conflict, Edge)}
+        rows = {table: [] for table in (Entity, Document, Belief, Passage, Claim, Mention, Conflict, Edge)}
         stated = []
         for number, site in enumerate(SITES[: facts // FACTS_PER_DOCUMENT], 1):
             statements = _statements(site, rng)
@@ -39,9 +39,12 @@ def seed(dataset: Dataset, facts: int) -> None:
                 vector = vectors.standard_normal(384, dtype=np.float32)
                 belief = Belief(dataset=dataset, revision=number, vector=pack(vector / np.linalg.norm(vector)), **said)
                 start = text.index(belief.text)
-                place = {"position": position, "start": start, "end": start + len(belief.text), "quote": belief.text}
+                place = {"position": position, "start": start, "end": start + len(belief.text)}
                 order = {"said_at": timezone.now(), "arrival": number}
-                rows[Passage].append(Passage(document=document, fact=belief, **said, **place, **order))
+                rows[Passage].append(Passage.spanning(document, start, place["end"]))
+                rows[Claim].append(
+                    Claim(document=document, passage=rows[Passage][-1], fact=belief, **said, **place, **order)
+                )
                 for name in [site, value] if is_name else [site]:
                     entity = entities.setdefault(name, Entity(dataset=dataset, name=name, key=name.lower()))
                     rows[Mention].append(Mention(belief=belief, entity=entity, is_subject=name == site))

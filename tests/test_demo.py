@@ -8,6 +8,8 @@ from operations.demo import load_demo
 from operations.demo.walkthrough import stories
 from tests.harness import Caller
 
+pytestmark = pytest.mark.models
+
 
 def visit(story, role="admin"):
     load_demo(the_owner(), [story])

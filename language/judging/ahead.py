@@ -1,4 +1,4 @@
-"""Asking a judge that is paid by the call about all of a passage's candidates at once."""
+"""Asking a judge that is paid by the call about all of a claim's candidates at once."""
 
 from collections.abc import Sequence
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import networkx as nx
 from django.db.models import Q
 
-from memory.models import Belief, Edge, Kind, Passage
+from memory.models import Belief, Claim, Edge, Kind
 from memory.models.walks import in_chunks, where_in, with_dependants, with_retirements
 from memory.revising.cascade import UNGROUNDED, Use
 from memory.revising.facts import DocumentState, Ground, Place
@@ -23,22 +23,22 @@ def evidence_graph(seeds: set[int]) -> nx.MultiDiGraph:
     edges: dict[int, Edge] = {}
     frontier = seeds
     while frontier := {pk for pk in with_retirements(frontier) if pk not in graph}:
-        graph.add_nodes_from((row["pk"], {**row, "passages": []}) for row in where_in(beliefs, "pk", frontier))
+        graph.add_nodes_from((row["pk"], {**row, "claims": []}) for row in where_in(beliefs, "pk", frontier))
         known = set(documents)
-        for passage in where_in(Passage.objects.with_documents(), "fact", frontier):
-            graph.nodes[passage.fact_id]["passages"].append(_place(passage))
-            documents[passage.document_id] = DocumentState(passage.document.removed, passage.document.discredited)
+        for claim in where_in(Claim.objects.with_documents(), "fact", frontier):
+            graph.nodes[claim.fact_id]["claims"].append(_place(claim))
+            documents[claim.document_id] = DocumentState(claim.document.removed, claim.document.discredited)
         met = documents.keys() - known
-        retiring = Edge.objects.filter(RETIRING).select_related("passage")
+        retiring = Edge.objects.filter(RETIRING).select_related("claim")
         found = where_in(retiring, "target", frontier) + where_in(retiring, "document", met)
         edges.update((edge.pk, edge) for edge in found)
         doubted = {edge.document_id for edge in found if edge.document_id}
         doubted |= {pk for pk in met if documents[pk].discredited}
         reached = {end for edge in found for end in (edge.source_id, edge.target_id)}
-        reached |= set(where_in(Passage.objects.values_list("fact_id", flat=True), "document", doubted))
+        reached |= set(where_in(Claim.objects.values_list("fact_id", flat=True), "document", doubted))
         frontier = {pk for pk in reached if pk is not None and pk not in graph}
     for edge in edges.values():
-        place = _place(edge.passage) if edge.passage else None
+        place = _place(edge.claim) if edge.claim else None
         ground = Ground(edge.kind, edge.source_id, edge.target_id, place, edge.document_id, edge.horizon)
         graph.add_edge(edge.source_id or NOBODY, edge.target_id, ground=ground)
     return graph
@@ -95,5 +95,5 @@ def _add_states(graph: nx.MultiDiGraph) -> None:
     graph.add_nodes_from((row["pk"], {**row, "rejected": row["pk"] in rejected}) for row in where_in(rows, "pk", new))
 
 
-def _place(passage: Passage) -> Place:
-    return Place(*passage.order, passage.document_id)
+def _place(claim: Claim) -> Place:
+    return Place(*claim.order, claim.document_id)

@@ -1,4 +1,4 @@
-"""Writing a checked batch: each passage gets its fact, and each document a revision with its verdicts."""
+"""Writing a checked batch: each claim gets its fact, and each document a revision with its verdicts."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -10,7 +10,7 @@ from memory.actions.verdicts import record_verdicts
 from memory.actions.versions import finish
 from memory.checking.discredit import as_evidence, shared_words
 from memory.checking.findings import Findings
-from memory.models import Belief, Document, Job, Passage
+from memory.models import Belief, Claim, Document, Job
 from memory.revising.changes import Change
 from memory.search.cache import pack
 
@@ -20,23 +20,23 @@ Checked = tuple[Document, list[Findings]]
 
 
 def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
-    doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True)
+    doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True)
     last_doubt = doubts.only("said_at", "arrival", "position").order_by("said_at", "arrival", "position").last()
     for run in _runs(results):
         documents = [document for document, _ in run]
-        is_new = any(found.passage.fact_id is None for found in run[0][1])
+        is_new = any(found.claim.fact_id is None for found in run[0][1])
         with revisions(job.dataset, "remember" if is_new else "judge_again", job.actor, documents) as drafts:
             _bind([(draft, found) for draft, (_, group) in zip(drafts, run, strict=True) for found in group])
-            waiting = set(Passage.objects.filter(document__in=documents, fact=None).values_list("document", flat=True))
+            waiting = set(Claim.objects.filter(document__in=documents, fact=None).values_list("document", flat=True))
             for draft, (document, group) in zip(drafts, run, strict=True):
-                facts = {found.passage.fact_id for found in group if found.passage.fact_id}
+                facts = {found.claim.fact_id for found in group if found.claim.fact_id}
                 # A new fact from a standing document is already in its right state, unless a verdict touches it.
                 repeated = {found.twin.fact_id for found in group if found.twin and found.twin.fact_id}
                 touched = (repeated if document.stands else facts) | record_verdicts(draft, group, judge)
                 if is_new and document.pk not in waiting:
                     touched |= finish(draft, document)
                     # A new version's opening may keep the place in time of the old one's.
-                    if last_doubt and (document.external_id or last_doubt.order > group[0].passage.order):
+                    if last_doubt and (document.external_id or last_doubt.order > group[0].claim.order):
                         _doubt_again(document, job)
                 if touched:
                     settle(draft, touched, just_judged=facts)
@@ -45,39 +45,39 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
 def _runs(results: Sequence[Findings]) -> Iterator[list[Checked]]:
     """Documents that are inserted together. One that repeats a fact, or may discredit another, goes alone, or its
     effects would show in the revisions of those before it."""
-    checked = [(document, list(group)) for document, group in groupby(results, lambda found: found.passage.document)]
-    for is_plain, run in groupby(checked, lambda each: not any(f.twin or f.passage.doubts for f in each[1])):
+    checked = [(document, list(group)) for document, group in groupby(results, lambda found: found.claim.document)]
+    for is_plain, run in groupby(checked, lambda each: not any(f.twin or f.claim.doubts for f in each[1])):
         together = list(run)
         yield from [together] if is_plain else ([each] for each in together)
 
 
 def _bind(results: Sequence[tuple[Draft, Findings]]) -> None:
-    """Give each passage its fact: the one that it repeats, or a new one."""
-    first = [(draft, found) for draft, found in results if found.passage.fact_id is None]
+    """Give each claim its fact: the one that it repeats, or a new one."""
+    first = [(draft, found) for draft, found in results if found.claim.fact_id is None]
     new, named = [], []
     for draft, found in first:
-        passage = found.passage
+        claim = found.claim
         fact = found.twin.fact if found.twin else None
         if fact is None:
-            triple = {"subject": passage.subject, "relation": passage.relation, "object": passage.object}
-            fact = Belief(dataset=draft.dataset, text=passage.text, vector=pack(found.vector), **triple)
+            triple = {"subject": claim.subject, "relation": claim.relation, "object": claim.object}
+            fact = Belief(dataset=draft.dataset, text=claim.text, vector=pack(found.vector), **triple)
             new.append((draft, fact))
-        passage.fact = fact
-        named.append((draft, fact, passage.names))
+        claim.fact = fact
+        named.append((draft, fact, claim.names))
     add_all(new)
     link_all(results[0][0].dataset, named)
     for (draft, fact, _), (_, found) in zip(named, first, strict=True):
-        passage = found.passage
-        passage.fact = fact  # It has an id by now.
-        draft.record(Change("passage", passage.pk, None, {"fact_id": fact.pk, "document_id": passage.document_id}))
-    Passage.objects.bulk_update([found.passage for _, found in first], ["fact"])
-    Passage.objects.filter(pk__in=[found.passage.pk for _, found in results]).update(awaits=None)
+        claim = found.claim
+        claim.fact = fact  # It has an id by now.
+        draft.record(Change("claim", claim.pk, None, {"fact_id": fact.pk, "document_id": claim.document_id}))
+    Claim.objects.bulk_update([found.claim for _, found in first], ["fact"])
+    Claim.objects.filter(pk__in=[found.claim.pk for _, found in results]).update(awaits=None)
 
 
 def _doubt_again(document: Document, job: Job) -> None:
     """Something said after it, but checked before it, may discredit it."""
-    doubts = Passage.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
-    if opening := document.passages.with_documents().filter(position=0).first():
+    doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
+    if opening := document.claims.with_documents().filter(position=0).first():
         later = [each for each in doubts.filter(said_at__gte=opening.said_at) if each.order > opening.order]
         later = [each for each in later if each.document_id != document.pk]
         if not later:
@@ -85,4 +85,4 @@ def _doubt_again(document: Document, job: Job) -> None:
         evidence = as_evidence(document, document.text)
         later = [each for each in later if shared_words(each.text, evidence)]
         later.sort(key=lambda each: -shared_words(each.text, evidence))
-        Passage.objects.filter(pk__in=[each.pk for each in later[:DOUBTS_TRIED_AGAIN]]).update(awaits=job)
+        Claim.objects.filter(pk__in=[each.pk for each in later[:DOUBTS_TRIED_AGAIN]]).update(awaits=job)

@@ -10,7 +10,7 @@ from memory.actions.entities import link_entities
 from memory.actions.settle import settle
 from memory.engine import engine
 from memory.errors import RefusalError, StateError
-from memory.models import Belief, Dataset, Document, Edge, Job, Kind, Passage, State
+from memory.models import Belief, Claim, Dataset, Document, Edge, Job, Kind, Passage, State
 from memory.search.cache import index_of, pack
 from memory.waking.runners import wake_runners
 
@@ -51,5 +51,7 @@ def _state(draft: Draft, fact: Belief, text: str, **index: object) -> None:
     document = Document(dataset=draft.dataset, job=draft.job, text=text, source=SOURCE, digest=uuid.uuid4().hex)
     document.read = True
     draft.add(document)
+    passage = Passage.spanning(document, 0, len(text))
+    passage.save()
     place = {"position": 0, "start": 0, "end": len(text), "said_at": document.recorded_at, "arrival": document.pk}
-    draft.add(Passage(document=document, fact=fact, quote=text, text=text, awaits=draft.job, **place, **index))
+    draft.add(Claim(document=document, fact=fact, passage=passage, text=text, awaits=draft.job, **place, **index))

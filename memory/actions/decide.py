@@ -72,7 +72,7 @@ def reinstate(dataset: Dataset, belief: Belief, actor: str, *, reason: str = "",
         # A document is discredited as a whole, so it is cleared as a whole.
         documents = [edge.document_id for edge in edges if edge.document_id]
         edges += dataset.edges.filter(RETIRING, document__in=documents).exclude(target=current)
-        if current.kind == Kind.FACT and all(each.document.removed for each in current.passages.with_documents()):
+        if current.kind == Kind.FACT and all(each.document.removed for each in current.claims.with_documents()):
             raise StateError("belief", "Its documents are withdrawn or replaced. Restore one to bring it back.")
         if not edges:
             raise StateError("belief", "It follows from its evidence. Change that to bring it back.")
@@ -103,8 +103,8 @@ def _decide_discredit(draft: Draft, edges: list[Edge], outcome: str, kept: int |
     """Keeping the accusation lets the document fall. Keeping any of the document's facts refutes the accusation."""
     if outcome == Outcome.CHANGED:
         raise RefusalError("outcome", "A document is either discredited or not. Use `keep`, `both` or `neither`.")
-    its_documents = set(draft.dataset.documents.filter(passages__fact=kept).values_list("pk", flat=True))
-    upheld = [edge for edge in edges if edge.passage and edge.passage.document_id in its_documents]
+    its_documents = set(draft.dataset.documents.filter(claims__fact=kept).values_list("pk", flat=True))
+    upheld = [edge for edge in edges if edge.claim and edge.claim.document_id in its_documents]
     if upheld:
         _set_status(draft, edges, Edge.Status.VOID)
         _set_status(draft, upheld, Edge.Status.ACTIVE)

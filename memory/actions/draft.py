@@ -24,7 +24,7 @@ RECORDED: dict[str, tuple[str, ...]] = {
     "investigation": ("withdrawn",),
     "mention": ("belief_id", "entity_id", "is_subject", "named_id"),
     "source": ("trust",),
-    "passage": ("fact_id", "document_id"),
+    "claim": ("fact_id", "document_id"),
 }
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, time
 
+from django.contrib.auth.models import User
+
 from language.extracting.dateline import day_in_file_name, written_on
 from language.reading.files import read_file
 from memory.actions.remember import NewDocument, remember
@@ -14,7 +16,7 @@ from memory.models import Dataset, Job
 PART_SEPARATOR = "#"
 
 
-def remember_files(dataset: Dataset, files: Iterable[tuple[str, bytes]], actor: str) -> Job:
+def remember_files(dataset: Dataset, files: Iterable[tuple[str, bytes]], sender: User) -> Job:
     """A file that cannot be read is listed in the receipt, unless no file can: then the call is refused."""
     documents: list[NewDocument] = []
     unread: list[tuple[str, str]] = []
@@ -31,14 +33,14 @@ def remember_files(dataset: Dataset, files: Iterable[tuple[str, bytes]], actor: 
             paths.append(path)
     if refusals and not paths:
         raise refusals[0]
-    job = remember(dataset, documents, actor, unread=unread)
+    job = remember(dataset, documents, sender, unread=unread)
     # A part that the new version lacks, such as a deleted message, has no successor to replace it.
     kept, sent = {document.external_id for document in documents}, {each["id"] for each in job.sent}
     for path in paths:
         current = dataset.documents.filter(external_id__startswith=path, replaced=False).defer("text")
         ours = [each for each in current if f"{each.external_id}{PART_SEPARATOR}".startswith(path + PART_SEPARATOR)]
         if gone := [each for each in ours if each.external_id not in kept and each.pk not in sent]:
-            replace_documents(dataset, gone, actor)
+            replace_documents(dataset, gone, sender.username)
     return job
 
 

@@ -15,7 +15,7 @@ from memory.actions.settle import settle
 from memory.actions.versions import finish, older_versions
 from memory.checking.compare import Comparison
 from memory.engine import engine
-from memory.models import Document, Job, Passage
+from memory.models import Claim, Document, Job, Passage
 
 # A batch is short, because a correction waits for the one that is running.
 DOCUMENTS_READ, CHARACTERS_READ = 128, 10_000
@@ -37,18 +37,18 @@ def _read_next(job: Job) -> bool:
     unread = job.documents.filter(read=False).order_by("pk")
     sizes = unread.values_list(Length("text") - F("read_to"), flat=True)[: DOCUMENTS_READ - 1]
     documents = list(unread[: _within(CHARACTERS_READ, sizes)])
-    read: list[tuple[Part, list[Passage]]] = []
+    read: list[tuple[Part, list[Claim]]] = []
     try:
         for part in next_parts(documents):
             if any(part.document.is_version_of(earlier.document) for earlier, _ in read):
-                _store(job, read)  # A newer version looks at the older one's passages.
-            read.append((part, _passages_of(part, job)))
+                _store(job, read)  # A newer version looks at the older one's claims.
+            read.append((part, _claims_of(part, job)))
     finally:
         _store(job, read)  # What was read before a failure is kept.
     return bool(documents)
 
 
-def _store(job: Job, read: list[tuple[Part, list[Passage]]]) -> None:
+def _store(job: Job, read: list[tuple[Part, list[Claim]]]) -> None:
     """Empties `read`."""
     if not read:
         return
@@ -57,12 +57,14 @@ def _store(job: Job, read: list[tuple[Part, list[Passage]]]) -> None:
         parts = _marked_as_read(parts)
         counts = {part.document: 0 for part, _ in parts}
         begun = {part.document for part, _ in parts if part.start}
-        counts |= {document: document.passages.count() for document in begun}
-        for part, passages in parts:
-            for passage in passages:
-                passage.position += counts[part.document]
-            counts[part.document] += len(passages)
-        Passage.objects.bulk_create(passage for _, passages in parts for passage in passages)
+        counts |= {document: document.claims.count() for document in begun}
+        for part, claims in parts:
+            for claim in claims:
+                claim.position += counts[part.document]
+            counts[part.document] += len(claims)
+        stored = [claim for _, claims in parts for claim in claims]
+        Passage.objects.bulk_create({id(claim.passage): claim.passage for claim in stored}.values())
+        Claim.objects.bulk_create(stored)
         if unread := [{"source": part.document.label, "cause": part.unread} for part, _ in parts if part.unread]:
             job.refresh_from_db(fields=["unread"])
             job.unread += unread
@@ -72,14 +74,14 @@ def _store(job: Job, read: list[tuple[Part, list[Passage]]]) -> None:
                 settle(draft, finish(draft, document))
 
 
-def _marked_as_read(parts: Sequence[tuple[Part, list[Passage]]]) -> list[tuple[Part, list[Passage]]]:
+def _marked_as_read(parts: Sequence[tuple[Part, list[Claim]]]) -> list[tuple[Part, list[Claim]]]:
     """Without those that a runner which took over has stored meanwhile."""
     unread = Document.objects.filter(pk__in=[part.document.pk for part, _ in parts], read=False)
     read_to, kept = dict(unread.values_list("pk", "read_to")), []
-    for part, passages in parts:
+    for part, claims in parts:
         if read_to.get(part.document.pk) == part.start:
             read_to[part.document.pk] = part.end
-            kept.append((part, passages))
+            kept.append((part, claims))
     for part in {part.document: part for part, _ in kept}.values():
         if not part.is_last:
             unread.filter(pk=part.document.pk).update(read_to=part.end)
@@ -89,25 +91,26 @@ def _marked_as_read(parts: Sequence[tuple[Part, list[Passage]]]) -> list[tuple[P
     return kept
 
 
-def _passages_of(part: Part, job: Job) -> list[Passage]:
+def _claims_of(part: Part, job: Job) -> list[Claim]:
     document = part.document
     unchanged = {}
     if document.external_id:
-        old = Passage.objects.filter(document__in=older_versions(document))
+        old = Claim.objects.filter(document__in=older_versions(document))
         # A sender's new date says everything afresh. A new "Last updated" in the text does not.
         if not (document.observed_at and document.observed_at.date() == written_on(document.text)):
             old = old.filter(document__observed_at=document.observed_at)
-        unchanged = {wording(passage.text): passage for passage in old}
-    passages = []
+        unchanged = {wording(claim.text): claim for claim in old}
+    passages = {(each.start, each.end): Passage.spanning(document, each.start, each.end) for each in part.statements}
+    claims = []
     for position, statement in enumerate(part.statements):
         before = unchanged.get(wording(statement.text))
-        passages.append(
-            Passage(
+        claims.append(
+            Claim(
                 document=document,
                 position=position,
                 start=statement.start,
                 end=statement.end,
-                quote=document.text[statement.start : statement.end],
+                passage=passages[statement.start, statement.end],
                 text=statement.text,
                 subject=statement.subject,
                 relation=statement.relation,
@@ -121,7 +124,7 @@ def _passages_of(part: Part, job: Job) -> list[Passage]:
                 awaits=job,
             )
         )
-    return passages
+    return claims
 
 
 def _check_next(job: Job) -> bool:
@@ -132,7 +135,7 @@ def _check_next(job: Job) -> bool:
         due = job.unchecked.filter(document__read=True).with_documents().order_by("document_id", "position")
         if not (batch := list(due[:MOST_CHECKED])):
             return False
-        del batch[max(FEWEST_CHECKED, _within(CHARACTERS_CHECKED, (len(passage.text) for passage in batch))) :]
+        del batch[max(FEWEST_CHECKED, _within(CHARACTERS_CHECKED, (len(claim.text) for claim in batch))) :]
         results = comparison.run(batch)
         with locked(dataset) as current:
             if current.revision == dataset.revision:

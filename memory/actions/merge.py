@@ -56,7 +56,7 @@ def _void_verdicts_between(draft: Draft, one: Entity, other: Entity, merge: Revi
     ours = one.beliefs.exclude(entities=other).values("pk")
     theirs = other.beliefs.exclude(entities=one).values("pk")
     across = Q(source__in=ours, target__in=theirs) | Q(source__in=theirs, target__in=ours)
-    verdicts = draft.dataset.edges.filter(across, created_at__gt=merge.created_at, document=None).exclude(passage=None)
+    verdicts = draft.dataset.edges.filter(across, created_at__gt=merge.created_at, document=None).exclude(claim=None)
     touched = set()
     for edge in verdicts.exclude(status=Edge.Status.VOID).select_related("conflict"):
         if edge.conflict and edge.conflict.decided_in:

@@ -8,6 +8,9 @@ from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
 
+from django.contrib.auth.models import User
+
+from memory.access.end_users import speak_for
 from memory.actions.draft import locked
 from memory.models import Dataset, Document, Job, State
 from memory.models.walks import where_in
@@ -26,6 +29,8 @@ class NewDocument:
     observed_at: datetime | None = None
     external_id: str = ""
     topic: str = ""
+    end_user: str = ""  # Whom the sender speaks for. Their words are private to them, unless `shared`.
+    shared: bool = False
     written_at: datetime | None = None  # What its text says. It stands in for `observed_at`.
 
     @property
@@ -36,14 +41,14 @@ class NewDocument:
 
 
 def remember(
-    dataset: Dataset, documents: Sequence[NewDocument], actor: str, *, unread: Sequence[tuple[str, str]] = ()
+    dataset: Dataset, documents: Sequence[NewDocument], sender: User, *, unread: Sequence[tuple[str, str]] = ()
 ) -> Job:
     """`unread` is (source, cause) for whatever the files held that is not among the documents."""
     require_current_vectors(dataset)
     is_long = sum(len(new.text) for new in documents) > SHORT_JOB_CHARACTERS
     causes = [{"source": source, "cause": cause} for source, cause in unread]
     with locked(dataset):
-        job = Job.objects.create(dataset=dataset, actor=actor, is_long=is_long, unread=causes)
+        job = Job.objects.create(dataset=dataset, sender=sender, actor=sender.username, is_long=is_long, unread=causes)
         # A call that holds nothing new is a retry, even if it replays a speaker's changes of mind.
         unseen = _unseen(dataset, documents)
         is_retry = len(documents) > 1 and not any(unseen) and all(_stored_as(dataset, new) for new in documents)
@@ -96,7 +101,7 @@ def _stored_as(dataset: Dataset, new: NewDocument) -> Document | None:
 def _may_be_change_of_mind(known: Document) -> bool:
     if not known.speaker or known.observed_at or known.external_id:
         return False
-    if known.withdrawn or known.passages.filter(fact__state=State.SUPERSEDED).exists():
+    if known.withdrawn or known.claims.filter(fact__state=State.SUPERSEDED).exists():
         return True
     # What the speaker said in between is not checked yet, and may turn out to supersede it.
     since = Document.objects.filter(dataset=known.dataset_id, speaker=known.speaker, pk__gt=known.pk)
@@ -105,5 +110,7 @@ def _may_be_change_of_mind(known: Document) -> bool:
 
 def _row(new: NewDocument, job: Job, repeat: int = 0) -> Document:
     fields = {**vars(new), "observed_at": new.observed_at or new.written_at}
-    del fields["written_at"]
+    del fields["written_at"], fields["shared"]
+    sent_for = speak_for(job.dataset, job.sender, new.end_user) if new.end_user and job.sender else None
+    fields |= {"sender": job.sender, "sent_for": sent_for, "end_user": None if new.shared else sent_for}
     return Document(dataset=job.dataset, job=job, digest=new.digest, repeat=repeat, **fields)

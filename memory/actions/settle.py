@@ -1,4 +1,4 @@
-"""After passages or edges change: load what is affected, run truth maintenance on it, and write the outcome."""
+"""After claims or edges change: load what is affected, run truth maintenance on it, and write the outcome."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from django.db.models import Model
 
 from memory.actions.affected import NOBODY, evidence_graph, reasoning_graph
 from memory.actions.draft import Draft
-from memory.models import Belief, Conflict, Document, Edge, Job, Kind, Passage, State
+from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Kind, State
 from memory.models.walks import in_chunks, where_in
 from memory.revising.cascade import cascade
 from memory.revising.changes import Change, difference
@@ -20,7 +20,7 @@ CLASH_COLUMNS = ("kind", "status", "source_id", "target_id")
 
 
 def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] = ()) -> None:
-    """Bring states in line, starting from the beliefs whose passages or edges changed."""
+    """Bring states in line, starting from the beliefs whose claims or edges changed."""
     graph = evidence_graph(set(beliefs))
     changes = _write(draft, revise_facts(graph))
     changes += _write(draft, _conflict_changes(set(graph) - {NOBODY}))
@@ -34,12 +34,12 @@ def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] =
 
 def judge_again(draft: Draft, facts: Iterable[int]) -> None:
     """Queue facts for a fresh check: one that returns has not been judged against what arrived while it was away."""
-    passages = Passage.objects.standing().filter(awaits=None).order_by("said_at", "arrival", "position")
-    latest = dict(where_in(passages.values_list("fact_id", "pk"), "fact", facts))
+    claims = Claim.objects.standing().filter(awaits=None).order_by("said_at", "arrival", "position")
+    latest = dict(where_in(claims.values_list("fact_id", "pk"), "fact", facts))
     if latest:
         draft.job = draft.job or Job.objects.create(dataset=draft.dataset, actor=draft.actor)
         for chunk in in_chunks(latest.values()):
-            Passage.objects.filter(pk__in=chunk).update(awaits=draft.job)
+            Claim.objects.filter(pk__in=chunk).update(awaits=draft.job)
         wake_runners()
 
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.settle import settle
 from memory.actions.verdicts import horizon_of
-from memory.models import Dataset, Edge, Passage, Policy, Source
+from memory.models import Claim, Dataset, Edge, Policy, Source
 from memory.models.walks import where_in
 
 Trusts = dict[str, float]
@@ -30,21 +30,21 @@ def set_trust(
 
 def _decide_again(draft: Draft, source: str, before: Trusts, after: Trusts) -> set[int]:
     """Clashes that a person has decided, or that an update has settled, are left as they are."""
-    stated = Passage.objects.filter(document__dataset=draft.dataset, document__source=source).values("fact")
+    stated = Claim.objects.filter(document__dataset=draft.dataset, document__source=source).values("fact")
     active = draft.dataset.edges.filter(status=Edge.Status.ACTIVE)
     undecided = active.filter(kind=Edge.Kind.CONTRADICTS, conflict__outcome="")
     clashes = list(undecided.filter(Q(source__in=stated) | Q(target__in=stated)).order_by("pk"))
     pairs = [(clash.source_id or 0, clash.target_id) for clash in clashes]
-    passages = defaultdict(list)
-    for passage in where_in(Passage.objects.standing().with_documents(), "fact", {pk for pair in pairs for pk in pair}):
-        passages[passage.fact_id].append(passage)
+    claims = defaultdict(list)
+    for claim in where_in(Claim.objects.standing().with_documents(), "fact", {pk for pair in pairs for pk in pair}):
+        claims[claim.fact_id].append(claim)
     touched: set[int] = set()
     for clash, pair in zip(clashes, pairs, strict=True):
-        old, new = (_winner([passages[pk] for pk in pair], trusts) for trusts in (before, after))
+        old, new = (_winner([claims[pk] for pk in pair], trusts) for trusts in (before, after))
         if (old and old.fact_id) == (new and new.fact_id):
             continue
         between = active.filter(kind=Edge.Kind.SUPERSEDES, source__in=pair, target__in=pair)
-        for edge in between.exclude(horizon=None).exclude(passage=None):
+        for edge in between.exclude(horizon=None).exclude(claim=None):
             draft.update(edge, status=Edge.Status.VOID)
         if new and not between.exists():
             _supersede(draft, clash, new)
@@ -52,23 +52,23 @@ def _decide_again(draft: Draft, source: str, before: Trusts, after: Trusts) -> s
     return touched
 
 
-def _winner(sides: list[list[Passage]], trusts: Trusts) -> Passage | None:
-    """The most trusted passage of the more trusted side."""
+def _winner(sides: list[list[Claim]], trusts: Trusts) -> Claim | None:
+    """The most trusted claim of the more trusted side."""
 
-    def trust(passage: Passage) -> float:
-        return trusts.get(passage.document.source, Source.DEFAULT_TRUST)
+    def trust(claim: Claim) -> float:
+        return trusts.get(claim.document.source, Source.DEFAULT_TRUST)
 
     best = sorted((max(side, key=trust) for side in sides if side), key=trust)
     return best[1] if len(best) == 2 and trust(best[0]) < trust(best[1]) else None
 
 
-def _supersede(draft: Draft, clash: Edge, winner: Passage) -> None:
+def _supersede(draft: Draft, clash: Edge, winner: Claim) -> None:
     edge = Edge(
         dataset=draft.dataset,
         kind=Edge.Kind.SUPERSEDES,
         source_id=winner.fact_id,
         target_id=clash.source_id if winner.fact_id == clash.target_id else clash.target_id,
-        passage=winner,
+        claim=winner,
         reason=f"{clash.reason} Its source is more trusted.",
         confidence=clash.confidence,
         judged_by=draft.actor,

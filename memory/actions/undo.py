@@ -68,7 +68,7 @@ def _undoable(dataset: Dataset, number: int) -> Revision:
 
 
 def _ingestion(undone: Revision) -> list[Change]:
-    """A long document arrives over several revisions. Its verdicts are left alone: they lapse with its passages,
+    """A long document arrives over several revisions. Its verdicts are left alone: they lapse with its claims,
     and count again if it is restored."""
     batches = Revision.objects.filter(document=undone.document_id, cause="remember").order_by("-number")
     changes = [Change(**each) for batch in batches for each in batch.changes if each["kind"] in ("belief", "document")]

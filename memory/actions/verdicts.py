@@ -11,7 +11,7 @@ from memory.actions.draft import Draft, revision
 from memory.actions.settle import settle
 from memory.checking.decided import edges_between, is_ruled_out
 from memory.checking.findings import Clash, Findings
-from memory.models import Belief, Conflict, Dataset, Document, Edge, Passage, Policy, Source, State
+from memory.models import Belief, Claim, Conflict, Dataset, Document, Edge, Policy, Source, State
 
 MOST_FACTS_FELLED_UNREVIEWED = 20
 ACTIVE, PROPOSED = Edge.Status.ACTIVE, Edge.Status.PROPOSED
@@ -23,7 +23,7 @@ def horizon_of(dataset: Dataset) -> int:
 
 
 def record_verdicts(draft: Draft, results: list[Findings], judge: str) -> set[int]:
-    """Write the findings for the passages of one document. Returns the facts whose edges changed."""
+    """Write the findings for the claims of one document. Returns the facts whose edges changed."""
     writer = _Writer(draft, judge)
     for found in (found for found in results if found.discredits):
         writer.discredit(found)
@@ -50,7 +50,7 @@ def _heirs_first(dataset: Dataset, results: list[Findings]) -> list[list[Clash]]
     """A document may give the new value in one sentence and take back the old in another. The first is then the
     old fact's successor, though only the second has a word of change."""
     against = defaultdict(list)
-    for clash in (clash for found in results for clash in found.clashes if clash.later is found.passage):
+    for clash in (clash for found in results for clash in found.clashes if clash.later is found.claim):
         if clash.judgement.confidence >= dataset.effect_threshold and clash.earlier.document != clash.later.document:
             against[clash.earlier.fact_id].append(clash)
     amended: dict[int, Clash | None] = {}
@@ -101,22 +101,22 @@ class _Writer:
             self._add(Edge.Kind.CONTRADICTS, clash.later, target, clash.judgement, conflict=conflict, status=PROPOSED)
 
     def discredit(self, found: Findings) -> None:
-        passage, refutals = found.passage, self.dataset.edges.filter(kind=Edge.Kind.REFUTES)
+        claim, refutals = found.claim, self.dataset.edges.filter(kind=Edge.Kind.REFUTES)
         for document, judgement in found.discredits:
-            earlier = refutals.filter(source=passage.fact_id, document=document)
-            if earlier.filter(Q(passage=passage) | ~Q(status=ACTIVE)).exists():
+            earlier = refutals.filter(source=claim.fact_id, document=document)
+            if earlier.filter(Q(claim=claim) | ~Q(status=ACTIVE)).exists():
                 continue
-            facts = set(document.passages.exclude(fact=None).values_list("fact_id", flat=True)) - {passage.fact_id}
-            mutual = list(refutals.filter(document=passage.document, passage__document=document, status=ACTIVE))
+            facts = set(document.claims.exclude(fact=None).values_list("fact_id", flat=True)) - {claim.fact_id}
+            mutual = list(refutals.filter(document=claim.document, claim__document=document, status=ACTIVE))
             doubt = self._doubt(found, judgement, document, mutual=bool(mutual))
-            if not facts or document.passages.filter(fact=None).exists():
-                continue  # Its own job queues this passage again once all its facts are there.
+            if not facts or document.claims.filter(fact=None).exists():
+                continue  # Its own job queues this claim again once all its facts are there.
             conflict = self.draft.add(Conflict(dataset=self.dataset)) if doubt else None
             judgement = replace(judgement, reason=f"{judgement.reason} {doubt}".strip())
             for fact in sorted(facts):
                 status = PROPOSED if doubt else ACTIVE
                 self._add(
-                    Edge.Kind.REFUTES, passage, fact, judgement, document=document, conflict=conflict, status=status
+                    Edge.Kind.REFUTES, claim, fact, judgement, document=document, conflict=conflict, status=status
                 )
             for edge in mutual:
                 self.draft.update(edge, status=PROPOSED, conflict_id=conflict and conflict.pk)
@@ -128,8 +128,8 @@ class _Writer:
             return "The two documents discredit each other."
         if len(found.discredits) > 1:
             return "It could mean more than one document."
-        confirmed = Passage.objects.standing().exclude(document=document).filter(fact__passages__document=document)
-        falling = document.passages.exclude(fact__in=confirmed.values("fact")).values("fact").distinct().count()
+        confirmed = Claim.objects.standing().exclude(document=document).filter(fact__claims__document=document)
+        falling = document.claims.exclude(fact__in=confirmed.values("fact")).values("fact").distinct().count()
         if falling > MOST_FACTS_FELLED_UNREVIEWED:
             return f"{falling} facts would fall."
         if judgement.confidence < self.dataset.effect_threshold:
@@ -152,24 +152,24 @@ class _Writer:
                 self.draft.update(edge, conflict_id=into.pk)
             self.draft.delete(conflict)
 
-    def _supersede(self, winner: Passage, loser: Passage, judgement: Judgement, horizon: int | None = None) -> None:
-        known = Edge.objects.filter(kind=Edge.Kind.SUPERSEDES, passage=winner, target=loser.fact_id, horizon=horizon)
+    def _supersede(self, winner: Claim, loser: Claim, judgement: Judgement, horizon: int | None = None) -> None:
+        known = Edge.objects.filter(kind=Edge.Kind.SUPERSEDES, claim=winner, target=loser.fact_id, horizon=horizon)
         if not known.exists():
             self._add(Edge.Kind.SUPERSEDES, winner, loser.fact_id, judgement, horizon=horizon)
 
-    def _trust(self, passage: Passage) -> float:
-        """That of the most trusted source that states the passage's fact."""
-        names = set(Passage.objects.standing().filter(fact=passage.fact_id).values_list("document__source", flat=True))
+    def _trust(self, claim: Claim) -> float:
+        """That of the most trusted source that states the claim's fact."""
+        names = set(Claim.objects.standing().filter(fact=claim.fact_id).values_list("document__source", flat=True))
         trust = dict(self.dataset.sources.filter(name__in=names).values_list("name", "trust"))
         return max((trust.get(name, Source.DEFAULT_TRUST) for name in names), default=0)
 
-    def _add(self, kind: str, passage: Passage, target: int | None, judgement: Judgement, **fields: object) -> None:
+    def _add(self, kind: str, claim: Claim, target: int | None, judgement: Judgement, **fields: object) -> None:
         edge = Edge(
             dataset=self.dataset,
             kind=kind,
-            source_id=passage.fact_id,
+            source_id=claim.fact_id,
             target_id=target,
-            passage=passage,
+            claim=claim,
             reason=judgement.reason,
             confidence=min(judgement.confidence, 1),
             judged_by=self.judge,

@@ -1,11 +1,11 @@
-"""Withdrawing a document, so that its passages stop standing, and restoring it."""
+"""Withdrawing a document, so that its claims stop standing, and restoring it."""
 
 from collections.abc import Iterable
 
 from memory.actions.draft import Revised, revision
 from memory.actions.settle import settle
 from memory.errors import StateError
-from memory.models import Dataset, Document, Passage
+from memory.models import Claim, Dataset, Document
 from memory.models.walks import where_in
 
 
@@ -22,7 +22,7 @@ def restore_document(
 
 
 def facts_stated_in(documents: Iterable[int]) -> set[int]:
-    return set(where_in(Passage.objects.exclude(fact=None).values_list("fact", flat=True), "document", documents))
+    return set(where_in(Claim.objects.exclude(fact=None).values_list("fact", flat=True), "document", documents))
 
 
 def _set_withdrawn(

@@ -57,6 +57,7 @@ def _moment(value: Any) -> datetime:
 
 Text = Annotated[str, AfterValidator(_storable)]
 FilledText = Annotated[Text, AfterValidator(_filled)]
+EndUserName = Annotated[FilledText, Field(max_length=200)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 

@@ -1,6 +1,7 @@
+from datetime import datetime
 from typing import Any, Literal
 
-from django.db.models import Count, Q
+from django.db.models import Count, Prefetch, Q
 from django.db.models.functions import Left
 from django.http import HttpRequest
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
@@ -8,12 +9,12 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from memory import limits
 from memory.actions.files import remember_files
 from memory.actions.remember import NewDocument, remember
-from memory.api.common import DATASET, Body, FilledText, Moment, Text, caller, dataset_for, one
+from memory.api.common import DATASET, Body, EndUserName, FilledText, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
 from memory.auditing.why import BeliefSummary
 from memory.errors import RefusalError, TooLargeError
 from memory.jobs.run import retry, wait_for
-from memory.models import Document, Job, Passage, Role
+from memory.models import Claim, Document, Job, Passage, Role
 from memory.shapes import DocumentOut, JobOut, documents_out, job_out, shape
 
 router = Router(tags=["documents"])
@@ -28,6 +29,8 @@ class DocumentFields(Body):
     speaker: Text | None = Field(None, max_length=limits.SPEAKER_CHARACTERS)
     observed_at: Moment | None = Field(None, description="When it was said. Without a zone, UTC.")
     external_id: Text | None = Field(None, max_length=1000, description="Sent again, it replaces the old version.")
+    end_user: EndUserName | None = Field(None, description="Whom the key speaks for. It is private to them.")
+    shared: bool | None = Field(None, description="With `end_user`: everybody may see it.")
 
 
 class DocumentIn(DocumentFields):
@@ -56,7 +59,12 @@ class StatedPassage(Schema):
     id: int
     start: int
     end: int
-    fact: BeliefSummary | None = Field(description="Null until the passage has been checked.")
+    quote: str
+    speaker: str
+    observed_at: datetime | None
+    fact_ids: list[int]
+    facts: list[BeliefSummary]
+    pending: bool = Field(description="Whether one of its claims is still to be checked.")
 
 
 @router.post(f"{DATASET}/remember", response=JOB_REPLIES)
@@ -68,7 +76,7 @@ def remember_documents(request: HttpRequest, name: str, body: RememberIn) -> Any
     if body.documents is None and body.text is None:
         raise RefusalError("text", "Send `text`, or a list of `documents`.")
     documents = [new_document(each) for each in body.documents] if body.documents else [new_document(body)]
-    return _reply(remember(dataset, documents, caller(request).username), wait=body.wait)
+    return _reply(remember(dataset, documents, caller(request)), wait=body.wait)
 
 
 @router.post(f"{DATASET}/files", response=JOB_REPLIES)
@@ -84,7 +92,7 @@ def upload_files(
     if paths and len(paths) != len(files):
         raise RefusalError("paths", f"There are {len(files)} files but {len(paths)} paths.")
     named = zip(paths or [file.name or "" for file in files], (file.read() for file in files), strict=True)
-    return _reply(remember_files(dataset, named, caller(request).username), wait=wait)
+    return _reply(remember_files(dataset, named, caller(request)), wait=wait)
 
 
 @router.get(f"{DATASET}/jobs", response=Page[JobOut])
@@ -138,8 +146,9 @@ def get_document(request: HttpRequest, name: str, document_id: int) -> DocumentW
 def list_passages(request: HttpRequest, name: str, document_id: int, paging: Query[Paging]) -> Any:
     """In the order of the text. `start` and `end` count its code points."""
     document = one(dataset_for(request, name, Role.READER).documents.defer("text"), document_id)
-    passages = document.passages.filter(document__erased=False).select_related("fact").defer("fact__vector")
-    return paging.of(passages.order_by("start", "position"), lambda page: [*map(_stated, page)])
+    claims = Claim.objects.select_related("fact").defer("fact__vector").order_by("position")
+    passages = document.passages.filter(document__erased=False).prefetch_related(Prefetch("claims", claims))
+    return paging.of(passages.order_by("start", "pk"), lambda page: [*map(_stated, page)])
 
 
 def new_document(fields: DocumentIn | RememberIn) -> NewDocument:
@@ -149,13 +158,16 @@ def new_document(fields: DocumentIn | RememberIn) -> NewDocument:
     source, speaker, external_id = (
         (each or "").strip() for each in (fields.source, fields.speaker, fields.external_id)
     )
-    return NewDocument(text, source=source, speaker=speaker, observed_at=fields.observed_at, external_id=external_id)
+    end_user, shared = fields.end_user or "", bool(fields.shared)
+    return NewDocument(
+        text, source, speaker or end_user, fields.observed_at, external_id, end_user=end_user, shared=shared
+    )
 
 
 def _listed(documents: list[Document]) -> list[ListedDocument]:
     rows = Document.objects.filter(pk__in=[document.pk for document in documents])
     openings = dict(rows.values_list("pk", Left("text", OPENING_CHARACTERS)))
-    disputing = Passage.objects.standing().filter(document__in=documents, fact__disputed=True)
+    disputing = Claim.objects.standing().filter(document__in=documents, fact__disputed=True)
     disputed = dict(disputing.values_list("document").annotate(Count("fact", distinct=True)))
     return [
         ListedDocument(**dict(each), opening=openings[each.id], disputed=disputed.get(each.id, 0))
@@ -164,7 +176,9 @@ def _listed(documents: list[Document]) -> list[ListedDocument]:
 
 
 def _stated(passage: Passage) -> StatedPassage:
-    return shape(StatedPassage, passage, fact=passage.fact and shape(BeliefSummary, passage.fact))
+    stated = [claim.fact for claim in passage.claims.all()]
+    facts = [shape(BeliefSummary, fact) for fact in dict.fromkeys(stated) if fact]
+    return shape(StatedPassage, passage, facts=facts, fact_ids=[fact.id for fact in facts], pending=None in stated)
 
 
 def _reply(job: Job, *, wait: bool) -> Any:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Model
 
 from memory.errors import RefusalError
-from memory.models import Dataset, Passage
+from memory.models import Claim, Dataset
 from memory.revising.changes import Fields
 from memory.shapes import Row
 
@@ -39,7 +39,7 @@ class Past:
         rows = list(rows)
         self._catch_up()  # After the rows are read, so that no write can slip in between.
         kept = [row for row in rows if (row._meta.model_name, row.pk) not in self._made_since]
-        loaded: list[Model] = [*kept, *(row.document for row in kept if isinstance(row, Passage))]
+        loaded: list[Model] = [*kept, *(row.document for row in kept if isinstance(row, Claim))]
         for row in loaded:
             for name, value in self._fields.get((str(row._meta.model_name), row.pk), {}).items():
                 setattr(row, name, value)

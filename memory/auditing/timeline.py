@@ -9,7 +9,7 @@ from django.db.models import Q
 from pydantic import BaseModel, Field
 
 from memory.auditing.retired import RetiredOut, retired_out
-from memory.models import ERASED, Belief, Dataset, Edge, Entity, Kind, Passage, State
+from memory.models import ERASED, Belief, Claim, Dataset, Edge, Entity, Kind, State
 from memory.models.walks import where_in
 from memory.shapes import PassageOut, passage_out, shape
 
@@ -55,24 +55,24 @@ def timelines_out(dataset: Dataset, points: Sequence[set[int]], *, with_audit: b
     ids = {pk for point in points for pk in point}
     facts = {fact.pk: fact for fact in where_in(Belief.objects.defer("vector"), "pk", ids)}
     stating = defaultdict(list)
-    for passage in where_in(Passage.objects.with_documents().filter(document__erased=False), "fact", ids):
-        stating[passage.fact_id].append(passage)
+    for claim in where_in(Claim.objects.with_passages().filter(document__erased=False), "fact", ids):
+        stating[claim.fact_id].append(claim)
     replacing = dataset.edges.filter(kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE)
     replaced = set(where_in(replacing.values_list("source", "target"), "target", ids))
     gone = [fact for fact in facts.values() if fact.state != State.ALIVE and with_audit]
     audit = {each.id: each for each in retired_out(dataset, gone)}
 
-    def value(run: list[Passage], *, is_last: bool) -> Value:
+    def value(run: list[Claim], *, is_last: bool) -> Value:
         fact = facts[run[0].fact_id or 0]
         present = {"retired": audit.get(fact.pk)}
         past = {"retired": None, "state": State.SUPERSEDED, "disputed": False}
-        passages = [passage_out(passage) for passage in run[:PASSAGES_PER_VALUE]]
+        passages = [passage_out(claim) for claim in run[:PASSAGES_PER_VALUE]]
         return shape(Value, fact, since=run[0].said_at, passages=passages, **(present if is_last else past))
 
     timelines = []
     for point in points:
-        passages = [passage for pk in point for passage in _best(stating[pk])]
-        runs = _runs(sorted(passages, key=lambda passage: passage.order), replaced)
+        claims = [claim for pk in point for claim in _best(stating[pk])]
+        runs = _runs(sorted(claims, key=lambda claim: claim.order), replaced)
         last = {run[0].fact_id: run for run in runs}
         values = [value(run, is_last=run is last[run[0].fact_id]) for run in reversed(runs)]
         values.sort(key=lambda each: each.state != State.ALIVE)
@@ -80,27 +80,27 @@ def timelines_out(dataset: Dataset, points: Sequence[set[int]], *, with_audit: b
     return timelines
 
 
-def _best(passages: list[Passage]) -> list[Passage]:
-    return [passage for passage in passages if passage.document.stands] or passages
+def _best(claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.document.stands] or claims
 
 
-def _runs(passages: list[Passage], replaced: set[tuple[int, int]]) -> list[list[Passage]]:
-    """A fact's passages stay together until something that supersedes the fact is said between them."""
-    runs: list[list[Passage]] = []
-    unbroken: dict[int | None, list[Passage]] = {}
-    for passage in passages:
-        unbroken = {fact: run for fact, run in unbroken.items() if (passage.fact_id, fact) not in replaced}
-        if passage.fact_id not in unbroken:
-            runs.append(unbroken.setdefault(passage.fact_id, []))
-        unbroken[passage.fact_id].append(passage)
+def _runs(claims: list[Claim], replaced: set[tuple[int, int]]) -> list[list[Claim]]:
+    """A fact's claims stay together until something that supersedes the fact is said between them."""
+    runs: list[list[Claim]] = []
+    unbroken: dict[int | None, list[Claim]] = {}
+    for claim in claims:
+        unbroken = {fact: run for fact, run in unbroken.items() if (claim.fact_id, fact) not in replaced}
+        if claim.fact_id not in unbroken:
+            runs.append(unbroken.setdefault(claim.fact_id, []))
+        unbroken[claim.fact_id].append(claim)
     return runs
 
 
 def _edits(entity: Entity) -> Iterator[tuple[int, int]]:
     """No edge joins the versions of a file. Where each says one thing on a point, it is that value which was edited."""
     replaced = entity.dataset.documents.filter(replaced=True, erased=False).exclude(external_id="")
-    passages = Passage.objects.filter(fact__entities=entity, document__external_id__in=replaced.values("external_id"))
-    rows = passages.exclude(relation="").values_list("document__external_id", "subject", "relation", "document", "fact")
+    claims = Claim.objects.filter(fact__entities=entity, document__external_id__in=replaced.values("external_id"))
+    rows = claims.exclude(relation="").values_list("document__external_id", "subject", "relation", "document", "fact")
     versions: dict[tuple[str, ...], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
     for file, subject, relation, document, fact in rows.filter(document__erased=False):
         versions[file, subject, relation][document].add(fact)

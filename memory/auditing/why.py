@@ -83,9 +83,9 @@ def _links(belief: Belief) -> Links:
 
 
 def _passages(fact: Belief) -> Links:
-    passages = fact.passages.with_documents().filter(document__erased=False).order_by("-said_at", "-arrival")
-    for passage in list(passages.standing()[:PASSAGES_SHOWN]) or passages[:PASSAGES_SHOWN]:
-        yield Step(link="stated_in", passage=passage_out(passage), note=_fate(passage.document)), None
+    claims = fact.claims.with_passages().filter(document__erased=False).order_by("-said_at", "-arrival")
+    for claim in list(claims.standing()[:PASSAGES_SHOWN]) or claims[:PASSAGES_SHOWN]:
+        yield Step(link="stated_in", passage=passage_out(claim), note=_fate(claim.document)), None
 
 
 def _rivals(fact: Belief) -> Links:

@@ -1,4 +1,4 @@
-"""Choosing what each new passage is compared with, and asking the judge. Nothing is written here."""
+"""Choosing what each new claim is compared with, and asking the judge. Nothing is written here."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ from memory.checking.discredit import evidence_in_doubt, find_discredited
 from memory.checking.findings import Clash, Findings
 from memory.checking.merged import MergedNames
 from memory.checking.strangers import worth_judging
-from memory.models import Dataset, Edge, Kind, Passage, Policy, State
+from memory.models import Claim, Dataset, Edge, Kind, Policy, State
 from memory.search.cache import index_of
 from memory.search.index import Index
 
@@ -41,21 +41,21 @@ class Comparison:
         self.dataset, self.engine = dataset, replace(engine, judge=self._ahead or engine.judge)
         self._unify = MergedNames(dataset).unify
         self._judgements: dict[tuple[Statement, Statement], Judgement] = {}
-        self._passages_of: dict[int, list[Passage]] = {}
+        self._claims_of: dict[int, list[Claim]] = {}
         self._superseded: set[int] = set()
-        self._calm: set[int] = set()  # Passages of facts that are alive and undisputed.
-        self._close_in_batch: dict[int, list[Passage]] = {}
+        self._calm: set[int] = set()  # Claims of facts that are alive and undisputed.
+        self._close_in_batch: dict[int, list[Claim]] = {}
 
-    def run(self, batch: Sequence[Passage]) -> list[Findings]:
-        self._passages_of, self._calm = {}, set()
-        vectors = self.engine.embedder.embed([passage.text for passage in batch])
-        results = [Findings(passage, vector) for passage, vector in zip(batch, vectors, strict=True)]
+    def run(self, batch: Sequence[Claim]) -> list[Findings]:
+        self._claims_of, self._calm = {}, set()
+        vectors = self.engine.embedder.embed([claim.text for claim in batch])
+        results = [Findings(claim, vector) for claim, vector in zip(batch, vectors, strict=True)]
         pending, compared = self._neighbours(results), set()
         if self._ahead:
             self._ahead.hear([self._case(found, pending, batch) for found in results])
-        while pending := [(found, other) for found, other in pending if (found.passage.pk, other.pk) not in compared]:
-            pending = list({(found.passage.pk, other.pk): (found, other) for found, other in pending}.values())
-            compared |= {(found.passage.pk, other.pk) for found, other in pending}
+        while pending := [(found, other) for found, other in pending if (found.claim.pk, other.pk) not in compared]:
+            pending = list({(found.claim.pk, other.pk): (found, other) for found, other in pending}.values())
+            compared |= {(found.claim.pk, other.pk) for found, other in pending}
             self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
             pending = [(found, other) for found in results for other in self._follow_up(found)]
         for found in results:
@@ -64,10 +64,10 @@ class Comparison:
             found.discredits = find_discredited(self.dataset, self.engine, found, batch)
         return results
 
-    def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Passage]]:
-        """Each passage with the stored facts, and the earlier passages of its batch, that are nearest to it."""
+    def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Claim]]:
+        """Each claim with the stored facts, and the earlier claims of its batch, that are nearest to it."""
         with index_of(self.dataset) as index:
-            texts, vectors = [found.passage.text for found in results], [found.vector for found in results]
+            texts, vectors = [found.claim.text for found in results], [found.vector for found in results]
             stored = list(
                 zip(
                     map(index.worded_as, texts),
@@ -81,65 +81,65 @@ class Comparison:
         self._superseded = {pk for _, _, retired in stored for pk, _ in retired} - repeated
         batch, pairs = Index(), []
         for row, (found, (same, alive, retired)) in enumerate(zip(results, stored, strict=True)):
-            passage = found.passage
-            twins = [self._passages_of[pk][-1] for pk in sorted(same) if self._passages_of[pk]]
-            twins += [results[earlier].passage for earlier in sorted(batch.worded_as(passage.text))]
-            found.twin = passage if passage.fact_id else next(iter(twins), None)
-            in_batch = batch.nearest(passage.text, found.vector, [State.ALIVE], row)
-            near = [(results[earlier].passage, closeness) for earlier, closeness in in_batch]
-            self._close_in_batch[passage.pk] = [other for other, closeness in near if closeness >= CLOSENESS_FLOOR]
-            batch.put(row, passage.text, found.vector, State.ALIVE)
-            if not passage.fact_id and same & dict(alive).keys():
+            claim = found.claim
+            twins = [self._claims_of[pk][-1] for pk in sorted(same) if self._claims_of[pk]]
+            twins += [results[earlier].claim for earlier in sorted(batch.worded_as(claim.text))]
+            found.twin = claim if claim.fact_id else next(iter(twins), None)
+            in_batch = batch.nearest(claim.text, found.vector, [State.ALIVE], row)
+            near = [(results[earlier].claim, closeness) for earlier, closeness in in_batch]
+            self._close_in_batch[claim.pk] = [other for other, closeness in near if closeness >= CLOSENESS_FLOOR]
+            batch.put(row, claim.text, found.vector, State.ALIVE)
+            if not claim.fact_id and same & dict(alive).keys():
                 alive = []  # The fact that it repeats has met these neighbours. Only its rivals are left.
-            near += [(other, closeness) for pk, closeness in alive for other in self._latest(pk, passage)]
+            near += [(other, closeness) for pk, closeness in alive for other in self._latest(pk, claim)]
             near = sorted((pair for pair in near if _are_comparable(found, pair[0])), key=lambda pair: -pair[1])
             floor = max(CLOSENESS_FLOOR, near[0][1] - CLOSENESS_SPREAD) if near else 1
             close = [other for other, closeness in near[:NEIGHBOURS] if closeness >= floor]
             if self._ahead:  # The judge reads any language, but the embedder may not, so its floor means little.
-                foreign = [other for other, _ in near if not (passage.english and other.english)]
+                foreign = [other for other, _ in near if not (claim.english and other.english)]
                 pairs += [(found, other) for other in foreign[: 2 * NEIGHBOURS]]
             # A superseded fact can be repeated in other words, and can itself replace something older still.
             past = [pk for pk, closeness in retired if closeness >= RETIRED_FLOOR]
-            for others in (close, [other for pk in past for other in self._latest(pk, passage)]):
-                pairs += [(found, other) for other in worth_judging(passage, others, self._unify, self._calm)]
+            for others in (close, [other for pk in past for other in self._latest(pk, claim)]):
+                pairs += [(found, other) for other in worth_judging(claim, others, self._unify, self._calm)]
         return pairs
 
-    def _follow_up(self, found: Findings) -> list[Passage]:
+    def _follow_up(self, found: Findings) -> list[Claim]:
         """What the verdicts so far make it necessary to compare as well."""
-        passage, more = found.passage, []
+        claim, more = found.claim, []
         if found.twin and found.twin.fact_id:
-            more += self._sides(found.twin.fact_id, passage)[-A_FEW:]
+            more += self._sides(found.twin.fact_id, claim)[-A_FEW:]
         for clash in found.clashes:
             other = found.other(clash)
-            if clash.later is passage and clash.replaces(self.dataset):
-                more += self._close_in_batch[passage.pk]
-                more += self._sides(other.fact_id, passage) if other.fact_id else []
+            if clash.later is claim and clash.replaces(self.dataset):
+                more += self._close_in_batch[claim.pk]
+                more += self._sides(other.fact_id, claim) if other.fact_id else []
             elif other.fact_id and not clash.replaces(self.dataset):
-                # The word of change may be in another of that fact's passages.
-                later = [each for each in self._standing(other.fact_id, passage) if each.order > passage.order]
+                # The word of change may be in another of that fact's claims.
+                later = [each for each in self._standing(other.fact_id, claim) if each.order > claim.order]
                 more += list({wording(each.text): each for each in later}.values())[:A_FEW]
         return more
 
-    def _case(self, found: Findings, neighbours: list[tuple[Findings, Passage]], batch: Sequence[Passage]) -> Case:
-        """The passage with its neighbours, and with whatever `_follow_up` could come to ask for."""
-        passage = found.passage
+    def _case(self, found: Findings, neighbours: list[tuple[Findings, Claim]], batch: Sequence[Claim]) -> Case:
+        """The claim with its neighbours, and with whatever `_follow_up` could come to ask for."""
+        claim = found.claim
         near = [other for each, other in neighbours if each is found]
-        others = [*near, *self._close_in_batch[passage.pk]]
+        others = [*near, *self._close_in_batch[claim.pk]]
         for fact in dict.fromkeys(each.fact_id for each in (found.twin, *near) if each and each.fact_id):
-            others += self._sides(fact, passage)[::-1]
+            others += self._sides(fact, claim)[::-1]
         for fact in dict.fromkeys(each.fact_id for each in others if each.fact_id):
-            others += [each for each in self._standing(fact, passage) if each.order > passage.order]
+            others += [each for each in self._standing(fact, claim) if each.order > claim.order]
         others = [other for other in dict.fromkeys(others) if _are_comparable(found, other)][:CANDIDATES_FORESEEN]
         return Case(
-            self._unify(_claim(passage)),
-            earlier=tuple(self._unify(_claim(other)) for other in others if other.order <= passage.order),
-            later=tuple(self._unify(_claim(other)) for other in others if other.order > passage.order),
+            self._unify(_statement(claim)),
+            earlier=tuple(self._unify(_statement(other)) for other in others if other.order <= claim.order),
+            later=tuple(self._unify(_statement(other)) for other in others if other.order > claim.order),
             documents=evidence_in_doubt(self.dataset, found, batch),
         )
 
-    def _judge(self, pairs: list[tuple[Findings, Passage]]) -> None:
-        ordered = [sorted((other, found.passage), key=lambda passage: passage.order) for found, other in pairs]
-        keys = [(self._unify(_claim(earlier)), self._unify(_claim(later))) for earlier, later in ordered]
+    def _judge(self, pairs: list[tuple[Findings, Claim]]) -> None:
+        ordered = [sorted((other, found.claim), key=lambda claim: claim.order) for found, other in pairs]
+        keys = [(self._unify(_statement(earlier)), self._unify(_statement(later))) for earlier, later in ordered]
         new = [key for key in dict.fromkeys(keys) if key not in self._judgements]
         self._judgements.update(zip(new, self.engine.judge.compare(new), strict=True))
         for (found, other), (earlier, later), key in zip(pairs, ordered, keys, strict=True):
@@ -162,50 +162,50 @@ class Comparison:
         would_retire = (says_so or self.dataset.policy == Policy.LATEST) and not self._ahead
         return would_retire and share_only_names(self.engine.embedder, earlier, later, says_so=says_so)
 
-    def _sides(self, fact: int, passage: Passage) -> list[Passage]:
-        """The latest passage of each alive fact that shares a conflict with this one, oldest first."""
+    def _sides(self, fact: int, claim: Claim) -> list[Claim]:
+        """The latest claim of each alive fact that shares a conflict with this one, oldest first."""
         clashes = Edge.objects.filter(kind=Edge.Kind.CONTRADICTS).exclude(status=Edge.Status.VOID)
         conflicts = clashes.filter(Q(source=fact) | Q(target=fact)).values("conflict")
         ends = clashes.filter(conflict__in=conflicts).values_list("source", "source__state", "target", "target__state")
         sides = {pk for row in ends for pk, state in (row[:2], row[2:]) if state == State.ALIVE and pk != fact}
         self._load(sides)
-        return sorted((each for pk in sides for each in self._latest(pk, passage)), key=lambda each: each.order)
+        return sorted((each for pk in sides for each in self._latest(pk, claim)), key=lambda each: each.order)
 
     def _load(self, facts: Iterable[int]) -> None:
-        if not (wanted := set(facts) - self._passages_of.keys()):
+        if not (wanted := set(facts) - self._claims_of.keys()):
             return
         loaded = defaultdict(list)
-        passages = Passage.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents()
-        for passage in passages.annotate(is_calm=Q(fact__state=State.ALIVE, fact__disputed=False)):
-            loaded[passage.fact_id].append(passage)
-            if passage.is_calm:
-                self._calm.add(passage.pk)
-        self._passages_of.update({pk: sorted(loaded[pk], key=lambda passage: passage.order) for pk in wanted})
+        claims = Claim.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents()
+        for claim in claims.annotate(is_calm=Q(fact__state=State.ALIVE, fact__disputed=False)):
+            loaded[claim.fact_id].append(claim)
+            if claim.is_calm:
+                self._calm.add(claim.pk)
+        self._claims_of.update({pk: sorted(loaded[pk], key=lambda claim: claim.order) for pk in wanted})
 
-    def _standing(self, fact: int, new: Passage) -> list[Passage]:
+    def _standing(self, fact: int, new: Claim) -> list[Claim]:
         self._load([fact])
-        passages = self._passages_of[fact]
-        return [each for each in passages if each.document.stands and not each.document.is_version_of(new.document)]
+        claims = self._claims_of[fact]
+        return [each for each in claims if each.document.stands and not each.document.is_version_of(new.document)]
 
-    def _latest(self, fact: int, new: Passage) -> list[Passage]:
+    def _latest(self, fact: int, new: Claim) -> list[Claim]:
         return self._standing(fact, new)[-1:]
 
 
-def _are_comparable(found: Findings, other: Passage) -> bool:
-    passage, twin = found.passage, found.twin
+def _are_comparable(found: Findings, other: Claim) -> bool:
+    claim, twin = found.claim, found.twin
     if twin and (other.pk == twin.pk or (other.fact_id and other.fact_id == twin.fact_id)):
         return False
-    if _stand_together(passage, other):
+    if _stand_together(claim, other):
         return False
-    if other.document_id == passage.document_id and is_retraction(passage.text) and not values_in(passage.text):
-        return passage.about_speaker  # "The figure was a typo" is about another document, not the correction above it.
-    return passage.document.stands and other.document.stands and not other.document.is_version_of(passage.document)
+    if other.document_id == claim.document_id and is_retraction(claim.text) and not values_in(claim.text):
+        return claim.about_speaker  # "The figure was a typo" is about another document, not the correction above it.
+    return claim.document.stands and other.document.stands and not other.document.is_version_of(claim.document)
 
 
-def _stand_together(a: Passage, b: Passage) -> bool:
+def _stand_together(a: Claim, b: Claim) -> bool:
     """Two halves of one sentence, or two cells of one row."""
     return (a.document_id, a.start) == (b.document_id, b.start)
 
 
-def _claim(passage: Passage) -> Statement:
-    return passage.statement.unplaced
+def _statement(claim: Claim) -> Statement:
+    return claim.statement.unplaced

@@ -17,13 +17,13 @@ def is_ruled_out(clash: Clash) -> bool:
     if clash.earlier.fact_id == clash.later.fact_id:
         return True
     between = edges_between(clash)
-    undone = between.filter(status=Edge.Status.VOID).exclude(passage=None)  # An undone decision rules nothing out.
-    if undone.filter(kind=Edge.Kind.SUPERSEDES, passage__text=clash.later.text).exists():
+    undone = between.filter(status=Edge.Status.VOID).exclude(claim=None)  # An undone decision rules nothing out.
+    if undone.filter(kind=Edge.Kind.SUPERSEDES, claim__text=clash.later.text).exists():
         return True
     if between.filter(kind=Edge.Kind.CONTRADICTS, status=Edge.Status.ACTIVE).exists():
         return False
     if clash.judgement.verdict == Verdict.UPDATE:
-        return undone.filter(passage__text=clash.later.text).exists()
+        return undone.filter(claim__text=clash.later.text).exists()
     return undone.exists() or _may_have_many(clash)
 
 
@@ -34,7 +34,7 @@ def _may_have_many(clash: Clash) -> bool:
     )
     rows = dismissed.values_list("source__subject", "source__relation", "target__subject", "target__relation")
     many = {_point(*pair) for row in rows for pair in (row[:2], row[2:]) if all(pair)}
-    return {_point(passage.subject, passage.relation) for passage in (clash.earlier, clash.later)} <= many
+    return {_point(claim.subject, claim.relation) for claim in (clash.earlier, clash.later)} <= many
 
 
 def _point(subject: str, relation: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from language.extracting.doubt import points_back
 from language.extracting.layout import plain
 from language.words import terms
 from memory.checking.findings import Findings
-from memory.models import Dataset, Document, Passage, State
+from memory.models import Claim, Dataset, Document, State
 from memory.search.cache import index_of
 
 TARGETS_TRIED = 5
@@ -22,13 +22,13 @@ CLEAR_LEAD = 0.25
 
 
 def find_discredited(
-    dataset: Dataset, engine: Engine, found: Findings, batch: Sequence[Passage]
+    dataset: Dataset, engine: Engine, found: Findings, batch: Sequence[Claim]
 ) -> list[tuple[Document, Judgement]]:
     """More than one result means that the target is unclear."""
-    passage = found.passage
+    claim = found.claim
     if not (targets := _likely_targets(dataset, found, batch)):
         return []
-    judgements = engine.judge.discredits(passage.statement, [*targets.values()])
+    judgements = engine.judge.discredits(claim.statement, [*targets.values()])
     judged = [
         (document, judgement)
         for document, judgement in zip(targets, judgements, strict=True)
@@ -38,7 +38,7 @@ def find_discredited(
     return [(document, judgement) for document, judgement in judged if judgement.confidence > best - CLEAR_LEAD]
 
 
-def evidence_in_doubt(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> tuple[Evidence, ...]:
+def evidence_in_doubt(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -> tuple[Evidence, ...]:
     """The documents that `find_discredited` will ask the judge about."""
     return tuple(_likely_targets(dataset, found, batch).values())
 
@@ -57,29 +57,29 @@ def shared_words(text: str, evidence: Evidence) -> float:
     return len(said & label) / max(len(label), 1) + len(said & first) / max(len(first), 1) / 2
 
 
-def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Passage]) -> dict[Document, Evidence]:
+def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -> dict[Document, Evidence]:
     """The documents that the statement names, or whose facts are near it."""
-    passage = found.passage
-    if not passage.doubts or passage.document.removed:
+    claim = found.claim
+    if not claim.doubts or claim.document.removed:
         return {}
     with index_of(dataset) as index:
-        near = dict(index.nearest(passage.text, found.vector, [State.ALIVE, State.SUPERSEDED], NEAR_FACTS))
+        near = dict(index.nearest(claim.text, found.vector, [State.ALIVE, State.SUPERSEDED], NEAR_FACTS))
     closeness: dict[int, float] = {}
-    for document, fact in Passage.objects.filter(fact__in=near).values_list("document_id", "fact_id"):
+    for document, fact in Claim.objects.filter(fact__in=near).values_list("document_id", "fact_id"):
         closeness[document] = max(closeness.get(document, 0), near[fact])
-    is_vague = points_back(passage.text)
-    text = passage.document.text[max(passage.start - LEAD_IN_CHARACTERS, 0) : passage.end] if is_vague else passage.text
+    is_vague = points_back(claim.text)
+    text = claim.document.text[max(claim.start - LEAD_IN_CHARACTERS, 0) : claim.end] if is_vague else claim.text
     said = set(terms(text))
     labels = dataset.documents.filter(read=True).values_list("pk", "source", "speaker")
     named = {pk: len(said & set(terms(f"{source} {speaker}"))) for pk, source, speaker in labels}
     wanted = {*closeness, *sorted(named, key=named.__getitem__)[-4 * TARGETS_TRIED :], *(p.document_id for p in batch)}
-    firsts = Passage.objects.filter(document__in=wanted, position=0).with_documents()
+    firsts = Claim.objects.filter(document__in=wanted, position=0).with_documents()
     targets = {
         first.document: as_evidence(first.document, first.opening)
         for first in firsts.annotate(opening=Left("document__text", OPENING_CHARACTERS))
-        if _may_precede(first, passage)
-        and first.document_id != passage.document_id
-        and not (first.document.removed or first.document.is_version_of(passage.document))
+        if _may_precede(first, claim)
+        and first.document_id != claim.document_id
+        and not (first.document.removed or first.document.is_version_of(claim.document))
     }
     if is_vague:  # It fits any document, so only the one that the sentences before it name is tried.
         naming = {document: len(said & _title_words(evidence)) for document, evidence in targets.items()}
@@ -96,6 +96,6 @@ def _title_words(evidence: Evidence) -> set[str]:
     return {*terms(evidence.source.rpartition(".")[0] or evidence.source), *terms(title)[:TITLE_WORDS]}
 
 
-def _may_precede(target: Passage, passage: Passage) -> bool:
+def _may_precede(target: Claim, claim: Claim) -> bool:
     """An undated document counts as said when it was stored, but may be much older."""
-    return target.order < passage.order or (not target.document.observed_at and target.arrival < passage.arrival)
+    return target.order < claim.order or (not target.document.observed_at and target.arrival < claim.arrival)

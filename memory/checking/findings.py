@@ -1,19 +1,19 @@
-"""What a check found for one passage, before anything is written."""
+"""What a check found for one claim, before anything is written."""
 
 from dataclasses import dataclass, field
 
 from language.engine.protocols import Judgement, Vectors, Verdict
-from memory.models import Dataset, Document, Passage, Policy
+from memory.models import Claim, Dataset, Document, Policy
 
 
 @dataclass(frozen=True)
 class Clash:
-    earlier: Passage
-    later: Passage
+    earlier: Claim
+    later: Claim
     judgement: Judgement
 
     def replaces(self, dataset: Dataset) -> bool:
-        """Whether the later passage retires the earlier, under the dataset's policy."""
+        """Whether the later claim retires the earlier, under the dataset's policy."""
         if self.judgement.confidence < dataset.effect_threshold or dataset.policy == Policy.REVIEW:
             return False
         return self.judgement.verdict == Verdict.UPDATE or dataset.policy == Policy.LATEST or self.is_change_of_mind
@@ -27,11 +27,11 @@ class Clash:
 
 @dataclass
 class Findings:
-    passage: Passage
+    claim: Claim
     vector: Vectors
-    twin: Passage | None = None  # Another passage that states the same fact.
+    twin: Claim | None = None  # Another claim that states the same fact.
     clashes: list[Clash] = field(default_factory=list)
     discredits: list[tuple[Document, Judgement]] = field(default_factory=list)
 
-    def other(self, clash: Clash) -> Passage:
-        return clash.earlier if clash.later is self.passage else clash.later
+    def other(self, clash: Clash) -> Claim:
+        return clash.earlier if clash.later is self.claim else clash.later

@@ -8,15 +8,15 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from language.engine.protocols import Statement
 from language.extracting.names import CONNECTORS, GENERIC_WORDS, acronym, name_key
 from language.words import terms
-from memory.models import Passage
+from memory.models import Claim
 
 
 def worth_judging(
-    passage: Passage, neighbours: Sequence[Passage], unify: Callable[[Statement], Statement], calm: Container[int]
-) -> Iterator[Passage]:
-    """Of neighbours that say one thing of different strangers, the first stands for all. If the passage says just that,
+    claim: Claim, neighbours: Sequence[Claim], unify: Callable[[Statement], Statement], calm: Container[int]
+) -> Iterator[Claim]:
+    """Of neighbours that say one thing of different strangers, the first stands for all. If the claim says just that,
     and it is already believed of two of them without dispute, it holds of many, and none is a rival."""
-    statement = unify(passage.statement)
+    statement = unify(claim.statement)
     others = {neighbour: unify(neighbour.statement) for neighbour in neighbours}
     strangers = {neighbour: _predicate(other) for neighbour, other in others.items() if _is_stranger(other, statement)}
     own = _predicate(statement) if statement.entities else None

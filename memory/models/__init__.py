@@ -1,8 +1,11 @@
 from memory.models.access import ApiKey, Membership, Role, SignInLink
 from memory.models.beliefs import ERASED, Belief, Entity, Investigation, Kind, Mention, State
+from memory.models.claims import Claim
 from memory.models.datasets import Dataset, Policy, Source
 from memory.models.documents import Document, Passage
 from memory.models.edges import Conflict, Edge
+from memory.models.end_users import EndUser
+from memory.models.files import File
 from memory.models.invitations import Invitation
 from memory.models.jobs import Job
 from memory.models.revisions import Revision
@@ -11,11 +14,14 @@ __all__ = [
     "ERASED",
     "ApiKey",
     "Belief",
+    "Claim",
     "Conflict",
     "Dataset",
     "Document",
     "Edge",
+    "EndUser",
     "Entity",
+    "File",
     "Investigation",
     "Invitation",
     "Job",

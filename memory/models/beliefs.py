@@ -2,6 +2,7 @@ from django.db import models
 
 from memory.models.constraints import from_0_to_1, one_of
 from memory.models.datasets import Dataset
+from memory.models.end_users import Ownable
 
 FIRST_WEIGHT = 0.5
 ERASED = "[erased]"  # Stands where users' text has been erased.
@@ -22,7 +23,7 @@ class State(models.TextChoices):
     FORGOTTEN = "forgotten"
 
 
-class Entity(models.Model):
+class Entity(Ownable):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="entities")
     name = models.TextField(help_text="The fullest name seen.")
     aliases = models.JSONField(default=list, blank=True)
@@ -37,8 +38,14 @@ class Entity(models.Model):
 
     class Meta:
         verbose_name_plural = "entities"
-        constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="entity_once"), from_0_to_1("weight")]
-        indexes = [models.Index(fields=["dataset", column]) for column in ("first_word", "last_word", "initials")]
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "key"], condition=models.Q(end_user=None), name="entity_once"),
+            models.UniqueConstraint(fields=["end_user", "key"], name="private_entity_once"),
+            from_0_to_1("weight"),
+        ]
+        indexes = [
+            models.Index(fields=["dataset", column]) for column in ("key", "first_word", "last_word", "initials")
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -64,7 +71,7 @@ class Investigation(models.Model):
         return self.question
 
 
-class Belief(models.Model):
+class Belief(Ownable):
     """A fact, a conclusion or a hypothesis. One table, so that ids are unique across kinds."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="beliefs")
@@ -80,7 +87,7 @@ class Belief(models.Model):
     weight = models.FloatField(default=FIRST_WEIGHT)
     investigation = models.ForeignKey(Investigation, models.CASCADE, null=True, blank=True, related_name="hypotheses")
 
-    # These five follow from passages, edges and decisions. Only settling writes them.
+    # These five follow from claims, edges and decisions. Only settling writes them.
     state = models.CharField(max_length=12, choices=State, default=State.ALIVE)
     disputed = models.BooleanField(default=False)
     importance = models.FloatField(default=0.5)

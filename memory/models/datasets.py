@@ -22,6 +22,8 @@ class Dataset(models.Model):
     revision = models.PositiveBigIntegerField(default=0, editable=False)
     # Ratings are not revisions, so sockets learn from this counter that weights have moved.
     weights_version = models.PositiveBigIntegerField(default=0, editable=False)
+    # Its rows come from version 0.1.0, and operations.upgrading has yet to bring them under today's rules.
+    upgrade_due = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,18 +1,23 @@
-from datetime import datetime
-
+from django.contrib.auth.models import User
 from django.db import models
 
-from language.engine.protocols import Statement
-from memory.models.beliefs import Belief
 from memory.models.datasets import Dataset
+from memory.models.end_users import EndUser, Ownable
+from memory.models.files import File
 from memory.models.jobs import Job
+from memory.models.periods import WithPeriod
 
 
-class Document(models.Model):
+class Document(Ownable, WithPeriod):
     """Text as it was given. Ids rise in order of arrival, because they are taken under the dataset's lock."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="documents")
+    file = models.ForeignKey(File, models.RESTRICT, null=True, blank=True, related_name="documents")
+    sender = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    # The end user who said it. It stays set where their words are shared, so that they can still be erased.
+    sent_for = models.ForeignKey(EndUser, models.RESTRICT, null=True, blank=True, related_name="documents")
     text = models.TextField()
+    metadata = models.JSONField(default=dict, blank=True)
     source = models.CharField(max_length=500, blank=True)
     speaker = models.CharField(max_length=200, blank=True)
     topic = models.CharField(max_length=200, blank=True, help_text="What it is about, where it does not say.")
@@ -53,67 +58,39 @@ class Document(models.Model):
         return self.pk != other.pk and bool(self.external_id) and self.external_id == other.external_id
 
 
-class PassageQuerySet(models.QuerySet["Passage"]):
-    def standing(self) -> "PassageQuerySet":
-        return self.filter(document__withdrawn=False, document__replaced=False, document__discredited=False)
-
-    def with_documents(self) -> "PassageQuerySet":
-        return self.select_related("document").defer("document__text")
-
-
 class Passage(models.Model):
-    """The place in a document that states a fact. It has no fact until its first check."""
+    """A sentence, list item, table cell or message, as written. Its surroundings are fields, never pasted in."""
+
+    class Kind(models.TextChoices):
+        SENTENCE = "sentence"
+        ITEM = "item"
+        CELL = "cell"
+        MESSAGE = "message"
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="passages")
-    fact = models.ForeignKey(Belief, models.CASCADE, null=True, blank=True, related_name="passages")
-    position = models.PositiveIntegerField()
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.SENTENCE)
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     quote = models.TextField(help_text="The document's own words.")
-    text = models.TextField(help_text="The statement, made to stand alone.")
-    subject = models.TextField(blank=True)
-    relation = models.TextField(blank=True)
-    object = models.TextField(blank=True)
-    names = models.JSONField(default=list)
-    about_speaker = models.BooleanField(default=False)
-    english = models.BooleanField(default=True)
-    doubts = models.BooleanField(default=False, help_text="It may discredit another document.")
-    # Usually the document's time and id. A passage that a new version leaves unchanged keeps the old version's,
-    # so that saving a file again is not fresh evidence.
-    said_at = models.DateTimeField()
-    arrival = models.PositiveBigIntegerField()
-    # The job that still has to check it, if any.
-    awaits = models.ForeignKey(Job, models.CASCADE, null=True, blank=True, related_name="unchecked")
-
-    objects = PassageQuerySet.as_manager()
+    # Usually the document's. Quoted or forwarded text has its own, or none.
+    speaker = models.CharField(max_length=200, blank=True)
+    observed_at = models.DateTimeField(null=True, blank=True)
+    headings = models.JSONField(default=list, blank=True, help_text="Those above it, the outermost first.")
+    header = models.TextField(blank=True, help_text="Of a cell's column.")
+    row = models.TextField(blank=True, help_text="What a cell's row is about.")
+    reply_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
+        # On PostgreSQL, the claims of a store from 0.1.0 keep indexes that are named after the default.
+        db_table = "memory_passages"
         constraints = [
-            models.UniqueConstraint(fields=["document", "position"], name="passage_once"),
-            models.CheckConstraint(condition=models.Q(start__lte=models.F("end")), name="passage_runs_forward"),
-            models.CheckConstraint(
-                condition=models.Q(fact__isnull=False) | models.Q(awaits__isnull=False), name="passage_never_dropped"
-            ),
+            models.CheckConstraint(condition=models.Q(start__lte=models.F("end")), name="passage_runs_forward")
         ]
-        indexes = [models.Index(fields=["said_at"], condition=models.Q(doubts=True), name="passage_that_doubts")]
 
     def __str__(self) -> str:
-        return self.text
+        return self.quote
 
-    @property
-    def order(self) -> tuple[datetime, int, int]:
-        return self.said_at, self.arrival, self.position
-
-    @property
-    def statement(self) -> Statement:
-        return Statement(
-            text=self.text,
-            start=self.start,
-            end=self.end,
-            subject=self.subject,
-            relation=self.relation,
-            object=self.object,
-            entities=tuple(self.names),
-            about_speaker=self.about_speaker,
-            english=self.english,
-        )
+    @classmethod
+    def spanning(cls, document: Document, start: int, end: int) -> "Passage":
+        said = {"speaker": document.speaker, "observed_at": document.observed_at}
+        return cls(document=document, start=start, end=end, quote=document.text[start:end], **said)

@@ -1,12 +1,14 @@
 from django.db import models
 
 from memory.models.beliefs import Belief
+from memory.models.claims import Claim
 from memory.models.constraints import from_0_to_1, one_of
 from memory.models.datasets import Dataset
-from memory.models.documents import Document, Passage
+from memory.models.documents import Document
+from memory.models.end_users import Ownable
 
 
-class Conflict(models.Model):
+class Conflict(Ownable):
     """One disputed point. Its facts are the ends of its edges, and its status follows from their states."""
 
     class Status(models.TextChoices):
@@ -40,7 +42,7 @@ class Conflict(models.Model):
         return f"Conflict {self.pk} ({self.status})"
 
 
-class Edge(models.Model):
+class Edge(Ownable):
     """`source` contradicts, supersedes, refutes, supports or depends on `target`. Edges are voided, never deleted."""
 
     class Kind(models.TextChoices):
@@ -66,12 +68,12 @@ class Edge(models.Model):
     confidence = models.FloatField(default=1)
     judged_by = models.CharField(max_length=200, help_text="The engine or the person.")
 
-    # The source's passage that the verdict rests on. The edge retires nothing unless it stands.
-    passage = models.ForeignKey(Passage, models.CASCADE, null=True, blank=True, related_name="+")
+    # The source's claim that the verdict rests on. The edge retires nothing unless it stands.
+    claim = models.ForeignKey(Claim, models.CASCADE, null=True, blank=True, related_name="+")
     # For `refutes`: the document that is discredited. The target falls only if nothing else confirms it.
     document = models.ForeignKey(Document, models.CASCADE, null=True, blank=True, related_name="+")
     # For a decision, by a person or by trust: the last document that had arrived. The edge holds, whatever the
-    # dates say, until the target gains a passage that arrived after it.
+    # dates say, until the target gains a claim that arrived after it.
     horizon = models.PositiveBigIntegerField(null=True, blank=True)
 
     weight = models.FloatField(default=1, help_text="For `supports`.")

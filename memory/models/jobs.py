@@ -1,3 +1,4 @@
+from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
@@ -6,24 +7,27 @@ from memory.models.datasets import Dataset
 
 
 class Job(models.Model):
-    """Reads its documents, then checks their passages, one batch per lease."""
+    """Reads its documents, then checks their claims, one batch per lease."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
 
     UNFINISHED = (State.QUEUED, State.RUNNING)
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="jobs")
+    sender = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     actor = models.CharField(max_length=200)
-    state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
+    state = models.CharField(max_length=9, choices=State, default=State.QUEUED)
     error = models.TextField(blank=True)
     # What was sent, in order: {"id", "duplicate"} for each document.
     sent = models.JSONField(default=list)
     # What the files held that could not be read: {"source", "cause"}.
     unread = models.JSONField(default=list)
+    masked = models.PositiveIntegerField(default=0, help_text="How many secrets were masked in what was sent.")
     is_long = models.BooleanField(default=False, db_default=False, help_text="It queues apart from short ones.")
     leased_until = models.DateTimeField(null=True)
     # Leases taken since the last finished batch. More than one means that a runner died holding it.
@@ -34,7 +38,7 @@ class Job(models.Model):
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [one_of("state", ["queued", "running", "done", "failed"])]
+        constraints = [one_of("state", ["queued", "running", "done", "failed", "cancelled"])]
         indexes = [models.Index(fields=["state", "updated_at"]), models.Index(fields=["dataset", "updated_at"])]
 
     def __str__(self) -> str:

@@ -9,7 +9,7 @@ from language.extracting.values import Agreement, compare_values, values_in
 from language.words import terms
 from memory.checking.decided import is_ruled_out
 from memory.checking.findings import Clash
-from memory.models import Dataset, Kind, Passage
+from memory.models import Claim, Dataset, Kind
 from memory.recalling.chains import Chain
 from memory.recalling.first_facts import ON_POINT
 from memory.recalling.retrieve import is_long
@@ -51,7 +51,7 @@ def find_other_answer(dataset: Dataset, first: Chain, others: list[Chain]) -> Cl
 def _first_clash(dataset: Dataset, first: Chain, rivals: Iterable[Chain]) -> Clash | None:
     for second in rivals:
         ids = [chain.last.passages[0].id for chain in (first, second)]
-        earlier, later = sorted(Passage.objects.filter(pk__in=ids).with_documents(), key=lambda each: each.order)
+        earlier, later = sorted(Claim.objects.filter(pk__in=ids).with_documents(), key=lambda each: each.order)
         reason = f"They answer one question differently: {first.reading.value} and {second.reading.value}."
         # No judge saw these two sentences, so this is never more than a suspicion.
         clash = Clash(earlier, later, Judgement(Verdict.CONFLICT, dataset.suspicion, reason))

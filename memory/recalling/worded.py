@@ -9,7 +9,7 @@ from language.engine.protocols import Answerer, Assertion, Inquiry, Judgement, R
 from memory.actions.verdicts import suspect_conflict
 from memory.checking.decided import is_ruled_out
 from memory.checking.findings import Clash
-from memory.models import Conflict, Kind, Passage, Policy
+from memory.models import Claim, Conflict, Kind, Policy
 from memory.recalling.chains import Chain
 from memory.recalling.reply import Point, Reply, points_of, repeats_history
 from memory.recalling.supply import facts_to_supply
@@ -97,10 +97,10 @@ def _suspected(view: View, judge: str, clashing: Sequence[FactOut]) -> list[Conf
         return []
     if not known() and view.may_queue_suspicions:
         latest = [fact.passages[0].id for fact in clashing if fact.kind == Kind.FACT and fact.passages]
-        passages = sorted(Passage.objects.filter(pk__in=latest).with_documents(), key=lambda each: each.order)
+        claims = sorted(Claim.objects.filter(pk__in=latest).with_documents(), key=lambda each: each.order)
         doubt = (dataset.suspect_threshold + dataset.effect_threshold) / 2
         judgement = Judgement(Verdict.CONFLICT, doubt, "They answer one question differently.")
-        clashes = (Clash(earlier, later, judgement) for earlier, later in combinations(passages, 2))
+        clashes = (Clash(earlier, later, judgement) for earlier, later in combinations(claims, 2))
         if clash := next((each for each in clashes if not is_ruled_out(each)), None):
             suspect_conflict(dataset, clash, judge)
     return known()

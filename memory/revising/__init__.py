@@ -1,1 +1,1 @@
-"""Step 4: work out what is believed from passages, edges and decisions."""
+"""Step 4: work out what is believed from claims, edges and decisions."""

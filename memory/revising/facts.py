@@ -1,6 +1,6 @@
-"""The states of facts, as a pure function of passages, edges and decisions.
+"""The states of facts, as a pure function of claims, edges and decisions.
 
-The graph's nodes are belief ids with the attributes `kind`, `state`, `importance`, `successor_id` and `passages`.
+The graph's nodes are belief ids with the attributes `kind`, `state`, `importance`, `successor_id` and `claims`.
 An edge's `ground` is a `Ground`. `graph.graph["documents"]` maps ids to `DocumentState`.
 """
 
@@ -19,7 +19,7 @@ Fallen = frozenset[tuple[str, int]]
 
 @dataclass(frozen=True, order=True)
 class Place:
-    """A passage. Places sort by when they were said, then by arrival."""
+    """A claim. Places sort by when they were said, then by arrival."""
 
     said_at: datetime
     arrival: int
@@ -40,7 +40,7 @@ class Ground:
     kind: str
     source: int | None
     target: int
-    passage: Place | None = None
+    claim: Place | None = None
     document: int | None = None
     horizon: int | None = None
 
@@ -67,7 +67,7 @@ class _Evidence:
     def __init__(self, graph: nx.MultiDiGraph) -> None:
         self.documents: dict[int, DocumentState] = graph.graph["documents"]
         self.facts: dict[int, list[Place]] = {
-            node: data["passages"] for node, data in graph.nodes(data=True) if data.get("kind") == "fact"
+            node: data["claims"] for node, data in graph.nodes(data=True) if data.get("kind") == "fact"
         }
         self.grounds: list[Ground] = [
             ground for _, _, ground in graph.edges(data="ground") if ground and ground.target in self.facts
@@ -94,7 +94,7 @@ class _Evidence:
         successors: dict[int, int] = {}
         # A decision outranks the judge, and any earlier decision the other way: two facts cannot retire each other.
         # After that, the successor is whatever replaced the fact first.
-        for ground in sorted(holding, key=lambda g: (0, -g.horizon) if g.horizon is not None else (1, g.passage)):
+        for ground in sorted(holding, key=lambda g: (0, -g.horizon) if g.horizon is not None else (1, g.claim)):
             overruled = decided.get((ground.target, ground.source), -1) >= (ground.horizon or 0)
             if ground.source is not None and not overruled:
                 successors.setdefault(ground.target, ground.source)
@@ -109,15 +109,15 @@ class _Evidence:
         return documents | {("fact", fact) for fact in rejected | bare}
 
     def _holds(self, ground: Ground, fallen: Fallen) -> bool:
-        if ("fact", ground.source) in fallen or (ground.passage and not self._stands(ground.passage, fallen)):
+        if ("fact", ground.source) in fallen or (ground.claim and not self._stands(ground.claim, fallen)):
             return False
         if ground.document is not None:
             return True
         if ground.horizon is not None:
             # Discrediting is left out here, or a fall could cause a fall and the search above would not end.
             return all(place.arrival <= ground.horizon for place in self._standing(ground.target, frozenset()))
-        passage = ground.passage
-        return passage is not None and all(place < passage for place in self._standing(ground.target, fallen))
+        claim = ground.claim
+        return claim is not None and all(place < claim for place in self._standing(ground.target, fallen))
 
     def _standing(self, fact: int, fallen: Fallen) -> list[Place]:
         return [place for place in self.facts[fact] if self._stands(place, fallen)]

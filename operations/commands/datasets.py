@@ -42,7 +42,7 @@ def remember(
     if paths and (source or speaker or observed_at):
         raise click.UsageError("--source, --speaker and --observed-at go with --text. A file is its own source.")
     open_store()
-    from memory.access.credentials import OWNER, owner
+    from memory.access.credentials import owner
     from memory.actions.datasets import create_dataset
     from memory.actions.files import remember_files
     from memory.actions.remember import remember
@@ -53,7 +53,7 @@ def remember(
     given = {"text": text, "source": source, "speaker": speaker, "observed_at": observed_at}
     documents = [] if paths else [new_document(validated(DocumentIn, given))]
     dataset = Dataset.objects.filter(name=name).first() or create_dataset(name, owner())
-    job = remember_files(dataset, _files(paths), OWNER) if paths else remember(dataset, documents, OWNER)
+    job = remember_files(dataset, _files(paths), owner()) if paths else remember(dataset, documents, owner())
     _report(job, as_json=as_json)
 
 

@@ -71,7 +71,7 @@ class Remember(Step):
         return set(checked.values_list("digest", flat=True)) == digests
 
     def take(self, dataset: Dataset, user: User) -> None:
-        job = wait_for(remember(dataset, self.new_documents, user.username), take_part=True)
+        job = wait_for(remember(dataset, self.new_documents, user), take_part=True)
         if job.state == Job.State.FAILED:
             raise StateError("step", f"The document is stored, but its check failed: {job.error}")
 
@@ -159,7 +159,7 @@ AnyStep = Annotated[Remember | Conclude | Investigate | Undo | Say, Field(discri
 
 
 def _first_fact(dataset: Dataset, source: str) -> int:
-    fact = dataset.beliefs.filter(passages__document__source=source).order_by("passages__position").first()
+    fact = dataset.beliefs.filter(claims__document__source=source).order_by("claims__position").first()
     if fact is None:
         raise _missing(source)
     return fact.pk

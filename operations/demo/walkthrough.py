@@ -56,7 +56,7 @@ class Walkthrough:
         # Together, so that an interrupted start leaves a dataset that is known for a copy, or nothing.
         with transaction.atomic():
             dataset = create_dataset(next(n for n in names if not Dataset.objects.filter(name=n).exists()), user)
-            remember(dataset, story.opening.new_documents, user.username)
+            remember(dataset, story.opening.new_documents, user)
         walkthrough = cls(story, dataset, user)
         walkthrough.prepare()
         return walkthrough

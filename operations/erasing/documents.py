@@ -9,7 +9,7 @@ from memory.actions.draft import Draft, Revised, locked, revision
 from memory.actions.entities import link_entities
 from memory.actions.purge import purge
 from memory.actions.settle import settle
-from memory.models import ERASED, Belief, Dataset, Document, Edge, Kind, Mention, Passage, State
+from memory.models import ERASED, Belief, Claim, Dataset, Document, Edge, Kind, Mention, Passage, State
 from memory.models.walks import in_chunks, where_in, with_dependants
 from memory.revising.changes import Change
 from operations.erasing.plan import Plan, plan_erasure
@@ -107,9 +107,10 @@ def _blank_documents(ids: list[int]) -> None:
         # The digest would confirm a guess at the text. `read` keeps a waiting job from reading it.
         Document.objects.filter(pk=pk).update(**blank, digest=f"erased-{pk}", read=True)
     for chunk in in_chunks(ids):
-        passages = Passage.objects.filter(document__in=chunk)
-        passages.filter(fact=None).delete()
-        passages.update(text="", quote="", names=[], start=0, end=0, doubts=False, awaits=None, **NO_TRIPLE)
+        claims = Claim.objects.filter(document__in=chunk)
+        claims.filter(fact=None).delete()
+        Passage.objects.filter(document__in=chunk).update(quote="", speaker="", start=0, end=0)
+        claims.update(text="", names=[], start=0, end=0, doubts=False, awaits=None, **NO_TRIPLE)
 
 
 def _blank_reasons(dataset: Dataset, erasure: Erasure) -> None:
@@ -130,7 +131,7 @@ def _redact_the_rest(dataset: Dataset, erasure: Erasure) -> None:
     redact(dataset.investigations.all(), "question")
     redact(dataset.jobs.all(), "error", "unread")
     # A chat message takes its topic, and with it a name, from the answer before it.
-    redact(Passage.objects.filter(document__dataset=dataset).exclude(document__topic=""), "text", "names", *NO_TRIPLE)
+    redact(Claim.objects.filter(document__dataset=dataset).exclude(document__topic=""), "text", "names", *NO_TRIPLE)
     redact(dataset.documents.exclude(topic=""), "topic")
     gone = {each.source for each in erasure.documents} - set(dataset.documents.values_list("source", flat=True))
     for source in dataset.sources.all():
@@ -154,7 +155,7 @@ def _rebuild_entities(draft: Draft, erasure: Erasure) -> None:
             entities.filter(pk=entity.pk).update(aliases=aliases)
     for chunk in in_chunks(erasure.beliefs):
         Mention.objects.filter(belief__in=chunk).delete()
-    for passage in where_in(Passage.objects.filter(document__erased=False).select_related("fact"), "fact", relinked):
-        link_entities(draft, passage.fact, [name for name in passage.names if ERASED not in name])
+    for claim in where_in(Claim.objects.filter(document__erased=False).select_related("fact"), "fact", relinked):
+        link_entities(draft, claim.fact, [name for name in claim.names if ERASED not in name])
     for chunk in in_chunks(mentioned):
         entities.filter(Q(pk__in=chunk, mentions=None) | Q(merged_into__in=chunk, merged_into__mentions=None)).delete()

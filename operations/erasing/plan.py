@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from memory.engine import engine
-from memory.models import Dataset, Document, Passage
+from memory.models import Claim, Dataset, Document
 from memory.revising.changes import Fields
 from memory.search.cache import pack
 from operations.erasing.redaction import Redaction
@@ -28,12 +28,12 @@ def plan_erasure(dataset: Dataset, chosen: QuerySet[Document]) -> Plan:
     erased = dataset.documents.filter(Q(digest__in=chosen.values("digest")) | versions, erased=False)
     kept = dataset.documents.filter(erased=False).exclude(pk__in=erased.values("pk"))
     redaction = Redaction.of(erased, kept)
-    facts = Passage.objects.filter(document__in=erased).exclude(fact=None).values_list("fact", flat=True)
+    facts = Claim.objects.filter(document__in=erased).exclude(fact=None).values_list("fact", flat=True)
     stated = set(facts)
-    others = Passage.objects.filter(fact__in=facts, document__in=kept).with_documents()
-    # The last one wins: a passage that stands, and the latest of those.
-    heirs = sorted(others, key=lambda passage: (passage.document.stands, passage.order))
-    wordings = {passage.fact_id or 0: {part: getattr(passage, part) for part in PARTS} for passage in heirs}
+    others = Claim.objects.filter(fact__in=facts, document__in=kept).with_documents()
+    # The last one wins: a claim that stands, and the latest of those.
+    heirs = sorted(others, key=lambda claim: (claim.document.stands, claim.order))
+    wordings = {claim.fact_id or 0: {part: getattr(claim, part) for part in PARTS} for claim in heirs}
     for row in dataset.beliefs.values("pk", *PARTS).iterator():
         if row["pk"] not in stated and redaction.touches(row["text"]):
             wordings[row["pk"]] = {part: row[part] for part in PARTS}

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from language.extracting.wordlist import wordlist
 from language.words import STOP_WORDS
-from memory.models import ERASED, Document, Passage
+from memory.models import ERASED, Claim, Document
 
 SHORTEST_WORD = 3
 # Text with this many of the erased words repeats the document, even if each of them is an everyday word.
@@ -34,7 +34,7 @@ class Redaction:
         for row in kept.values_list("text", "source", "speaker", "external_id").iterator(50):
             words -= _words(row)
         telling = {word for word in words if not word.isalpha()} | _words(erased.values_list("speaker", flat=True))
-        for names, value in Passage.objects.filter(document__in=erased).values_list("names", "object"):
+        for names, value in Claim.objects.filter(document__in=erased).values_list("names", "object"):
             telling |= _words([*names, value])
         return cls(frozenset(words), frozenset(telling & words))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import networkx as nx
 
-from memory.models import ERASED, Dataset, Edge, Mention, Passage, State
+from memory.models import ERASED, Claim, Dataset, Edge, Mention, State
 from memory.models.snapshot import snapshot
 
 BELIEF_FIELDS = ("kind", "state", "disputed", "weight", "importance", "confidence", "subject", "relation", "object")
@@ -55,7 +55,7 @@ def _sources(dataset: Dataset) -> dict[int, list[str]]:
     """Those that stand or, for a fact with none left, those that it had."""
     documents = dataset.documents.filter(erased=False).defer("text").in_bulk()
     stating = defaultdict(list)
-    for fact, pk in Passage.objects.filter(document__dataset=dataset).order_by("pk").values_list("fact", "document"):
+    for fact, pk in Claim.objects.filter(document__dataset=dataset).order_by("pk").values_list("fact", "document"):
         if pk in documents:
             stating[fact].append(documents[pk])
     sources: dict[int, list[str]] = defaultdict(list)

@@ -50,7 +50,7 @@ def remember(
     if dataset and dataset.isprintable() and user.has_perm(CREATE_DATASETS) and not _exists(dataset):
         create_dataset(dataset, user)
     opened = _open(dataset, Role.MEMBER)
-    job = remembering.remember(opened, [document], user.username)
+    job = remembering.remember(opened, [document], user)
     job = wait_for(job) if wait else job
     if job.state == Job.State.FAILED:
         raise ToolError(f"The text is kept, but could not be checked. Send it again to retry. {job.error}")

@@ -1,7 +1,11 @@
 """One server, with no broker. In a run on PostgreSQL it has that store."""
 
+import pytest
+
 from tests.faults import cases
 from tests.harness import Caller, Server
+
+pytestmark = pytest.mark.models
 
 COUNT_FACTS = "from memory.models import Belief; print(Belief.objects.count())"
 

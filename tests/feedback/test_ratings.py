@@ -12,6 +12,8 @@ from sessions_app.models import Answer, Guidance, Session
 from sessions_app.shapes import details_of
 from tests.harness import Caller
 
+pytestmark = pytest.mark.scripted
+
 
 @pytest.fixture
 def beliefs(owner):

@@ -11,6 +11,8 @@ from memory.access import credentials
 from memory.models import ApiKey, SignInLink
 from tests.harness import Caller
 
+pytestmark = pytest.mark.scripted
+
 ROLES = ["reader", "member", "analyst", "admin"]
 
 
@@ -113,4 +115,6 @@ def test_a_dataset_can_be_deleted_with_all_that_it_holds(owner):
     owner.ask("How many loading bays does the Selby depot have?")
     owner.call("DELETE", "")
     assert Caller.in_process("late", aimed_at=owner.dataset).request("GET", "").status_code == 404
-    assert not any(apps.get_model(name).objects.exists() for name in ("memory.Passage", "sessions_app.Answer"))
+    assert not any(
+        apps.get_model(name).objects.exists() for name in ("memory.Passage", "memory.Claim", "sessions_app.Answer")
+    )

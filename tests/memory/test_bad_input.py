@@ -4,6 +4,8 @@ import pytest
 from language.engine import hub
 from memory.limits import MAX_TEXT_CHARACTERS
 
+pytestmark = pytest.mark.scripted
+
 
 @pytest.mark.parametrize(
     ("body", "status", "field", "cause"),

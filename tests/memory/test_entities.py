@@ -1,8 +1,11 @@
 """What is believed about an entity, and how it changed."""
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.memory.actions.cases import HIGH, LOW, two_budgets
+
+pytestmark = pytest.mark.scripted
 
 
 def path_of(caller, name):

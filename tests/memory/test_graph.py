@@ -1,8 +1,12 @@
 """Which part of a dataset is drawn, now and at earlier revisions."""
 
+import pytest
+
 from memory.models import Dataset
 from tests.large_store import seed
 from tests.memory.actions.cases import conclude
+
+pytestmark = pytest.mark.scripted
 
 
 def picture(graph):

@@ -12,6 +12,8 @@ from memory.models import Dataset, Document, Job
 from memory.search.cache import require_current_vectors
 from tests.faults.cases import sentences
 
+pytestmark = pytest.mark.scripted
+
 LENGTH = "How long is Fenn Bridge?"
 
 
@@ -111,6 +113,7 @@ def test_a_batch_that_the_database_interrupts_is_tried_again_but_not_for_ever(ow
     assert owner.get(f"/jobs/{job['id']}")["state"] == state
 
 
+@pytest.mark.models
 def test_a_change_of_embedding_model_is_noticed_and_reindex_mends_it(owner):
     from memory.actions.datasets import reindex
 

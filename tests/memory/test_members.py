@@ -13,6 +13,8 @@ from memory.access.roles import grant, role_in
 from memory.models import Dataset
 from memory.models.invitations import Invitation
 
+pytestmark = pytest.mark.scripted
+
 OURS = "/api/v1/datasets/ours"
 JSON = "application/json"
 PASSWORDS = {"password1": "a long passphrase", "password2": "a long passphrase"}

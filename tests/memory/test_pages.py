@@ -6,6 +6,8 @@ from django.contrib.auth.models import User
 from memory.access.roles import grant
 from memory.models import Dataset
 
+pytestmark = pytest.mark.scripted
+
 
 @pytest.fixture
 def reader(db, client):

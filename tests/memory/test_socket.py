@@ -29,7 +29,7 @@ def test_the_embedded_runner_reports_progress_and_revisions(server, remote):
         job = remote.post("/remember", text="Fenn Bridge is 80 metres long.")
         messages = read_until(connection, {"type": "job", "id": job["id"], "state": "done"})
     (revision,) = (message for message in messages if message["type"] == "revision")
-    assert {"belief", "entity", "passage", "document"} == {change["kind"] for change in revision["changes"]}
+    assert {"belief", "entity", "claim", "document"} == {change["kind"] for change in revision["changes"]}
 
 
 def test_an_old_snapshot_plus_the_revisions_since_equals_a_fresh_one(server, remote):

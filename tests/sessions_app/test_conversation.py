@@ -3,7 +3,7 @@ import pytest
 from language.engine.protocols import Judgement, Verdict
 from memory.actions.verdicts import suspect_conflict
 from memory.checking.findings import Clash
-from memory.models import Dataset, Document, Passage
+from memory.models import Claim, Dataset, Document
 from sessions_app.thread import Thread, about_speaker, standing_alone
 
 PROJECTS = """Project Lynx has a budget of 2 million euros. Ines Duarte leads Project Lynx.
@@ -104,7 +104,7 @@ def borderline(member, earlier_source):
     else:
         say(member, "I play the cello.", end_user="Ana")
     turn = say(member, "I own a red bicycle.", end_user="Ana")["qa_id"]
-    clash = Clash(*Passage.objects.with_documents().order_by("pk"), Judgement(Verdict.CONFLICT, 0.5, "Perhaps."))
+    clash = Clash(*Claim.objects.with_documents().order_by("pk"), Judgement(Verdict.CONFLICT, 0.5, "Perhaps."))
     suspect_conflict(Dataset.objects.get(), clash, "test")
     [asked] = member.get(f"/answers/{turn}")["clarifications"]
     return f"/answers/{turn}/clarification", asked["id"]

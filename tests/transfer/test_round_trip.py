@@ -113,7 +113,7 @@ def test_only_the_owner_imports_sessions_into_other_peoples_names(owner):
 
 
 def test_a_document_that_was_still_waiting_is_read_after_the_import(owner):
-    remember(Dataset.objects.get(), [NewDocument(LOW)], "ana")
+    remember(Dataset.objects.get(), [NewDocument(LOW)], User.objects.first())
     Job.objects.update(state="running")
     data = owner.request("GET", "/export").content
     owner.call("DELETE", "")

@@ -74,12 +74,13 @@ async function showReceipt() {
   dialog.querySelector(".receipt")?.setAttribute("open", "");
 }
 
-const stateOf = ({ fact }) => (fact ? standingOf(fact) : "pending");
+const statesOf = ({ facts, pending }) => [...facts.map(standingOf), ...(pending ? ["pending"] : [])];
 
 function factView(passage) {
-  const find = iconButton("locate", "Find it in the text", () => point([passage], marks.get(passage.id)));
-  const stated = passage.fact ? [beliefBadge(passage.fact), el("span.grow", beliefLink(passage.fact))] : [badge("pending"), el("span.grow.muted", "Not checked yet")];
-  return el("li.belief-line", { id: `passage-${passage.id}` }, stated, find);
+  const find = () => iconButton("locate", "Find it in the text", () => point([passage], marks.get(passage.id)));
+  const stated = passage.facts.map((fact) => [beliefBadge(fact), el("span.grow", beliefLink(fact))]);
+  if (passage.pending) stated.push([badge("pending"), el("span.grow.muted", "Not checked yet")]);
+  return el("li", { id: `passage-${passage.id}` }, stated.map((line) => el("div.belief-line", line, find())));
 }
 
 function markText(shown) {
@@ -92,7 +93,7 @@ function markText(shown) {
   let done = 0;
   marks.clear();
   for (const { start, end, within } of stretches(passages)) {
-    const state = MOST_TELLING.find((each) => within.some((passage) => stateOf(passage) === each));
+    const state = MOST_TELLING.find((each) => within.some((passage) => statesOf(passage).includes(each)));
     const mark = el("mark", { "data-mark": state, onclick: () => point(within, byId(`passage-${within[0].id}`)) }, slice(start, end));
     for (const passage of within) marks.set(passage.id, mark);
     nodes.push(slice(done, start), mark);

@@ -10,6 +10,8 @@ from language.engine.encoders import RERANKER_TEMPERATURE, AnyEmbedder, DefaultE
 from language.engine.lazy import adapted_model
 from language.engine.transformer import Transformer
 
+pytestmark = pytest.mark.models
+
 TEXTS = [
     "The ferry to Skerray leaves at 07:40.",
     "Fares rose.",

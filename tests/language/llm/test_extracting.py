@@ -7,6 +7,8 @@ from memory.engine import engine
 from memory.jobs.run import run_next_batch
 from tests.mock_model import error, fact
 
+pytestmark = pytest.mark.models
+
 DOSE = "Mara Lind takes 20 mg of zorbatine."
 
 

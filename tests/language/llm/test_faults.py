@@ -11,6 +11,8 @@ from memory.engine import engine
 from memory.jobs.run import run_next_batch
 from tests.mock_model import KEY, MockModel, Raw, completion, error, fact, rulings
 
+pytestmark = pytest.mark.models
+
 OLD, NEW = "Fenn Bridge is 80 metres long.", "Fenn Bridge is now 95 metres long."
 
 FAULTS = {

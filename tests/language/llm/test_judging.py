@@ -5,6 +5,8 @@ from language.llm.errors import LanguageModelError
 from memory.engine import engine
 from tests.mock_model import rulings
 
+pytestmark = pytest.mark.models
+
 OLD = "Fenn Bridge is 80 metres long."
 
 

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.memory.actions.cases import BUDGET, HIGH, LOW, latest, refused, state, states, two_budgets, undo
+
+pytestmark = pytest.mark.scripted
 
 
 def test_a_withdrawn_document_leaves_what_another_confirms_and_can_be_restored(owner):
@@ -60,6 +64,7 @@ def test_a_fact_fixed_to_agree_with_its_rival_settles_their_conflict(owner):
     assert (owner.conflicts(), state(owner, low)) == ([], "refuted")
 
 
+@pytest.mark.models
 def test_merging_two_names_reveals_their_clash_and_undo_parts_them_again(owner):
     def entities():
         return {each["name"]: each for each in owner.get("/entities")["items"]}

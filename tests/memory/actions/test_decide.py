@@ -5,6 +5,8 @@ from django.db import connection
 
 from tests.memory.actions.cases import BUDGET, HIGH, conclude, latest, refused, state, states, two_budgets, undo
 
+pytestmark = pytest.mark.scripted
+
 
 def decision(conflict):
     return f"/conflicts/{conflict['id']}/decision"
@@ -105,6 +107,7 @@ def test_when_the_kept_fact_is_refuted_the_one_that_lost_returns(owner):
     assert state(owner, high) == "alive"
 
 
+@pytest.mark.models
 def test_an_overruled_update_does_not_fire_again(owner):
     owner.remember("The Aldern depot is managed by Rui Costa.", source="Roster")
     owner.remember("Mei Tanaka has taken over as manager of the Aldern depot.", source="Notice")

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.harness import Caller
 from tests.memory.actions.cases import LOW, conclude, latest, refused, two_budgets, undo
+
+pytestmark = pytest.mark.scripted
 
 APPROVAL = "Does Project Heron need the approval of the board?"
 

@@ -17,6 +17,8 @@ from memory.auditing.why import explain
 from memory.models import Dataset
 from tests.memory.revising import naive
 
+pytestmark = pytest.mark.scripted
+
 FIELDS = ("state", "disputed", "importance", "confidence", "successor_id")
 
 

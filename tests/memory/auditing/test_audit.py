@@ -1,12 +1,15 @@
 import csv
 import io
 
+import pytest
 from django.contrib.auth.models import User
 
 from memory.models import Dataset
 from memory.recalling.past import view_at
 from memory.recalling.recall import recall
 from tests.memory.actions.cases import BUDGET, HIGH, LOW, conclude, latest, refused, two_budgets, undo
+
+pytestmark = pytest.mark.scripted
 
 
 def decided(caller):

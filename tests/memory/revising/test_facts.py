@@ -12,13 +12,13 @@ def place(document, day=1):
 
 
 def revise(facts, grounds, removed=()):
-    """facts: {id: its passages}. Returns each fact's state, and the discredited documents."""
+    """facts: {id: its claims}. Returns each fact's state, and the discredited documents."""
     documents = {
         each.document: DocumentState(each.document in removed, False) for all_ in facts.values() for each in all_
     }
     graph = nx.MultiDiGraph(documents=documents)
-    for pk, passages in facts.items():
-        graph.add_node(pk, kind="fact", state="alive", importance=0.5, successor_id=None, passages=passages)
+    for pk, claims in facts.items():
+        graph.add_node(pk, kind="fact", state="alive", importance=0.5, successor_id=None, claims=claims)
     graph.add_edges_from((ground.source or 0, ground.target, {"ground": ground}) for ground in grounds)
     changes = revise_facts(graph)
     states = {change.id: change.after.get("state", "alive") for change in changes if change.kind == "belief"}
@@ -34,11 +34,11 @@ def naive(facts, grounds, removed):
 
     def holds(ground):
         gone = removed | discredited
-        if ground.source in refuted or (ground.passage and ground.passage.document in gone):
+        if ground.source in refuted or (ground.claim and ground.claim.document in gone):
             return False
         if ground.horizon is not None:
             return all(each.arrival <= ground.horizon for each in standing(ground.target, removed))
-        return bool(ground.document) or all(each < ground.passage for each in standing(ground.target, gone))
+        return bool(ground.document) or all(each < ground.claim for each in standing(ground.target, gone))
 
     while True:
         blows = [ground for ground in grounds if ground.kind == "refutes" and holds(ground)]

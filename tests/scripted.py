@@ -1,0 +1,97 @@
+"""An engine with no model, for tests of what code decides. It reads only sentences of one shape.
+
+The words after the last `is`, `are`, `of`, `in`, `at`, `by`, `to` or `on` are a value, and those before it the point.
+Two sentences on one point are the same if their values are, an update if the later says "now" or "Correction:", and
+otherwise a conflict. "SOURCE is unreliable" discredits that source. A text answers a question if it has its words.
+"""
+
+import re
+import zlib
+
+import numpy as np
+
+from language.assembly import Engine
+from language.engine.protocols import Extraction, Judgement, Reading, Statement, Verdict
+from language.words import terms
+from sessions_app.reading.protocol import Act, Part
+
+SENTENCE = re.compile(r"[^\s#].*?(?:[.!?](?=\s|$)|$)", re.MULTILINE)
+SHAPE = re.compile(r"(?P<point>.*\b(?:is|are|of|in|at|by|to|on)) (?P<value>.+?)[.!]?")
+CHANGE = re.compile(r"\bnow\b ?|^Correction: ")
+NAME = re.compile(r"(?!(?:The|A|An|It|Correction)\b)\b[A-Z]\w+(?: [A-Z]\w+)*")
+DIMENSIONS = 384
+
+
+def _parts(text):
+    found = SHAPE.fullmatch(text := CHANGE.sub("", text))
+    return (found["point"], found["value"].strip()) if found else (text, "")
+
+
+def _share_of(question, text):
+    wanted = set(terms(question))
+    return len(wanted & set(terms(text))) / max(len(wanted), 1)
+
+
+class Scripted:
+    name = "scripted"
+
+    def embed(self, texts):
+        vectors = np.full((len(texts), DIMENSIONS), 1e-4, np.float32)
+        for row, text in enumerate(texts):
+            for term in terms(text):
+                vectors[row, zlib.crc32(term.encode()) % DIMENSIONS] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def extract(self, text, *, speaker="", said_on=None):
+        stated = (found for found in SENTENCE.finditer(text) if not found[0].endswith("?"))
+        return [self._statement(found, speaker) for found in stated]
+
+    def extract_each(self, excerpts):
+        return (Extraction(self.extract(each.text, speaker=each.speaker)) for each in excerpts)
+
+    def compare(self, pairs):
+        return [self._judgement(earlier.text, later.text) for earlier, later in pairs]
+
+    def may_discredit(self, statement):
+        return "unreliable" in statement.text
+
+    def discredits(self, statement, documents):
+        named = (each.source and each.source in statement.text for each in documents)
+        return [Judgement(Verdict.DISCREDITS if is_named else Verdict.COMPATIBLE, 0.95, "") for is_named in named]
+
+    def relevance(self, question, texts):
+        return [_share_of(question, text) for text in texts]
+
+    def read(self, question, texts):
+        return [Reading(0.95 * (_share_of(question, text) == 1), 0, _parts(text)[1] or text) for text in texts]
+
+    def _statement(self, found, speaker):
+        text = re.sub(r"\b[Mm]y\b", f"{speaker}'s", re.sub(r"\bI\b", speaker, found[0])) if speaker else found[0]
+        (point, value), names = _parts(text), NAME.findall(text)
+        subject = names[0] if names else point
+        relation = point.partition(subject)[2].strip()
+        index = {"subject": subject, "relation": relation, "object": value, "entities": tuple(names)}
+        return Statement(text, *found.span(), **index, about_speaker=text != found[0])
+
+    def _judgement(self, earlier, later):
+        (point, value), (other_point, other_value) = _parts(earlier), _parts(later)
+        if terms(point) != terms(other_point):
+            return Judgement(Verdict.COMPATIBLE, 0.95, "")
+        if value.casefold() == other_value.casefold():
+            return Judgement(Verdict.SAME, 0.95, "")
+        verdict = Verdict.UPDATE if CHANGE.search(later) else Verdict.CONFLICT
+        return Judgement(verdict, 0.95, f"One says {value}, and the other {other_value}.")
+
+
+def scripted_engine():
+    one = Scripted()
+    return Engine(embedder=one, extractor=one, judge=one, ranker=one, reader=one, section_reader=one)
+
+
+def read_turn(_, sentences):
+    """A question ends in its mark, and a rule starts with "Always" or "Never". The rest are facts."""
+
+    def act(text):
+        return Act.QUESTION if text.endswith("?") else Act.RULE if text.startswith(("Always", "Never")) else Act.FACT
+
+    return [Part(text, act(text), 0.99) for text in sentences]
