@@ -57,9 +57,9 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^readyz$"]
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    # Browsers' preload lists ask for a year, so a month binds nobody's domain for good.
+    # For this host alone: its subdomains, and browsers' preload lists, are for the domain's owner to decide on.
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies are shared between the ports of a host, so these must not collide with another Django site's.
 SESSION_COOKIE_NAME = "revisor_session"
 CSRF_COOKIE_NAME = "revisor_csrf"

@@ -137,6 +137,12 @@ class Server(Process):
         return self.run("user", name, "--url", self.url, *options)
 
 
+def sign_in(client, link, **headers):
+    """Opens a sign-in link with an httpx client, and presses its button."""
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', client.get(link, headers=headers).text)[1]
+    return client.post(link, data={"csrfmiddlewaretoken": token}, headers=headers)
+
+
 def eventually(check):
     deadline = time.monotonic() + PATIENCE
     while not (result := check()):

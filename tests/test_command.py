@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.harness import REVISOR, Caller, Server
+from tests.harness import REVISOR, Caller, Server, sign_in
 
 ROOT = Path(__file__).parent.parent
 
@@ -69,7 +69,7 @@ def test_an_installed_wheel_runs_the_main_job_from_another_directory(tmp_path):
     with Server(home, "--demo", command=shutil.which("revisor", path=tmp_path / "env/bin")) as server:
         with httpx.Client(base_url=server.url, follow_redirects=True, trust_env=False) as browser:
             assert browser.get("/readyz").status_code == 200
-            assert "demo-two-reports" in browser.get(server.link).text
+            assert "demo-two-reports" in sign_in(browser, server.link).text
             assert browser.get("/datasets/demo-two-reports/graph").status_code == 200
             for asset in (ROOT / "static").rglob("*.js"):
                 assert browser.get(f"/{asset.relative_to(ROOT)}").status_code == 200

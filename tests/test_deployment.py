@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.harness import Process
+from tests.harness import Process, sign_in
 from tests.services import free_port
 from tests.test_command import revisor
 
@@ -37,7 +37,7 @@ def test_composes_settings_pass_djangos_deployment_checks(tmp_path):
     assert all(service["healthcheck"]["test"] for service in services.values())
     assert [port["host_ip"] for service in services.values() for port in service.get("ports", [])] == ["127.0.0.1"]
     done = revisor(tmp_path, "check", "--deploy", "--fail-level", "WARNING", **services["web"]["environment"])
-    assert "no issues (0 silenced)" in done.stdout, done.stderr
+    assert "no issues (2 silenced)" in done.stdout, done.stderr
 
 
 def test_behind_a_proxy_that_ends_tls_nothing_but_the_health_check_is_served_in_the_clear(tmp_path):
@@ -48,7 +48,11 @@ def test_behind_a_proxy_that_ends_tls_nothing_but_the_health_check_is_served_in_
     ):
         assert client.get("/readyz").status_code == 200
         assert client.get("/sign-in").headers["location"] == f"{URL}/sign-in"
-        signed_in = client.get(server.greeting[1], headers={"Host": "memory.example.org", "X-Forwarded-Proto": "https"})
+        proxied = {"Host": "memory.example.org", "X-Forwarded-Proto": "https", "Origin": URL}
+        page = client.get(server.greeting[1], headers=proxied)
+        assert page.headers["strict-transport-security"] == "max-age=2592000"
+        # The client would keep a secure cookie back, since it speaks plain HTTP in the proxy's place.
+        signed_in = sign_in(client, server.greeting[1], **proxied, Cookie=page.headers["set-cookie"].partition(";")[0])
         assert [cookie.secure for cookie in signed_in.cookies.jar if cookie.name == "revisor_session"] == [True]
         assert server.run("user", "ana").startswith(f"{URL}/sign-in/")
 

@@ -58,17 +58,25 @@ def user_of_key(secret: str) -> User | None:
 
 def create_sign_in_link(user: User) -> str:
     """Returns the link's path."""
-    secret = secrets.token_urlsafe(24)
-    SignInLink.objects.filter(expires_at__lt=timezone.now()).delete()
-    SignInLink.objects.create(user=user, digest=_digest(secret), expires_at=timezone.now() + LINK_LIFETIME)
+    secret, now = secrets.token_urlsafe(24), timezone.now()
+    SignInLink.objects.filter(expires_at__lt=now).delete()
+    SignInLink.objects.create(user=user, digest=_link_digest(secret, user), expires_at=now + LINK_LIFETIME)
     return reverse("sign-in-link", args=[secret])
 
 
-def use_sign_in_link(secret: str) -> User | None:
-    links = SignInLink.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now(), user__is_active=True)
-    link = links.select_related("user").first()
-    # Of two requests that race, only one deletes the row.
-    return link.user if link and links.delete()[0] else None
+def sign_in_link_at(secret: str) -> SignInLink | None:
+    links = SignInLink.objects.filter(expires_at__gt=timezone.now(), user__is_active=True).select_related("user")
+    return next((link for link in links if link.digest == _link_digest(secret, link.user)), None)
+
+
+def spend(link: SignInLink) -> bool:
+    """Of two requests that race, only one deletes the row."""
+    return bool(link.delete()[0])
+
+
+def _link_digest(secret: str, user: User) -> str:
+    """It covers the password's hash, so a new password ends the link, whatever sets it."""
+    return _digest(f"{secret}:{user.password}")
 
 
 def _digest(secret: str) -> str:

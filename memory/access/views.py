@@ -8,9 +8,10 @@ from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
 
-from memory.access.credentials import use_sign_in_link
+from memory.access.credentials import sign_in_link_at, spend
 from memory.access.rates import Rate
 from memory.limits import SIGN_IN_FAILURES, SIGN_IN_FAILURES_IN_ALL, SIGN_IN_SECONDS
 
@@ -21,11 +22,17 @@ BY_BOTH = Rate("sign-in", SIGN_IN_FAILURES, SIGN_IN_SECONDS)
 BY_NAME = Rate("sign-in-name", SIGN_IN_FAILURES_IN_ALL, SIGN_IN_SECONDS)
 
 
-@require_GET
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    """Not rate limited: a link cannot be guessed, and is the way in for someone whose name is locked."""
-    if user := use_sign_in_link(secret):
-        login(request, user)
+    """Opening the link spends nothing, so a mail scanner or a chat's preview gets no session.
+
+    Not rate limited: a link cannot be guessed, and is the way in for someone whose name is locked."""
+    link = sign_in_link_at(secret)
+    if link and request.method != "POST":
+        return render(request, "sign_in_link.html", {"person": link.user})
+    if link and spend(link):
+        login(request, link.user)
     return redirect("/" if request.user.is_authenticated else f"{reverse('sign-in')}?link=spent")
 
 

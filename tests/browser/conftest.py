@@ -13,6 +13,12 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 expect.set_options(timeout=PATIENCE_MS)
 
 
+def sign_in(page, link):
+    page.goto(link)
+    page.get_by_role("button", name="Sign in as").click()
+    page.wait_for_url(lambda url: "/sign-in" not in url)
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Per module, because Playwright's event loop makes the ORM refuse calls for as long as it runs."""
@@ -54,7 +60,9 @@ def new_page(browser, server, problems):
         page.on("console", lambda message: problems.append(message.text) if message.type == "error" else None)
         page.on("pageerror", lambda error: problems.append(error.stack or error.message))
         page.on("request", note_stranger)
-        if link:
+        if link and "/sign-in/" in link:
+            sign_in(page, link)
+        elif link:
             page.goto(link)
         return page
 

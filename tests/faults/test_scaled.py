@@ -12,7 +12,7 @@ from celery import Celery
 from playwright.sync_api import expect
 
 from memory.waking.runners import WORK_TASK
-from tests.browser.conftest import browser  # noqa: F401
+from tests.browser.conftest import browser, sign_in  # noqa: F401
 from tests.faults import cases
 from tests.harness import Process, Server, eventually
 from tests.services import Postgres, Redis
@@ -61,7 +61,7 @@ def deliver(site, times):
 def test_a_browser_sees_a_workers_change_live(site, caller, browser):  # noqa: F811
     caller.remember("Fenn Bridge is 80 metres long.", source="Survey")
     page = browser.new_page()
-    page.goto(site.web.link)
+    sign_in(page, site.web.link)
     page.goto(f"{site.web.url}/datasets/{caller.dataset}/graph")
     fact = page.locator(f"[data-belief-id='{caller.fact('80 metres')['id']}']").first
     expect(fact).to_have_attribute("data-state", "alive")

@@ -3,6 +3,8 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -63,13 +65,32 @@ def test_a_call_without_a_good_key_is_told_so(db, headers):
     assert (response.status_code, response.json()["field"]) == (401, "Authorization")
 
 
-def test_a_sign_in_link_works_once(db):
+def test_a_sign_in_link_works_once_and_a_preview_neither_spends_it_nor_gets_a_session(db):
     link = credentials.create_sign_in_link(credentials.owner())
-    first, second = Client(), Client()
-    first.get(link)
-    second.get(link)
-    assert first.get("/api/v1/datasets").status_code == 200
-    assert second.get("/api/v1/datasets").status_code == 401
+    preview, first, second = Client(enforce_csrf_checks=True), Client(), Client()
+    assert [preview.head(link).status_code, preview.post(link).status_code] == [200, 403]
+    assert "Sign in as owner" in preview.get(link).text
+    first.post(link)
+    second.post(link)
+    assert [each.get("/api/v1/datasets").status_code for each in (preview, first, second)] == [401, 200, 401]
+
+
+@pytest.mark.parametrize("way", ["the account page", "Django admin", "changepassword"])
+def test_a_new_password_ends_that_persons_older_links(db, client, monkeypatch, way):
+    ana, new = User.objects.create_user("ana"), "a long passphrase"
+    hers, anothers = map(credentials.create_sign_in_link, (ana, credentials.owner()))
+    if way == "the account page":
+        client.force_login(ana)
+        client.post("/account", {"new_password1": new, "new_password2": new})
+    elif way == "Django admin":
+        client.force_login(credentials.owner())
+        client.post(f"/admin/auth/user/{ana.pk}/password/", {"password1": new, "password2": new})
+    else:
+        monkeypatch.setattr("getpass.getpass", lambda prompt: new)
+        call_command("changepassword", "ana")
+    ana.refresh_from_db()
+    assert "link=spent" in Client().post(hers).url
+    assert [Client().post(link).url for link in (anothers, credentials.create_sign_in_link(ana))] == ["/", "/"]
 
 
 def test_a_sign_in_link_expires(client, db):
@@ -80,7 +101,8 @@ def test_a_sign_in_link_expires(client, db):
 
 def test_a_cookie_alone_cannot_write(db):
     client = Client(enforce_csrf_checks=True)
-    client.get(credentials.create_sign_in_link(credentials.owner()))
+    client.force_login(credentials.owner())
+    client.get("/")
     body = ({"name": "forged"}, "application/json")
     assert client.post("/api/v1/datasets", *body).status_code == 403
     token = client.cookies["revisor_csrf"].value

@@ -7,7 +7,7 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from memory.live.socket import ACCESS_ENDED
-from tests.harness import PATIENCE, Caller, Server
+from tests.harness import PATIENCE, Caller, Server, sign_in
 from tests.services import Redis
 
 
@@ -66,7 +66,8 @@ def test_a_socket_that_keeps_reconnecting_gets_each_revision_once_and_in_order(s
 
 
 def test_a_cookie_opens_a_socket_only_from_our_own_origin(server, remote):
-    cookie = f"revisor_session={httpx.get(server.link_for('owner'), trust_env=False).cookies['revisor_session']}"
+    with httpx.Client(trust_env=False) as client:
+        cookie = f"revisor_session={sign_in(client, server.link_for('owner')).cookies['revisor_session']}"
     with follow(server, remote, Cookie=cookie, Origin=server.url) as connection:
         assert read_until(connection, {"type": "ready"})
     for headers in ({"Origin": "http://evil.example"}, {"Origin": "http://127.0.0.1:1"}, {}):
