@@ -56,7 +56,7 @@ def thread_of(session: Session | None) -> Thread:
 def thread_at(answer: Answer) -> Thread:
     dataset = answer.session.dataset
     named = names_in(answer.question, known_names(dataset, answer.question))
-    behind = Q(belief__answers=answer) if answer.question else Q(belief__passages__document=answer.document_id)
+    behind = Q(belief__answers=answer) if answer.question else Q(belief__claims__document=answer.document_id)
     subjects = set(Mention.objects.filter(behind, is_subject=True).values_list("entity__name", flat=True))
     # An answer about several things gives "it" nothing to stand for.
     topic = full_name(dataset, named[0]) if named else subjects.pop() if len(subjects) == 1 else ""

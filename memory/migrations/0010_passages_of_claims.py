@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from django.db import migrations
+from django.db.models import OuterRef
 
 BATCH = 500
 
@@ -32,6 +33,13 @@ def rename_changes(apps: Any, schema_editor: Any) -> None:
                 revisions.filter(pk=pk).update(changes=renamed)
 
 
+def name_senders(apps: Any, schema_editor: Any) -> None:
+    """A job's actor is the name of the user who sent it."""
+    Document, Job = apps.get_model("memory", "Document"), apps.get_model("memory", "Job")
+    Job.objects.update(sender=apps.get_model("auth", "User").objects.filter(username=OuterRef("actor")).values("pk"))
+    Document.objects.update(sender=Job.objects.filter(pk=OuterRef("job")).values("sender"))
+
+
 def mark_datasets(apps: Any, schema_editor: Any) -> None:
     apps.get_model("memory", "Dataset").objects.update(upgrade_due=True)
 
@@ -39,4 +47,4 @@ def mark_datasets(apps: Any, schema_editor: Any) -> None:
 class Migration(migrations.Migration):
     dependencies = [("memory", "0009_tables_of_the_words")]
 
-    operations = [migrations.RunPython(step) for step in (make_passages, rename_changes, mark_datasets)]
+    operations = [migrations.RunPython(step) for step in (make_passages, rename_changes, name_senders, mark_datasets)]

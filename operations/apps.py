@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.apps import AppConfig, apps
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models.signals import post_migrate
+
+
+class OperationsConfig(AppConfig):
+    name = "operations"
+
+    def ready(self) -> None:
+        # The signal is sent only for apps with models.
+        post_migrate.connect(_upgrade, sender=apps.get_app_config("memory"))
+
+
+def _upgrade(plan: list[Any] | None = None, **_: object) -> None:
+    """Also when no migration ran, since an earlier start may have stopped in between."""
+    from operations.upgrading import upgrade_all
+
+    if plan:  # The live models fit only a store that has every migration.
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return
+    upgrade_all()
