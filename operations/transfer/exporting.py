@@ -1,5 +1,6 @@
 """Writing a dataset's export."""
 
+import base64
 import json
 import uuid
 from collections import defaultdict
@@ -15,8 +16,9 @@ from memory.access.roles import role_in
 from memory.errors import NotFoundError
 from memory.models import Dataset
 from memory.models.snapshot import snapshot
-from operations.transfer.checksum import Checksum
-from operations.transfer.records import FORMAT, RECORDS, VERSION
+from operations.transfer.format.checksum import Checksum
+from operations.transfer.format.parts import FORMAT
+from operations.transfer.format.version_2 import RECORDS, VERSION
 from operations.transfer.tables import LINKS, TABLES
 
 Fields = dict[str, Any]
@@ -39,7 +41,7 @@ def export_dataset(dataset: Dataset, user: User, file: IO[bytes]) -> None:
     checksum = Checksum()
 
     def write(kind: str, fields: Fields) -> str:
-        line = json.dumps({"type": kind, **fields}, ensure_ascii=False, default=datetime.isoformat)
+        line = json.dumps({"type": kind, **fields}, ensure_ascii=False, default=_as_text)
         file.write(line.encode() + b"\n")
         return line
 
@@ -53,6 +55,10 @@ def export_dataset(dataset: Dataset, user: User, file: IO[bytes]) -> None:
                 checksum.add(write(kind, fields))
                 count += 1
     write("end", {"records": count, "sha256": str(checksum)})
+
+
+def _as_text(value: datetime | bytes | memoryview) -> str:
+    return value.isoformat() if isinstance(value, datetime) else base64.b64encode(value).decode()
 
 
 class _Export:
@@ -81,8 +87,12 @@ class _Export:
         return self._fields(kind, Q())
 
     def _users(self) -> Iterator[Fields]:
-        owners = [rows.filter(self.own).values("user") for rows in map(self._rows, ("session", "guidance"))]
-        for user in User.objects.filter(Q(pk=self.user.pk) | Q(pk__in=owners[0]) | Q(pk__in=owners[1])).order_by("pk"):
+        named = Q(pk=self.user.pk)
+        for kind, record in RECORDS.items():
+            for column in (name for name, target in record.refers.items() if target == "user"):
+                rows = self._rows(kind).filter(self.own if kind in ("session", "guidance") else Q())
+                named |= Q(pk__in=rows.values(column))
+        for user in User.objects.filter(named).order_by("pk"):
             yield {"id": user.pk, "name": user.username, "role": role_in(self.dataset, user)}
 
     def _sessions(self) -> Iterator[Fields]:
@@ -114,4 +124,5 @@ class _Export:
 
     def _fields(self, kind: str, chosen: Q) -> Iterator[Fields]:
         columns = [name for name in RECORDS[kind].model_fields if name not in LINKS]
-        return self._rows(kind).filter(chosen).order_by("pk").values(*columns).iterator(500)
+        at_once = 1 if kind == "file" else 500  # A file has its original.
+        return self._rows(kind).filter(chosen).order_by("pk").values(*columns).iterator(at_once)

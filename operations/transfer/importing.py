@@ -16,13 +16,19 @@ from memory.errors import RefusalError, StateError
 from memory.models import ERASED, Dataset, Document, Job
 from memory.search.cache import pack
 from memory.waking.runners import wake_runners
-from operations.transfer.owners import Owners, settle_owners
+from operations.transfer.owners import Owners
 from operations.transfer.reading import Export
 from operations.transfer.tables import LINKS, TABLES
 
 BATCH = 500
 # These can name a row that is not written yet.
-FORWARD = {"job": "sent", "entity": "merged_into_id", "belief": "successor_id", "guidance": "permanent_id"}
+FORWARD = {
+    "job": "sent",
+    "passage": "reply_to_id",
+    "entity": "merged_into_id",
+    "belief": "successor_id",
+    "guidance": "permanent_id",
+}
 
 
 def import_dataset(export: Export, importer: User, name: str = "", heirs: Mapping[str, User] | None = None) -> Dataset:
@@ -40,8 +46,9 @@ def import_dataset(export: Export, importer: User, name: str = "", heirs: Mappin
             dataset = create_dataset(name, importer)
             settings = given.model_dump(exclude={"id", "name"})
             Dataset.objects.filter(pk=dataset.pk).update(**settings, revision=len(export.records["revision"]))
-            owners = settle_owners(export, dataset, importer, heirs)
-            _Import(export, dataset, vectors, owners).write()
+            owners = Owners(export, dataset, importer, heirs)
+            _Import(export, dataset, vectors, owners.ids).write()
+            owners.hand_over()
             wake_runners()
     except (DataError, IntegrityError) as error:
         raise RefusalError("file", f"The database refuses what the file holds: {error}") from error
@@ -64,8 +71,8 @@ def _vectors(export: Export) -> dict[int, bytes]:
 class _Import:
     """Rows are written in the order of their old ids, because ids order documents, ratings and answers."""
 
-    def __init__(self, export: Export, dataset: Dataset, vectors: dict[int, bytes], owners: Owners) -> None:
-        self.export, self.dataset, self.vectors, self.owners = export, dataset, vectors, owners
+    def __init__(self, export: Export, dataset: Dataset, vectors: dict[int, bytes], users: dict[int, int]) -> None:
+        self.export, self.dataset, self.vectors, self.users = export, dataset, vectors, users
         self.ids: dict[str, dict[int, int]] = defaultdict(dict)
         self.ids["dataset"] = dict.fromkeys(export.records["dataset"], dataset.pk)
         self.gone: dict[tuple[str, int], int] = {}
@@ -97,8 +104,6 @@ class _Import:
         fields = record.renumbered(self._present, self._past)
         for name in (FORWARD.get(kind), *LINKS):
             fields.pop(name, None)
-        if "user_id" in fields:
-            fields["user_id"], fields["end_user"] = self.owners[record.user_id, record.end_user]
         if kind == "belief":
             fields["vector"] = self.vectors[record.id]
         elif kind == "entity":
@@ -111,11 +116,12 @@ class _Import:
         return fields
 
     def _present(self, kind: str, pk: int) -> int:
-        """0 for a row that is not written yet, and for a user."""
-        return self.ids[kind].get(pk, 0)
+        """0 for a row that is not written yet."""
+        return self.users[pk] if kind == "user" else self.ids[kind].get(pk, 0)
 
     def _past(self, kind: str, pk: int) -> int:
-        """History also names things that have been deleted. They get ids below zero, which no row will ever have."""
+        """History also names things that have been deleted. They get ids below zero, which no row will ever have.
+        So do users, so that undoing an imported revision can give nobody a right."""
         return self.ids[kind].get(pk) or self.gone.setdefault((kind, pk), -len(self.gone) - 1)
 
 

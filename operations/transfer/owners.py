@@ -1,45 +1,106 @@
-"""Whose the imported sessions become."""
+"""Whose the imported sessions, end users and documents become."""
 
-from collections import Counter
+import uuid
 from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
 
 from django.contrib.auth.models import User
 
 from memory.access.roles import grant
 from memory.models import Dataset, Role
+from operations.transfer.exporting import WITHHELD
 from operations.transfer.reading import Export
 
-Owners = dict[tuple[int, str], tuple[int, str]]
-"""From a user's id and an end user in the file, to those in the store."""
+LONGEST_STEM = 150  # Of an end user's name, leaving room for what tells it from another.
 
 
-def settle_owners(export: Export, dataset: Dataset, importer: User, heirs: Mapping[str, User]) -> Owners:
-    """Those who get no user here become end users of the importer, and stay apart from each other."""
-    users = _users(export, dataset, importer, heirs)
-    found = {(each.user_id, each.end_user) for kind in ("session", "guidance") for each in export.of(kind)}
-    labels = {(pk, end_user): end_user or export.records["user"][pk].name for pk, end_user in found}
-    uses = Counter(labels.values())
-    owners = {}
-    for (pk, end_user), label in labels.items():
-        if pk in users:
-            owners[pk, end_user] = users[pk].pk, end_user
+@dataclass(frozen=True)
+class StandIn:
+    """Holds the rows of a user of the file until they are handed over, so that no two users' rows are ever mixed."""
+
+    user: User
+    number: int  # The id and the name in the file.
+    name: str
+    heir: User
+    is_stranger: bool  # The heir is somebody else, who only looks after them.
+
+
+class Owners:
+    """Only the owner may put rows in other people's names. A name in a file never gives anybody a role."""
+
+    def __init__(self, export: Export, dataset: Dataset, importer: User, heirs: Mapping[str, User]) -> None:
+        self.dataset = dataset
+        self.ids: dict[int, int] = {}  # From a user's id in the file to that in the store.
+        self.stand_ins: list[StandIn] = []
+        for given in sorted(export.of("user"), key=lambda each: each.id != export.header.exported_by):
+            if (user := heirs.get(given.name)) and user != importer:
+                grant(dataset, user, given.role or Role.READER)
+            user = user or _counterpart(given.name, importer, is_exporter=given.id == export.header.exported_by)
+            if user is None or user.pk in self.ids.values():
+                stand_in = User.objects.create_user(f"imported-{uuid.uuid4().hex}", is_active=False)
+                self.stand_ins.append(StandIn(stand_in, given.id, given.name, user or importer, user is None))
+                user = stand_in
+            self.ids[given.id] = user.pk
+
+    def hand_over(self) -> None:
+        """Where the end users of several users come to one heir, those handed over are marked with their user's number.
+        Otherwise the heir's own Ana, now or later, would be taken for another key's."""
+        speaking = [each for each in self.stand_ins if self._names(each.user) - {"", WITHHELD}]
+        crowded = {each.heir for each in speaking if self._names(each.heir) - {"", WITHHELD}}
+        crowded |= {a.heir for a in speaking for b in speaking if a != b and a.heir == b.heir}
+        for each in self.stand_ins:
+            taken = self._names(each.heir)
+            for name in sorted(self._names(each.user)):
+                if name:
+                    new = _free(name, each.number, taken, marked=each.heir in crowded)
+                else:
+                    new = _free(each.name, each.number, taken, marked=False) if each.is_stranger else ""
+                taken.add(new)
+                self._move(each, name, new)
+            self._pass_on_what_was_sent(each)
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        for each in self.stand_ins:
+            User.objects.filter(pk=each.user.pk).delete()
+
+    def _names(self, user: User) -> set[str]:
+        """Of its end users, and the empty one if it has sessions or guidance of its own."""
+        return {
+            *self.dataset.end_users.filter(key=user).values_list("name", flat=True),
+            *self.dataset.sessions.filter(user=user).values_list("end_user", flat=True),
+            *self.dataset.guidance.filter(user=user).values_list("end_user", flat=True),
+        }
+
+    def _move(self, each: StandIn, name: str, new: str) -> None:
+        self.dataset.end_users.filter(key=each.user, name=name).update(key=each.heir, name=new)
+        self.dataset.sessions.filter(user=each.user, end_user=name).update(user=each.heir, end_user=new)
+        self.dataset.guidance.filter(user=each.user, end_user=name).update(user=each.heir, end_user=new)
+
+    def _pass_on_what_was_sent(self, each: StandIn) -> None:
+        """A sender may replace and forget what they sent. Of a stranger's, the heir gains that only for end users."""
+        documents = self.dataset.documents.filter(sender=each.user)
+        jobs = self.dataset.jobs.filter(sender=each.user)
+        if each.is_stranger:
+            documents = documents.exclude(sent_for=None)
+            jobs = jobs.filter(pk__in=documents.values("job"))
         else:
-            owners[pk, end_user] = importer.pk, label if uses[label] == 1 else f"{label[:175]} ({pk})"
-    return owners
+            self.dataset.files.filter(sender=each.user).update(sender=each.heir)
+        jobs.update(sender=each.heir)
+        documents.update(sender=each.heir)
 
 
-def _users(export: Export, dataset: Dataset, importer: User, heirs: Mapping[str, User]) -> dict[int, User]:
-    """Only the owner may put sessions in other people's names. A name in a file never gives anybody a role."""
-    users = {}
-    for user in export.of("user"):
-        if heir := heirs.get(user.name):
-            users[user.id] = heir
-            if heir != importer:
-                grant(dataset, heir, user.role or Role.READER)
-        elif importer.is_superuser and (namesake := User.objects.filter(username=user.name).first()):
-            users[user.id] = namesake
-        elif user.id == export.header.exported_by:
-            users[user.id] = importer
-        elif importer.is_superuser:
-            users[user.id] = User.objects.create_user(user.name)
-    return users
+def _counterpart(name: str, importer: User, *, is_exporter: bool) -> User | None:
+    if importer.is_superuser and (namesake := User.objects.filter(username=name).first()):
+        return namesake
+    if is_exporter:
+        return importer
+    return User.objects.create_user(name) if importer.is_superuser else None
+
+
+def _free(name: str, number: int, taken: set[str], *, marked: bool) -> str:
+    if not marked and name not in taken:
+        return name
+    marks = (f"{number}.{turn}" if turn else str(number) for turn in count())
+    return next(new for mark in marks if (new := f"{name[:LONGEST_STEM]} ({mark})") not in taken)

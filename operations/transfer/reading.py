@@ -3,19 +3,24 @@
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
 import networkx as nx
+from django.contrib.auth.models import User
 from pydantic import ValidationError
 
 from memory.api.common import cause_in
 from memory.errors import RefusalError
-from operations.transfer.checksum import Checksum
-from operations.transfer.records import FORMAT, RECORDS, VERSION, End, Header, Part
+from operations.transfer.format import version_1, version_2
+from operations.transfer.format.checksum import Checksum
+from operations.transfer.format.parts import FORMAT, End, Header, Part, Record, Records
+from operations.transfer.format.upgrading import from_1_to_2
+from operations.transfer.tables import TABLES
 
 Shape = TypeVar("Shape", bound=Part)
 
+VERSIONS = {1: version_1.RECORDS, 2: version_2.RECORDS}
 NOT_AN_EXPORT = "This is not a Revisor export. One starts with a line of JSON whose type is 'revisor-export'."
 # Files that are given by mistake, by their first bytes.
 MISTAKEN = {
@@ -42,19 +47,33 @@ class DamagedError(RefusalError):
 @dataclass
 class Export:
     header: Header
-    records: dict[str, dict[int, Any]] = field(default_factory=lambda: {kind: {} for kind in RECORDS})
-    lines: dict[tuple[str, int], int] = field(default_factory=dict)
+    records: Records
 
     def of(self, kind: str) -> list[Any]:
         """By id, which is also their order in time."""
         return [record for _, record in sorted(self.records[kind].items())]
 
 
+class _Written(Export):
+    """The records of the file's own version, with the number of each one's line."""
+
+    def __init__(self, header: Header) -> None:
+        self.shapes: dict[str, type[Record]] = VERSIONS[header.version]
+        self.lines: dict[tuple[str, int], int] = {}
+        super().__init__(header, {kind: {} for kind in self.shapes})
+
+
 def read_export(file: IO[bytes]) -> Export:
+    """Its records are of today's version, whichever the file has."""
+    written = _read(file)
+    return Export(written.header, from_1_to_2(written.records) if written.header.version == 1 else written.records)
+
+
+def _read(file: IO[bytes]) -> _Written:
     checksum = Checksum()
     lines = _lines(file)
     number, line = next(lines, (1, ""))
-    export = Export(_header(number, line))
+    export = _Written(_header(number, line))
     _count_in(checksum, number, line)
     first = number
     for number, line in lines:
@@ -72,7 +91,7 @@ def read_export(file: IO[bytes]) -> Export:
         raise DamagedError(number, f"It counts {end.records} records, but the file has {len(export.lines)}.")
     if len(export.records["dataset"]) != 1 or export.header.exported_by not in export.records["user"]:
         raise DamagedError(first, "The file must hold one dataset, and the user who exported it.")
-    for check in (_check_references, _check_uniqueness, _check_numbers, _check_merges):
+    for check in (_check_references, _check_uniqueness, _check_numbers, _check_merges, _check_widths):
         for key, cause in check(export):
             raise DamagedError(export.lines[key], cause)
     if end.sha256 not in (None, str(checksum)):
@@ -99,9 +118,9 @@ def _header(number: int, line: str) -> Header:
     if kind != FORMAT:
         raise DamagedError(number, NOT_AN_EXPORT if line else "The file is empty.")
     version = fields.get("version")
-    if isinstance(version, int) and version > VERSION:
-        cause = f"The file has format {version}, and this Revisor reads up to {VERSION}. Upgrade Revisor to import it."
-        raise DamagedError(number, cause)
+    if isinstance(version, int) and version not in VERSIONS:
+        cause = f"The file has format {version}, and this Revisor reads 1 to {max(VERSIONS)}."
+        raise DamagedError(number, f"{cause} Upgrade Revisor to import it.")
     return _shaped(Header, number, "the header", fields)
 
 
@@ -127,10 +146,10 @@ def _count_in(checksum: Checksum, number: int, line: str) -> None:
         raise DamagedError(number, "It holds a number that is not finite.") from None
 
 
-def _add(export: Export, number: int, kind: str, fields: dict[str, Any]) -> None:
-    if kind not in RECORDS:
+def _add(export: _Written, number: int, kind: str, fields: dict[str, Any]) -> None:
+    if kind not in export.shapes:
         raise DamagedError(number, f"The format has no type {kind[:40]!r}.")
-    record = _shaped(RECORDS[kind], number, f"this {kind}", fields)
+    record = _shaped(export.shapes[kind], number, f"this {kind}", fields)
     if earlier := export.lines.get((kind, record.id)):
         raise DamagedError(number, f"Line {earlier} already has {kind} {record.id}.")
     export.records[kind][record.id], export.lines[kind, record.id] = record, number
@@ -148,7 +167,7 @@ def _shaped(shape: type[Shape], number: int, noun: str, fields: dict[str, Any]) 
 Faults = Iterator[tuple[tuple[str, int], str]]
 
 
-def _check_references(export: Export) -> Faults:
+def _check_references(export: _Written) -> Faults:
     missing: list[str] = []
 
     def present(kind: str, pk: int) -> int:
@@ -162,16 +181,16 @@ def _check_references(export: Export) -> Faults:
             yield (kind, pk), f"This {kind} refers to {missing[0]}, which is not in the file."
 
 
-def _check_uniqueness(export: Export) -> Faults:
+def _check_uniqueness(export: _Written) -> Faults:
     seen: dict[tuple[object, ...], int] = {}
     for (kind, pk), number in export.lines.items():
-        if names := RECORDS[kind].unique:
+        if names := export.shapes[kind].unique:
             earlier = seen.setdefault((kind, *(getattr(export.records[kind][pk], name) for name in names)), number)
             if earlier != number:
                 yield (kind, pk), f"This {kind} has the same {' and '.join(names)} as that of line {earlier}."
 
 
-def _check_numbers(export: Export) -> Faults:
+def _check_numbers(export: _Written) -> Faults:
     latest = len(export.records["revision"])
     for kind, names in NUMBERED.items():
         for record in export.of(kind):
@@ -183,7 +202,19 @@ def _check_numbers(export: Export) -> Faults:
             yield ("revision", each.id), "Revisions are numbered from 1, and can undo only earlier ones."
 
 
-def _check_merges(export: Export) -> Faults:
+def _check_merges(export: _Written) -> Faults:
     merges = nx.DiGraph((each.id, each.merged_into_id) for each in export.of("entity") if each.merged_into_id)
     for loop in nx.simple_cycles(merges):
         yield ("entity", min(loop)), "This entity has been merged into itself."
+
+
+def _check_widths(export: _Written) -> Faults:
+    """The format sets no lengths. The columns do, and SQLite would not say so."""
+    for kind in export.shapes:
+        table = User if kind == "user" else TABLES[kind][0]
+        widths = {column.name: column.max_length for column in table._meta.fields if column.max_length}
+        widths = {"name": widths["username"]} if kind == "user" else widths
+        for record in export.of(kind):
+            for name, width in widths.items():
+                if len(getattr(record, name, "")) > width:
+                    yield (kind, record.id), f"Its {name} is longer than the {width} characters that a store holds."

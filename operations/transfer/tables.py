@@ -5,11 +5,14 @@ from django.db.models import Model
 from feedback.models import Rating
 from memory.models import (
     Belief,
+    Claim,
     Conflict,
     Dataset,
     Document,
     Edge,
+    EndUser,
     Entity,
+    File,
     Investigation,
     Job,
     Mention,
@@ -19,17 +22,20 @@ from memory.models import (
 )
 from sessions_app.models import Answer, Guidance, Session
 
-# Each with its path to the dataset.
+# In the order of the records, each with its path to the dataset.
 TABLES: dict[str, tuple[type[Model], str]] = {
     "dataset": (Dataset, "pk"),
+    "end_user": (EndUser, "dataset"),
     "source": (Source, "dataset"),
+    "file": (File, "dataset"),
     "job": (Job, "dataset"),
     "document": (Document, "dataset"),
+    "passage": (Passage, "document__dataset"),
     "investigation": (Investigation, "dataset"),
     "entity": (Entity, "dataset"),
     "belief": (Belief, "dataset"),
     "mention": (Mention, "belief__dataset"),
-    "passage": (Passage, "document__dataset"),
+    "claim": (Claim, "document__dataset"),
     "conflict": (Conflict, "dataset"),
     "edge": (Edge, "dataset"),
     "revision": (Revision, "dataset"),

@@ -1,5 +1,5 @@
-"""These fail when the store gains something that the export does not know. Either add it to the format and raise its
-version, or say here why it stays behind."""
+"""These fail when the store gains something that the export does not know. Either add it to the newest version of the
+format (a new one, if that has been released), or say here why it stays behind."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,8 @@ from django.apps import apps
 from pydantic import BaseModel
 
 from memory.actions.draft import RECORDED
-from operations.transfer.records import RECORDS
-from operations.transfer.references import CHANGED, DETAILS
+from operations.transfer.format import details_2
+from operations.transfer.format.version_2 import CHANGED, RECORDS
 from operations.transfer.tables import LINKS, TABLES
 from sessions_app.shapes import Details
 
@@ -53,7 +53,7 @@ def test_every_foreign_key_is_renumbered_and_every_choice_is_known():
         record = RECORDS[kind]
         for column in table._meta.fields:
             if column.is_relation and column.name != "dataset":
-                assert record.refers[column.attname] == column.related_model._meta.model_name
+                assert record.refers[column.attname].replace("_", "") == column.related_model._meta.model_name
             if column.choices:
                 known = get_args(record.model_fields[column.name].annotation)
                 assert {value for value, _ in column.choices} <= set(known), column
@@ -72,11 +72,24 @@ def test_every_id_inside_an_answer_is_renumbered():
     def outline(plan):
         return "id" if isinstance(plan, str) else {name: outline(inner) for name, inner in plan.items()}
 
-    assert outline(DETAILS) == plan_of(Details)
+    assert outline(details_2.IDS) == plan_of(details_2.Details)
+
+
+def test_the_format_has_room_for_all_that_an_answer_keeps():
+    def paths(schema, definitions, path=""):
+        """Of every field, and every choice that one has."""
+        schema = definitions.get(schema.get("$ref", "").rpartition("/")[2], schema)
+        inner = [(path, each) for each in (*schema.get("anyOf", ()), schema.get("items")) if each]
+        inner += [(f"{path}.{name}", each) for name, each in schema.get("properties", {}).items()]
+        own = {path, *(f"{path}={choice}" for choice in schema.get("enum", ()))}
+        return own.union(*(paths(each, definitions, name) for name, each in inner))
+
+    kept, known = (shape.model_json_schema(mode="serialization") for shape in (Details, details_2.Details))
+    assert not paths(kept, kept["$defs"]) - paths(known, known["$defs"])
 
 
 def test_the_manual_lists_every_field():
     manual = (Path(__file__).parents[2] / "docs/data.md").read_text()
     for kind, record in RECORDS.items():
         (row,) = re.findall(rf"^\| `{kind}` \|([^|]*)", manual, re.MULTILINE)
-        assert re.findall(r"`(\w+)`", row) == list(record.model_fields)[1:]
+        assert {"id", *re.findall(r"`(\w+)`", row)} == set(record.model_fields), kind

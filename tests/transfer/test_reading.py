@@ -49,7 +49,7 @@ def test_another_spelling_reads_the_same(data):
 @pytest.mark.parametrize(
     ("kind", "fields", "cause"),
     [
-        ("revisor-export", {"version": 2, "more": 1}, "format 2, and this Revisor reads up to 1"),
+        ("revisor-export", {"version": 3, "more": 1}, "format 3, and this Revisor reads 1 to 2"),
         ("revisor-export", {"type": "notes"}, "not a Revisor export"),
         ("rating", {"type": "opinion"}, "no type 'opinion'"),
         ("rating", {"score": 6}, "'score' of this rating"),
@@ -60,6 +60,8 @@ def test_another_spelling_reads_the_same(data):
         ("belief", {"text": "\ud800"}, "not valid UTF-8"),
         ("belief", {"revision": 99}, "the file has 19 revisions"),
         ("document", {"recorded_at": "soon"}, "'soon' is not a date"),
+        ("document", {"speaker": "n" * 201}, "speaker is longer than the 200"),
+        ("document", {"end_user_id": None}, "'end_user_id' of this document"),
         ("passage", {"document_id": 99}, "refers to document 99"),
         ("job", {"sent": [{"id": 99, "duplicate": False}]}, "refers to document 99"),
         ("edge", {"source_id": 10}, "does not join two beliefs"),

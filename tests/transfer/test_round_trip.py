@@ -22,7 +22,7 @@ from tests.memory.actions.cases import BUDGET, LOW, undo
 from tests.transfer.history import ERASED_WORDS, READERS_WORDS, check_what_it_left, live_through
 
 RELEASED = (Path(__file__).parent / "fixtures/export-1.jsonl").read_bytes()
-ID_FIELD = re.compile(r"(?!user_id|external_id)(\w+_)?ids?|arrival|horizon|clarified")
+ID_FIELD = re.compile(r"(?!user_id|sender_id|key_id|external_id)(\w+_)?ids?|arrival|horizon|clarified")
 
 
 def exported(name):
@@ -103,6 +103,7 @@ def test_the_first_releases_export_imports_and_its_sessions_go_to_whom_the_owner
     assert not stranger.memberships.exists()
 
 
+@pytest.mark.scripted
 def test_only_the_owner_imports_sessions_into_other_peoples_names(owner):
     namesake, users = User.objects.create_user("reader (rv_22222222)"), User.objects.count()
     move_to(owner, RELEASED, "moved")
@@ -112,6 +113,7 @@ def test_only_the_owner_imports_sessions_into_other_peoples_names(owner):
     assert owner.get("/sessions/private-session?end_user=reader (rv_22222222)")["answers"]
 
 
+@pytest.mark.scripted
 def test_a_document_that_was_still_waiting_is_read_after_the_import(owner):
     remember(Dataset.objects.get(), [NewDocument(LOW)], User.objects.first())
     Job.objects.update(state="running")
@@ -123,6 +125,7 @@ def test_a_document_that_was_still_waiting_is_read_after_the_import(owner):
     assert [fact["text"] for fact in owner.facts()] == [LOW]
 
 
+@pytest.mark.scripted
 def test_a_refused_import_leaves_nothing(owner, monkeypatch):
     assert owner.teammate("analyst").request("GET", "/export").status_code == 403
     assert upload(owner.teammate("admin"), RELEASED).json()["field"] == "role"

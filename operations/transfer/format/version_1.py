@@ -1,54 +1,11 @@
-"""The export format: each type of line, with its fields.
+"""Version 1, which Revisor 0.1.0 wrote. Released: never change it."""
 
-It is a promise, so it is spelt out here and not derived from the tables. Whatever is added raises VERSION, and has a
-default, so that older files still read.
-"""
+from typing import Annotated, Any, Literal, Self
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
-
-from memory.api.common import Fraction, Moment, Text
-from operations.transfer.references import CHANGED, DETAILS, Renumber, renumbered
-from sessions_app.shapes import Details
-
-FORMAT = "revisor-export"
-VERSION = 1
-
-Id = Annotated[int, Field(ge=1, lt=2**63)]
-Number = Annotated[int, Field(ge=0, lt=2**31)]
-Name = Annotated[Text, Field(max_length=200)]
-SourceName = Annotated[Text, Field(max_length=500)]
-Word = Annotated[str, Field(pattern=r"^[a-z][a-z_]{0,31}$")]
-
-
-class Part(BaseModel):
-    """An unknown field is refused: ignoring it would lose what it says."""
-
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class Record(Part):
-    refers: ClassVar[dict[str, Any]] = {}  # Fields that hold the ids of other lines, with the type of those lines.
-    recalls: ClassVar[dict[str, Any]] = {}  # The same, for ids of things that may have been deleted since.
-    unique: ClassVar[tuple[str, ...]] = ()
-
-    id: Id
-
-    def renumbered(self, present: Renumber, past: Renumber) -> dict[str, Any]:
-        """Its fields but `id`, with every id in them replaced."""
-        return renumbered(renumbered(self.model_dump(exclude={"id"}), self.refers, present), self.recalls, past)
-
-
-class Header(Part):
-    version: int
-    exported_at: Moment
-    exported_by: Id
-
-
-class End(Part):
-    records: int
-    sha256: str | None = None
+from operations.transfer.format.details_1 import Details, Unread
+from operations.transfer.format.parts import Fraction, Id, Moment, Number, Part, Record, Renumber, Text, Word, json_like
 
 
 class Dataset(Record):
@@ -69,14 +26,14 @@ class Dataset(Record):
 class User(Record):
     unique = ("name",)
 
-    name: Annotated[Text, Field(min_length=1, max_length=150)]
+    name: Annotated[Text, Field(min_length=1)]
     role: Literal["reader", "member", "analyst", "admin"] | None
 
 
 class Source(Record):
     unique = ("name",)
 
-    name: SourceName
+    name: Text
     trust: Fraction
 
 
@@ -85,15 +42,10 @@ class Sent(Part):
     duplicate: bool
 
 
-class Unread(Part):
-    source: Text
-    cause: Text
-
-
 class Job(Record):
     refers = {"sent": {"id": "document"}}
 
-    actor: Name
+    actor: Text
     state: Literal["queued", "running", "done", "failed"]
     error: Text
     sent: list[Sent]
@@ -109,13 +61,13 @@ class Document(Record):
 
     job_id: Id
     text: Text
-    source: SourceName
-    speaker: Name
-    topic: Name
+    source: Text
+    speaker: Text
+    topic: Text
     observed_at: Moment | None
     recorded_at: Moment
-    external_id: Annotated[Text, Field(max_length=1000)]
-    digest: Annotated[Text, Field(max_length=64)]
+    external_id: Text
+    digest: Text
     repeat: Number
     read: bool
     read_to: Number
@@ -137,7 +89,7 @@ class Entity(Record):
 
     name: Text
     aliases: list[Text]
-    key: Annotated[Text, Field(max_length=300)]
+    key: Text
     weight: Fraction
     merged_into_id: Id | None
 
@@ -227,7 +179,7 @@ class Edge(Record):
     conflict_id: Id | None
     reason: Text
     confidence: Fraction
-    judged_by: Name
+    judged_by: Text
     passage_id: Id | None
     document_id: Id | None
     horizon: Id | None
@@ -270,7 +222,7 @@ class Revision(Record):
 
     number: Number
     cause: Word
-    actor: Name
+    actor: Text
     reason: Text
     document_id: Id | None
     changes: list[Change]
@@ -278,24 +230,15 @@ class Revision(Record):
     undone_by: Number | None
     created_at: Moment
 
-    def renumbered(self, present: Renumber, past: Renumber) -> dict[str, Any]:
-        fields = super().renumbered(present, past)
-        for change in fields["changes"]:
-            change["id"] = past(change["kind"], change["id"])
-            for side in ("before", "after"):
-                ids = {name: CHANGED.get(name, name) for name in change[side] or () if name.endswith("_id")}
-                change[side] = renumbered(change[side], ids, past)
-        return fields
-
 
 class Session(Record):
     refers = {"user_id": "user"}
     unique = ("user_id", "end_user", "key")
 
     user_id: Id
-    end_user: Name
-    key: Name
-    title: Name
+    end_user: Text
+    key: Text
+    title: Text
     created_at: Moment
     updated_at: Moment
 
@@ -304,7 +247,7 @@ class Guidance(Record):
     refers = {"user_id": "user", "session_id": "session", "permanent_id": "guidance"}
 
     user_id: Id
-    end_user: Name
+    end_user: Text
     session_id: Id | None
     section: Literal["goals", "rules", "preferences", "lessons_learned"]
     content: Text
@@ -316,10 +259,6 @@ class Guidance(Record):
     created_at: Moment
 
 
-def _as_details(details: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    return Details.model_validate(details).model_dump(mode="json")
-
-
 class Answer(Record):
     refers = {
         "session_id": "session",
@@ -328,7 +267,6 @@ class Answer(Record):
         "guidance_ids": "guidance",
         "document_id": "document",
     }
-    recalls = {"details": DETAILS, "clarified": "conflict"}
 
     session_id: Id
     query: Text
@@ -336,7 +274,7 @@ class Answer(Record):
     status: Literal["answered", "conflict", "unknown"]
     text: Text
     value: Text
-    details: Annotated[dict[str, JsonValue], AfterValidator(_as_details)]  # As in the API's answers.
+    details: Annotated[dict[str, JsonValue], json_like(Details)]
     belief_ids: list[Id]
     entity_ids: list[Id]
     guidance_ids: list[Id]
@@ -374,7 +312,6 @@ class Rating(Record):
         return fields
 
 
-# In the order of the file, which is also one in which their rows can be written.
 RECORDS: dict[str, type[Record]] = {
     "dataset": Dataset,
     "user": User,

@@ -1,0 +1,138 @@
+"""What version 1 keeps with an answer, as it was when it was given. Released: never change it."""
+
+from typing import Literal
+
+from operations.transfer.format.parts import Moment, Part, Text
+
+State = Literal["alive", "candidate", "superseded", "refuted", "invalidated", "forgotten"]
+Section = Literal["goals", "rules", "preferences", "lessons_learned"]
+
+
+class Quote(Part):
+    id: int
+    document_id: int
+    source: Text
+    speaker: Text
+    observed_at: Moment | None
+    quote: Text
+    start: int
+    end: int
+    stands: bool
+
+
+class Citation(Quote):
+    belief_id: int
+    text: Text
+
+
+class Fact(Part):
+    id: int
+    kind: Text
+    text: Text
+    state: State
+    disputed: bool
+    weight: float
+    importance: float
+    confidence: float = 1
+    successor_id: int | None
+    subject: Text
+    relation: Text
+    object: Text
+    sources: list[Text]
+    passages: list[Quote]
+
+
+class Conflict(Part):
+    id: int
+    status: Literal["suspected", "open", "resolved", "dismissed"]
+    kind: Literal["clash", "discredit"]
+    facts: list[Fact]
+    reason: Text
+    confidence: float
+    judged_by: Text
+    outcome: Text | None
+
+
+class Used(Part):
+    id: int
+    kind: Text
+    text: Text
+    weight: float
+
+
+class Guidance(Part):
+    id: int
+    section: Section
+    content: Text
+    helpful: int
+    harmful: int
+    actionable: bool
+    note: Text | None
+
+
+class ServedGuidance(Guidance):
+    applied: bool
+
+
+class Usage(Part):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Document(Part):
+    id: int
+    source: Text
+    speaker: Text
+    observed_at: Moment | None
+    recorded_at: Moment
+    external_id: Text
+    job_id: int
+    check: Literal["pending", "done", "failed"]
+    state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
+    facts: int
+    duplicate: bool
+
+
+class Unread(Part):
+    source: Text
+    cause: Text
+
+
+class Receipt(Part):
+    documents: list[Document]
+    facts: list[Fact]
+    fact_count: int
+    conflicts: list[Conflict]
+    retired: list[Fact]
+    unread: list[Unread]
+    usage: Usage = Usage()
+
+
+class Job(Part):
+    id: int
+    state: Literal["queued", "running", "done", "failed"]
+    error: Text | None
+    sources: list[Text]
+    stage: Literal["reading", "checking"]
+    done: int
+    total: int
+    usage: Usage = Usage()
+    receipt: Receipt | None
+
+
+class Details(Part):
+    citations: list[Citation]
+    conflicts: list[Conflict]
+    history: list[Fact]
+    used: list[Used]
+    used_belief_ids: list[int]
+    guidance: list[ServedGuidance] = []
+    used_guidance_ids: list[int] = []
+    learned: list[Guidance] = []
+    guidance_failed: bool = False
+    pending_checks: int
+    failed_checks: int
+    remembered: Job | None = None
+    usage: Usage = Usage()
+    as_of: int | None = None

@@ -1,0 +1,264 @@
+"""Version 2, which is written today. A record here has the fields of its base too."""
+
+import base64
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
+
+from operations.transfer.format import details_2, version_1
+from operations.transfer.format.parts import (
+    Fraction,
+    Id,
+    Moment,
+    Number,
+    Part,
+    Record,
+    Renumber,
+    Text,
+    json_like,
+    renumbered,
+)
+
+VERSION = 2
+
+# The ids in a revision's `before` and `after`.
+CHANGED = {
+    "arrival": "document",
+    "belief_id": "belief",
+    "claim_id": "claim",
+    "conflict_id": "conflict",
+    "document_id": "document",
+    "end_user_id": "end_user",
+    "entity_id": "entity",
+    "fact_id": "belief",
+    "file_id": "file",
+    "horizon": "document",
+    "investigation_id": "investigation",
+    "merged_into_id": "entity",
+    "named_id": "entity",
+    "passage_id": "passage",
+    "sent_for_id": "end_user",
+    "source_id": "belief",
+    "successor_id": "belief",
+    "target_id": "belief",
+}
+PRIVATE = {"end_user_id": "end_user"}
+
+
+def _decoded(value: Any) -> Any:
+    return base64.b64decode(value, validate=True) if isinstance(value, str) else value
+
+
+Bytes = Annotated[bytes, BeforeValidator(_decoded)]
+Precision = Literal["", "year", "month", "day", "moment"]
+
+
+class Period(Part):
+    valid_from: Moment | None = None
+    valid_until: Moment | None = None
+    from_precision: Precision = ""
+    until_precision: Precision = ""
+
+
+class Dataset(version_1.Dataset):
+    upgrade_due: bool = False
+
+
+class EndUser(Record):
+    refers = {"key_id": "user"}
+    unique = ("key_id", "name")
+
+    key_id: Id
+    name: Annotated[Text, Field(min_length=1)]
+
+
+class File(Record):
+    refers = {"sender_id": "user"}
+
+    sender_id: Id | None
+    name: Text
+    path: Text
+    folder: Text
+    digest: Text
+    original: Bytes | None
+    recorded_at: Moment
+
+
+class Job(version_1.Job):
+    refers = version_1.Job.refers | {"sender_id": "user"}
+
+    state: Literal["queued", "running", "done", "failed", "cancelled"]  # type: ignore[assignment]
+    sender_id: Id | None = None
+    masked: Number = 0
+
+
+class Document(Period, version_1.Document):
+    refers = version_1.Document.refers | PRIVATE | {"file_id": "file", "sender_id": "user", "sent_for_id": "end_user"}
+
+    file_id: Id | None = None
+    sender_id: Id | None = None
+    sent_for_id: Id | None = None
+    end_user_id: Id | None = None
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class Passage(Record):
+    refers = {"document_id": "document", "reply_to_id": "passage"}
+
+    document_id: Id
+    kind: Literal["sentence", "item", "cell", "message"] = "sentence"
+    start: Number
+    end: Number
+    quote: Text
+    speaker: Text
+    observed_at: Moment | None
+    headings: list[Text] = Field(default_factory=list)
+    header: Text = ""
+    row: Text = ""
+    reply_to_id: Id | None = None
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.start > self.end:
+            raise ValueError("it ends before it starts")
+        return self
+
+
+class Entity(version_1.Entity):
+    refers = version_1.Entity.refers | PRIVATE
+    unique = ("end_user_id", "key")  # type: ignore[assignment]
+
+    end_user_id: Id | None = None
+
+
+class Belief(version_1.Belief):
+    refers = version_1.Belief.refers | PRIVATE
+
+    end_user_id: Id | None = None
+
+
+class Claim(Period, Record):
+    refers = {
+        "document_id": "document",
+        "passage_id": "passage",
+        "fact_id": "belief",
+        "arrival": "document",
+        "awaits_id": "job",
+    }
+    unique = ("document_id", "position")
+
+    document_id: Id
+    passage_id: Id
+    fact_id: Id | None
+    position: Number
+    start: Number
+    end: Number
+    text: Text
+    subject: Text
+    relation: Text
+    object: Text
+    names: list[Text]
+    about_speaker: bool
+    english: bool
+    doubts: bool
+    said_at: Moment
+    arrival: Id
+    awaits_id: Id | None
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.start > self.end:
+            raise ValueError("it ends before it starts")
+        if self.fact_id is None and self.awaits_id is None:
+            raise ValueError("it has neither a fact nor a job to wait for")
+        return self
+
+
+class Conflict(version_1.Conflict):
+    refers = PRIVATE
+
+    end_user_id: Id | None = None
+
+
+class Edge(Record):
+    refers = PRIVATE | {
+        "source_id": "belief",
+        "target_id": "belief",
+        "conflict_id": "conflict",
+        "claim_id": "claim",
+        "document_id": "document",
+        "horizon": "document",
+    }
+
+    kind: Literal["contradicts", "supersedes", "refutes", "supports", "depends_on"]
+    status: Literal["proposed", "active", "void"]
+    source_id: Id | None
+    target_id: Id
+    conflict_id: Id | None
+    reason: Text
+    confidence: Fraction
+    judged_by: Text
+    claim_id: Id | None
+    document_id: Id | None
+    horizon: Id | None
+    weight: Fraction
+    justification: Number
+    critical: bool
+    created_at: Moment
+    end_user_id: Id | None = None
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.source_id == self.target_id or (self.source_id is None and self.kind != "refutes"):
+            raise ValueError("it does not join two beliefs")
+        if self.kind == "contradicts" and self.conflict_id is None:
+            raise ValueError("it contradicts, but has no conflict")
+        return self
+
+
+class Revision(version_1.Revision):
+    refers = version_1.Revision.refers | PRIVATE
+
+    end_user_id: Id | None = None
+
+    def renumbered(self, present: Renumber, past: Renumber) -> dict[str, Any]:
+        """An id of no known type is taken for that of something deleted, so that it can name no row of the store."""
+        fields = super().renumbered(present, past)
+        for change in fields["changes"]:
+            change["id"] = past("end_user" if change["kind"] == "enduser" else change["kind"], change["id"])
+            for side in ("before", "after"):
+                numbers = (name for name, value in (change[side] or {}).items() if isinstance(value, int))
+                ids = {name: CHANGED.get(name, name) for name in numbers if name in CHANGED or name.endswith("_id")}
+                change[side] = renumbered(change[side], ids, past)
+        return fields
+
+
+class Answer(version_1.Answer):
+    recalls = {"details": details_2.IDS, "clarified": "conflict"}
+
+    details: Annotated[dict[str, JsonValue], json_like(details_2.Details)]
+
+
+# In the order of the file, which is also one in which their rows can be written.
+RECORDS: dict[str, type[Record]] = {
+    "dataset": Dataset,
+    "user": version_1.User,
+    "end_user": EndUser,
+    "source": version_1.Source,
+    "file": File,
+    "job": Job,
+    "document": Document,
+    "passage": Passage,
+    "investigation": version_1.Investigation,
+    "entity": Entity,
+    "belief": Belief,
+    "mention": version_1.Mention,
+    "claim": Claim,
+    "conflict": Conflict,
+    "edge": Edge,
+    "revision": Revision,
+    "session": version_1.Session,
+    "guidance": version_1.Guidance,
+    "answer": Answer,
+    "rating": version_1.Rating,
+}
