@@ -19,6 +19,7 @@ from memory.waking.runners import wake_runners
 from operations.transfer.owners import Owners
 from operations.transfer.reading import Export
 from operations.transfer.tables import LINKS, TABLES
+from operations.upgrading import upgrade
 
 BATCH = 500
 # These can name a row that is not written yet.
@@ -48,6 +49,7 @@ def import_dataset(export: Export, importer: User, name: str = "", heirs: Mappin
             Dataset.objects.filter(pk=dataset.pk).update(**settings, revision=len(export.records["revision"]))
             owners = Owners(export, dataset, importer, heirs)
             _Import(export, dataset, vectors, owners.ids).write()
+            upgrade(dataset)  # While every user of the file still has rows of their own.
             owners.hand_over()
             wake_runners()
     except (DataError, IntegrityError) as error:

@@ -51,6 +51,7 @@ def test_no_line_of_the_first_releases_export_is_lost(transactional_db):
     import_dataset(read_export(io.BytesIO(RELEASED)), credentials.owner())
     again = exported("heron")
     assert read_export(io.BytesIO(again)).header.version == 2
+    assert not records(again)[1]["upgrade_due"]
     for kind in version_1.RECORDS:
         old = [line for line in records(RELEASED) if line["type"] == kind]
         new = [line for line in records(again) if line["type"] == ("claim" if kind == "passage" else kind)]
