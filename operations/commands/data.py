@@ -28,22 +28,34 @@ force_option = click.option("--force", is_flag=True, help="Replace the file if i
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @dataset_option
 @click.option("--format", "form", type=click.Choice(FORMATS), help="[default: FILE's ending, else jsonl]")
+@click.option("--end-user", metavar="NAME", help="Write only what this end user said, as JSON to hand to them.")
+@click.option("--key", help="Their key's name or prefix, where several keys have an end user of that name.")
 @force_option
-def export(file: Path, name: str, form: str | None, force: bool) -> None:
+def export(file: Path, name: str, form: str | None, end_user: str | None, key: str | None, force: bool) -> None:
     """Write a whole dataset as JSON Lines, or its graph as GraphML or HTML. FILE may be - for standard output."""
+    ending = file.suffix[1:].lower()
+    if key is not None and end_user is None:
+        raise click.UsageError("--key tells whose end user is meant. Give --end-user too.")
+    if end_user is not None and (form or ending in FORMATS):
+        raise click.UsageError("What an end user said is written as JSON. Leave out --format, and end FILE in .json.")
     open_store()
     from memory.access.credentials import owner
+    from memory.access.end_users import required_end_user
     from memory.access.roles import open_dataset
     from memory.models import Role
     from operations.graph_files.graph import as_graphml, graph_of
     from operations.graph_files.page import as_page
+    from operations.transfer.end_users import export_end_user
     from operations.transfer.exporting import export_dataset
 
     dataset = open_dataset(owner(), name, Role.ADMIN)
-    graph_writer = {"graphml": as_graphml, "html": as_page}.get(form or file.suffix[1:].lower())
+    graph_writer = {"graphml": as_graphml, "html": as_page}.get(form or ending)
+    person = None if end_user is None else required_end_user(dataset, owner(), end_user, key)
 
     def write(output: IO[bytes]) -> None:
-        if graph_writer:
+        if person:
+            output.write(export_end_user(person))
+        elif graph_writer:
             output.write(graph_writer(graph_of(dataset)))
         else:
             export_dataset(dataset, owner(), output)
@@ -53,7 +65,7 @@ def export(file: Path, name: str, form: str | None, force: bool) -> None:
         return
     with _whole(file, force=force) as draft, draft.open("wb") as output:
         write(output)
-    click.echo(f"Exported {name} to {file}.")
+    click.echo(f"Exported what {person} said in {name} to {file}." if person else f"Exported {name} to {file}.")
 
 
 @click.command("import")

@@ -2,12 +2,15 @@ import io
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from ninja import File, Form, Router, Status, UploadedFile
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
+from memory.access.end_users import required_end_user
 from memory.access.roles import require_may_create
-from memory.api.common import DATASET, Text, caller, dataset_for, download
+from memory.api.common import DATASET, EndUserName, FilledText, Text, caller, dataset_for, download
+from memory.errors import RefusalError
 from memory.models import Role
 from memory.shapes import DatasetOut, shape
+from operations.transfer.end_users import export_end_user
 from operations.transfer.exporting import export_dataset
 from operations.transfer.importing import import_dataset
 from operations.transfer.reading import read_export
@@ -16,11 +19,23 @@ router = Router(tags=["export and import"])
 JSON_LINES = "application/x-ndjson"
 
 
+class Whose(Schema):
+    end_user: EndUserName | None = Field(None, description="Exports only what this end user said.")
+    key: FilledText | None = Field(None, description="Their key's name or prefix, where several keys have that name.")
+
+
 @router.get(f"{DATASET}/export", response=str)
-def export_a_dataset(request: HttpRequest, name: str) -> HttpResponse:
-    """The dataset with its history and ratings, and the caller's own sessions. The owner gets everybody's."""
+def export_a_dataset(request: HttpRequest, name: str, whose: Query[Whose]) -> HttpResponse:
+    """The dataset with its history and ratings, and the caller's own sessions. The owner gets everybody's.
+    With `end_user`, one JSON object with all that they said, and nothing else."""
+    dataset = dataset_for(request, name, Role.ADMIN)
+    if whose.end_user is not None:
+        end_user = required_end_user(dataset, caller(request), whose.end_user, whose.key)
+        return download(export_end_user(end_user), "application/json", f"{name}-end-user.json")
+    if whose.key is not None:
+        raise RefusalError("end_user", "`key` tells whose end user is meant. Give `end_user` too.")
     file = io.BytesIO()
-    export_dataset(dataset_for(request, name, Role.ADMIN), caller(request), file)
+    export_dataset(dataset, caller(request), file)
     return download(file.getvalue(), JSON_LINES, f"{name}.jsonl")
 
 
