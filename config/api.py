@@ -19,6 +19,7 @@ import operations.erasing.api
 import operations.graph_files.api
 import operations.transfer.api
 import sessions_app.api
+from config.strictness import refusing_the_unknown
 from memory.access.credentials import user_of_key
 from memory.access.rates import count_call
 from memory.api import (
@@ -80,6 +81,7 @@ api = Api(
     docs=Swagger(settings={"validatorUrl": None}),
     urls_namespace="api",
 )
+api.add_decorator(refusing_the_unknown)
 for module in (
     datasets,
     documents,

@@ -7,19 +7,20 @@ from datetime import timedelta
 from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
-from urllib.parse import parse_qs
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
+from django.core.exceptions import TooManyFieldsSent
 from django.db.models import Q
-from django.http import parse_cookie
+from django.http import QueryDict, parse_cookie
 from django.utils import timezone
 from redis import RedisError
 
 from memory.access.headers import bearer_of, headers_of, is_from_another_site
+from memory.access.parameters import require_known
 from memory.access.roles import open_dataset
 from memory.errors import RefusalError
 from memory.models import Dataset, Job, Role
@@ -35,6 +36,8 @@ JOBS_FOLLOWED = 50
 # A job's row may commit a moment after the time that it carries.
 CLOCK_SLACK = timedelta(seconds=5)
 ACCESS_ENDED = 4403
+QUERY_REFUSED = 4422
+PARAMETERS = ("after",)
 
 Message = dict[str, Any]
 
@@ -62,9 +65,16 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
         if dataset is None:
             await self.close()
             return
-        after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
+        try:
+            query = self._query()
+        except RefusalError as refusal:  # A refused handshake could not say why.
+            await self.accept()
+            await self.send_json({"type": "error", "field": refusal.field, "cause": refusal.cause})
+            await self.close(QUERY_REFUSED)
+            return
+        after = query.get("after", "")
         # A cursor from the future, as after a restored backup, would skip the revisions to come.
-        self.cursor = min(int(after), dataset.revision) if after.isdecimal() and len(after) < 18 else dataset.revision
+        self.cursor = min(int(after), dataset.revision) if after else dataset.revision
         self.dataset_id, self.weights_version = dataset.pk, dataset.weights_version
         self.jobs: dict[int, Message] = {}
         self.looked_at, self.woken = timezone.now(), asyncio.Event()
@@ -119,6 +129,16 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
             self.weights_version = dataset.weights_version
             messages.append({"type": "weights"})
         return messages
+
+    def _query(self) -> QueryDict:
+        try:
+            query = QueryDict(self.scope["query_string"])
+        except TooManyFieldsSent:
+            raise RefusalError("query", "It has too many parameters.") from None
+        require_known(query, PARAMETERS, "query parameter")
+        if (after := query.get("after")) and not (after.isdecimal() and len(after) < 18):
+            raise RefusalError("after", "It is not a revision's number.")
+        return query
 
     def _is_from_our_page(self) -> bool:
         """Browsers send cookies with any site's socket, so a cookie counts only with our own origin."""

@@ -65,6 +65,14 @@ def test_a_socket_that_keeps_reconnecting_gets_each_revision_once_and_in_order(s
         assert read_until(connection, {"type": "revision", "number": revise()})
 
 
+@pytest.mark.parametrize(("query", "field"), [("?afer=0", "afer"), ("?after=0&after", "after"), ("?after=x", "after")])
+def test_a_query_that_would_be_ignored_is_refused_by_name(server, remote, query, field):
+    with follow(server, remote, query) as connection:
+        assert read_until(connection, {})[0]["field"] == field
+        with pytest.raises(ConnectionClosedError, match="4422"):
+            connection.recv(PATIENCE)
+
+
 def test_a_cookie_opens_a_socket_only_from_our_own_origin(server, remote):
     with httpx.Client(trust_env=False) as client:
         cookie = f"revisor_session={sign_in(client, server.link_for('owner')).cookies['revisor_session']}"
