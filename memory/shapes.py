@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeVar
 
-from django.db.models import Count, Model, Q
+from django.db.models import Count, Model, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from language.llm.usage import Usage
@@ -14,6 +14,12 @@ from memory.models.walks import where_in
 
 PASSAGES_PER_FACT = 20
 RECEIPT_LENGTH = 200
+NOTES = {
+    "restored": "It had been withdrawn, and stands again.",
+    "withdrawn": "It was withdrawn, and stays so until an analyst restores it.",
+    "replaced": "A later version stands, so this one is kept only as history.",
+    "discredited": "Another document discredits it, so it does not stand.",
+}
 
 Shape = TypeVar("Shape", bound=BaseModel)
 Row = TypeVar("Row", bound=Model)
@@ -87,6 +93,7 @@ class DocumentOut(BaseModel):
     observed_at: datetime | None
     recorded_at: datetime
     external_id: str
+    file_id: int | None = Field(description="The file that it was read from, if any.")
     job_id: int
     check: Literal["pending", "done", "failed"]
     state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
@@ -95,6 +102,7 @@ class DocumentOut(BaseModel):
 
 class SentDocument(DocumentOut):
     duplicate: bool
+    note: str = Field(description="Set where it was restored, or was sent and does not stand.")
 
 
 class Unread(BaseModel):
@@ -103,13 +111,15 @@ class Unread(BaseModel):
 
 
 class Receipt(BaseModel):
-    """The lists of facts and conflicts stop at 200. The counts do not."""
+    """The lists of facts, conflicts and replaced documents stop at 200. The counts do not."""
 
     documents: list[SentDocument]
     facts: list[FactOut]
     fact_count: int
     conflicts: list[ConflictOut]
-    retired: list[FactOut]
+    retired: list[FactOut] = Field(description="What it superseded or refuted, and what its versions leave out.")
+    retired_count: int
+    replaced: list[DocumentOut] = Field(description="The old versions that fell.")
     unread: list[Unread]
     usage: Usage = Usage()
 
@@ -241,13 +251,33 @@ def _receipt(job: Job) -> Receipt:
     edges = Edge.objects.filter(Q(source__in=stated) | Q(target__in=stated)).exclude(status=Edge.Status.VOID)
     conflicts = Conflict.objects.filter(pk__in=edges.values("conflict"), status__in=Conflict.WAITING).order_by("pk")
     struck = edges.filter(claim__document__in=ids, kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
-    retired = beliefs.filter(pk__in=struck.values("target")).exclude(state=State.ALIVE)
+    replaced = _replaced_by(job)
+    left_out = Claim.objects.filter(document__in=replaced).values("fact")
+    retired = beliefs.filter(Q(pk__in=struck.values("target")) | Q(pk__in=left_out, state=State.REFUTED))
+    retired = retired.exclude(state=State.ALIVE)
     return Receipt(
-        documents=[SentDocument(**dict(documents[sent["id"]]), duplicate=sent["duplicate"]) for sent in job.sent],
+        documents=[_sent(documents[sent["id"]], job, duplicate=sent["duplicate"]) for sent in job.sent],
         facts=facts_out(beliefs.filter(pk__in=stated)[:RECEIPT_LENGTH]),
         fact_count=beliefs.filter(pk__in=stated).count(),
         conflicts=conflicts_out(conflicts[:RECEIPT_LENGTH]),
         retired=facts_out(retired[:RECEIPT_LENGTH]),
+        retired_count=retired.count(),
+        replaced=documents_out(list(replaced.defer("text").order_by("pk")[:RECEIPT_LENGTH])),
         unread=job.unread,
         usage=job.usage,
+    )
+
+
+def _replaced_by(job: Job) -> QuerySet[Document]:
+    """The job counts with the earlier ones that it waited for or set going again."""
+    running = Job.objects.filter(dataset=job.dataset_id, pk__lt=job.pk, updated_at__gte=job.created_at)
+    repeated = [sent["id"] for sent in job.sent if sent["duplicate"]]
+    jobs = {job.pk, *where_in(running.values_list("pk", flat=True).distinct(), "documents", repeated)}
+    return Document.objects.filter(replaced_by__in=jobs, replaced=True, erased=False)
+
+
+def _sent(document: DocumentOut, job: Job, *, duplicate: bool) -> SentDocument:
+    is_restored = document.state == "standing" and not duplicate and document.job_id != job.pk
+    return SentDocument(
+        **dict(document), duplicate=duplicate, note=NOTES.get("restored" if is_restored else document.state, "")
     )

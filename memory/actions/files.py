@@ -1,70 +1,124 @@
-"""Remembering files. A file's path is its identity, so sending it again after an edit replaces the old version."""
+"""Remembering files. A file's path is its identity, so one that is sent under a known path is a new version."""
 
-from collections.abc import Iterable
-from datetime import UTC, datetime, time
+import hashlib
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
-from language.extracting.dateline import day_in_file_name, written_on
-from language.reading.files import read_file
-from memory.actions.remember import NewDocument, remember
-from memory.actions.versions import replace_documents
-from memory.errors import RefusalError, TooLargeError
-from memory.limits import MAX_TEXT_CHARACTERS, PATH_CHARACTERS, SOURCE_CHARACTERS, SPEAKER_CHARACTERS
-from memory.models import Dataset, Job
+from memory.access.roles import has_role
+from memory.actions.draft import revision
+from memory.actions.file_names import Sources
+from memory.actions.remember import accepting, rows_of
+from memory.actions.sameness import History
+from memory.actions.settle import settle
+from memory.actions.uploads import ReadFile, Upload, read_upload
+from memory.actions.versions import finish_file, require_may_replace
+from memory.actions.withdraw import facts_stated_in
+from memory.errors import ForbiddenError, RefusalError
+from memory.models import Dataset, Document, File, Job, Role
+from memory.models.walks import in_chunks
 
-PART_SEPARATOR = "#"
 
-
-def remember_files(dataset: Dataset, files: Iterable[tuple[str, bytes]], sender: User) -> Job:
-    """A file that cannot be read is listed in the receipt, unless no file can: then the call is refused."""
-    documents: list[NewDocument] = []
-    unread: list[tuple[str, str]] = []
-    refusals, paths = [], []
-    for path, data in files:
+def remember_files(dataset: Dataset, uploads: Iterable[Upload], sender: User) -> Job:
+    """A file that is refused is listed in the receipt, unless all are: then the call is refused."""
+    files, refusals = [], []
+    for upload in uploads:
         try:
-            parts, notes = _documents_in(path, data)
+            files.append(read_upload(upload))
         except RefusalError as refusal:
-            refusals.append(type(refusal)(refusal.field, f"{path}: {refusal.cause}"))
-            unread.append((path, refusal.cause))
-        else:
-            documents += parts
-            unread += [(path, note) for note in notes]
-            paths.append(path)
-    if refusals and not paths:
-        raise refusals[0]
-    job = remember(dataset, documents, sender, unread=unread)
-    # A part that the new version lacks, such as a deleted message, has no successor to replace it.
-    kept, sent = {document.external_id for document in documents}, {each["id"] for each in job.sent}
-    for path in paths:
-        current = dataset.documents.filter(external_id__startswith=path, replaced=False).defer("text")
-        ours = [each for each in current if f"{each.external_id}{PART_SEPARATOR}".startswith(path + PART_SEPARATOR)]
-        if gone := [each for each in ours if each.external_id not in kept and each.pk not in sent]:
-            replace_documents(dataset, gone, sender.username)
+            refusals.append((upload.label, refusal))
+    with accepting(dataset, [document for file in files for document in file.documents], sender) as job:
+        intake = _Intake(job, sender, files)
+        for file in files:
+            try:
+                intake.accept(file)
+            except ForbiddenError as refusal:
+                refusals.append((file.label, refusal))
+        if refusals and not job.sent:
+            label, first = refusals[0]
+            raise type(first)(first.field, f"{label}: {first.cause}")
+        job.unread += [{"source": label, "cause": refusal.cause} for label, refusal in refusals]
     return job
 
 
-def _documents_in(path: str, data: bytes) -> tuple[list[NewDocument], list[str]]:
-    if len(path) > PATH_CHARACTERS or not path.isprintable():
-        raise RefusalError("file", f"Its path must be printable and at most {PATH_CHARACTERS} characters long.")
-    contents = read_file(path, data)
-    if any(len(part.text) > MAX_TEXT_CHARACTERS for part in contents.parts):
-        raise TooLargeError("file", f"It holds over {MAX_TEXT_CHARACTERS:,} characters of text. Split it.")
-    documents = [
-        NewDocument(
-            text=part.text,
-            source=path.rsplit("/", 1)[-1][:SOURCE_CHARACTERS],
-            speaker=part.speaker[:SPEAKER_CHARACTERS],
-            observed_at=part.observed_at,
-            written_at=None if part.speaker else _written_at(part.text, path),
-            external_id=f"{path}{PART_SEPARATOR}{part.key[:200]}" if part.key else path,
-        )
-        for part in contents.parts
-    ]
-    return documents, contents.unread
+class _Intake:
+    def __init__(self, job: Job, sender: User, files: Sequence[ReadFile]) -> None:
+        self.job, self.dataset, self.sender = job, job.dataset, sender
+        self.stored = self.dataset.documents.filter(erased=False).defer("text", "metadata").order_by("pk")
+        taken = self.stored.exclude(file=None).order_by().values_list("source", flat=True).distinct()
+        self.sources = Sources(taken, (file.path for file in files if file.path))
 
+    def accept(self, file: ReadFile) -> None:
+        """A refusal comes before anything is written."""
+        path = file.path or self._path_of_same(file) or f"upload-{secrets.token_hex(4)}/{file.name}"
+        earlier = list(self.stored.filter(file__in=self.dataset.files.filter(path=path)))
+        placed = [replace(each, external_id=path + each.external_id) for each in file.documents]
+        arriving = rows_of(placed, self.job, self.sender)
+        history = History(self.job, arriving)
+        # A log has no date of its own, only its messages have.
+        is_outdated = any(history.is_outdated(each) for each in arriving if each.external_id == path)
+        known = [history.repeated_by(each, is_outdated=is_outdated) for each in arriving]
+        kept = {each for each in known if each}
+        new = [each for each, repeated in zip(arriving, known, strict=True) if not repeated]
+        left_out = [] if is_outdated else [each for each in earlier if not each.replaced and each not in kept]
+        is_version = bool(new or left_out)
+        for first in earlier[:1] or map(history.first_version, arriving) if is_version else []:
+            require_may_replace(first, self.sender, "paths")
 
-def _written_at(text: str, path: str) -> datetime | None:
-    """Without this, January's minutes would count as later than June's emails."""
-    day = written_on(text) or day_in_file_name(path.rsplit("/", 1)[-1])
-    return datetime.combine(day, time(), UTC) if day and day < datetime.now(UTC).date() else None
+        restored = set() if is_outdated else self._restore(kept, earlier)
+        if is_version:
+            row = self._store(file, path)
+            source = earlier[-1].source if earlier else self.sources.take(file.name, file.path)
+            for document in new:
+                document.file, document.source, document.replaced = row, source, is_outdated
+                history.add(document)
+            Document.objects.bulk_create(new)
+            if not is_outdated:
+                self._take_over(row, kept, left_out)
+        self.job.unread += [{"source": file.label, "cause": note} for note in file.unread]
+        for document, repeated in zip(arriving, known, strict=True):
+            is_duplicate = repeated is not None and repeated not in restored
+            self.job.sent.append({"id": (repeated or document).pk, "duplicate": is_duplicate})
+
+    def _path_of_same(self, file: ReadFile) -> str:
+        """A name is no identity, but the same name with the same contents is the same file."""
+        cancelled_by_others = Q(withdrawn=True, job__state=Job.State.CANCELLED) & ~Q(sender=self.sender)
+        current = self.stored.filter(replaced=False).exclude(file=None).exclude(cancelled_by_others)
+        for pk, path in current.filter(digest=file.documents[0].digest).values_list("file", "file__path").distinct():
+            parts = set(current.filter(file=pk).values_list("external_id", "digest"))
+            if parts == {(path + each.external_id, each.digest) for each in file.documents}:
+                return str(path)
+        return ""
+
+    def _store(self, file: ReadFile, path: str) -> File:
+        digest = hashlib.sha256(file.original).hexdigest() if file.original else ""
+        fields = {"name": file.name, "path": path, "digest": digest, "original": file.original}
+        return File.objects.create(dataset=self.dataset, sender=self.sender, **fields)
+
+    def _restore(self, kept: set[Document], earlier: list[Document]) -> set[Document]:
+        """An analyst who sends a withdrawn file again wants it back. A part that was withdrawn alone stays so."""
+        holders = {each.file_id for each in kept}
+        parts = kept | {each for each in earlier if each.file_id in holders and not each.replaced}
+        if not (kept and all(each.withdrawn for each in parts) and has_role(self.dataset, self.sender, Role.ANALYST)):
+            return set()
+        ordered = sorted(kept, key=lambda each: each.pk)
+        reason = "Its file was uploaded again."
+        with revision(self.dataset, "restore_document", self.job.actor, reason=reason, document=ordered[0]) as draft:
+            for document in ordered:
+                draft.update(document, withdrawn=False)
+            settle(draft, facts_stated_in(each.pk for each in kept))
+        return kept
+
+    def _take_over(self, file: File, kept: set[Document], left_out: list[Document]) -> None:
+        """What is unchanged belongs to the new version at once. The rest stands until that has been read."""
+        for chunk in in_chunks(each.pk for each in kept):
+            Document.objects.filter(pk__in=chunk).update(file=file, replaced_by=None)
+        for chunk in in_chunks(each.pk for each in left_out):
+            Document.objects.filter(pk__in=chunk).update(replaced_by=self.job)
+        self.dataset.files.filter(path=file.path, documents=None).only("pk").delete()
+        if left_out:
+            with revision(self.dataset, "replace_document", self.job.actor) as draft:
+                settle(draft, finish_file(draft, file.pk, self.job.pk))

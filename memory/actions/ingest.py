@@ -119,7 +119,7 @@ def _claims_of(part: Part, job: Job) -> list[Claim]:
                 about_speaker=statement.about_speaker,
                 english=statement.english,
                 doubts=engine().judge.may_discredit(statement),
-                said_at=before.said_at if before else document.observed_at or document.recorded_at,
+                said_at=before.said_at if before else document.said_at,
                 arrival=before.arrival if before else document.pk,
                 awaits=job,
             )

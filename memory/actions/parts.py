@@ -64,8 +64,7 @@ def _excerpts_left(document: Document) -> Iterator[Excerpt]:
 
 def _said_on(document: Document) -> date | None:
     """A chat message is said when it is sent. An undated file could have been written at any time."""
-    said_at = document.observed_at or (document.recorded_at if document.speaker else None)
-    return said_at.date() if said_at else None
+    return document.said_at.date() if document.observed_at or document.speaker else None
 
 
 def _unread(excerpt: Excerpt, found: Extraction) -> str:

@@ -2,17 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import groupby
-from operator import itemgetter
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from memory.access.end_users import speak_for
 from memory.actions.draft import locked
-from memory.models import Dataset, Document, Job, State
+from memory.actions.sameness import History
+from memory.actions.versions import require_may_replace
+from memory.models import Dataset, Document, Job
 from memory.models.walks import where_in
 from memory.search.cache import require_current_vectors
 from memory.waking.runners import wake_runners
@@ -35,82 +37,57 @@ class NewDocument:
 
     @property
     def digest(self) -> str:
+        """Of its words. Two documents are the same if their owners and external ids are too."""
         said = self.observed_at.astimezone(UTC).isoformat() if self.observed_at else ""
         text = self.text.replace("\r\n", "\n").strip()
         return hashlib.sha256(json.dumps([text, self.source, self.speaker, said, self.topic]).encode()).hexdigest()
 
 
-def remember(
-    dataset: Dataset, documents: Sequence[NewDocument], sender: User, *, unread: Sequence[tuple[str, str]] = ()
-) -> Job:
-    """`unread` is (source, cause) for whatever the files held that is not among the documents."""
-    require_current_vectors(dataset)
-    is_long = sum(len(new.text) for new in documents) > SHORT_JOB_CHARACTERS
-    causes = [{"source": source, "cause": cause} for source, cause in unread]
-    with locked(dataset):
-        job = Job.objects.create(dataset=dataset, sender=sender, actor=sender.username, is_long=is_long, unread=causes)
-        # A call that holds nothing new is a retry, even if it replays a speaker's changes of mind.
-        unseen = _unseen(dataset, documents)
-        is_retry = len(documents) > 1 and not any(unseen) and all(_stored_as(dataset, new) for new in documents)
-        for are_unseen, run in groupby(zip(documents, unseen, strict=True), key=itemgetter(1)):
-            if are_unseen:
-                stored = Document.objects.bulk_create(_row(new, job) for new, _ in run)
-                job.sent += [{"id": document.pk, "duplicate": False} for document in stored]
-            else:
-                job.sent += [_accept(new, job, is_retry=is_retry) for new, _ in run]
-        job.save(update_fields=["sent"])
-        # Sending a document again is the natural way to retry it.
-        stalled = Job.objects.filter(documents__in=[sent["id"] for sent in job.sent], state=Job.State.FAILED)
-        stalled.update(state=Job.State.QUEUED, error="", attempts=0)
-        wake_runners()
-        notify(dataset.pk)
+def remember(dataset: Dataset, documents: Sequence[NewDocument], sender: User) -> Job:
+    with accepting(dataset, documents, sender) as job:
+        arriving = rows_of(documents, job, sender)
+        history = History(job, arriving)
+        sent = history.replayed_by(arriving) or [_accept(new, history, sender) for new in arriving]
+        Document.objects.bulk_create(history.added)
+        job.sent = [{"id": each.pk, "duplicate": each is not new} for each, new in zip(sent, arriving, strict=True)]
     return job
 
 
-def _unseen(dataset: Dataset, documents: Sequence[NewDocument]) -> list[bool]:
-    """Whether each is the first with its words and with its external id, as nearly all are."""
-    marks = [(new.digest, new.external_id) for new in documents]
-    stored = dataset.documents.values_list("digest", "external_id")
-    alike = where_in(stored, "digest", {digest for digest, _ in marks})
-    alike += where_in(stored, "external_id", {name for _, name in marks if name})
-    digests, names, unseen = {digest for digest, _ in alike}, {name for _, name in alike}, []
-    for digest, name in marks:
-        unseen.append(digest not in digests and not (name and name in names))
-        digests.add(digest)
-        names.add(name)
-    return unseen
+@contextmanager
+def accepting(dataset: Dataset, documents: Sequence[NewDocument], sender: User) -> Iterator[Job]:
+    """The job of one call, under the dataset's lock. The caller stores the documents, and fills in `sent`."""
+    require_current_vectors(dataset)
+    is_long = sum(len(new.text) for new in documents) > SHORT_JOB_CHARACTERS
+    with locked(dataset):
+        job = Job.objects.create(dataset=dataset, sender=sender, actor=sender.username, is_long=is_long)
+        yield job
+        job.save()
+        # Sending a document again is the natural way to retry it.
+        failed = Job.objects.filter(state=Job.State.FAILED).values_list("pk", flat=True)
+        if stalled := set(where_in(failed, "documents", [sent["id"] for sent in job.sent if sent["duplicate"]])):
+            Job.objects.filter(pk__in=stalled).update(state=Job.State.QUEUED, error="", attempts=0)
+        wake_runners()
+        notify(dataset.pk)
 
 
-def _accept(new: NewDocument, job: Job, *, is_retry: bool) -> dict[str, object]:
-    known = _stored_as(job.dataset, new)
-    if known and (is_retry or not _may_be_change_of_mind(known)):
-        return {"id": known.pk, "duplicate": True}
-    document = _row(new, job, repeat=job.dataset.documents.filter(digest=new.digest).count())
-    document.save()
-    return {"id": document.pk, "duplicate": False}
+def rows_of(documents: Sequence[NewDocument], job: Job, sender: User) -> list[Document]:
+    """Not yet saved."""
+    end_users = {name: speak_for(job.dataset, sender, name) for name in {new.end_user for new in documents} if name}
+    rows = []
+    for new in documents:
+        fields = {**vars(new), "observed_at": new.observed_at or new.written_at, "recorded_at": timezone.now()}
+        del fields["written_at"], fields["shared"]
+        sent_for = end_users.get(new.end_user)
+        fields |= {"sender": sender, "sent_for": sent_for, "end_user": None if new.shared else sent_for}
+        rows.append(Document(dataset=job.dataset, job=job, digest=new.digest, **fields))
+    return rows
 
 
-def _stored_as(dataset: Dataset, new: NewDocument) -> Document | None:
-    """The stored document that this one merely repeats."""
-    documents = dataset.documents.defer("text").order_by("-pk")
-    if new.external_id and (version := documents.filter(external_id=new.external_id, replaced=False).first()):
-        return version if version.digest == new.digest else None
-    return documents.filter(digest=new.digest, replaced=False).first()
-
-
-def _may_be_change_of_mind(known: Document) -> bool:
-    if not known.speaker or known.observed_at or known.external_id:
-        return False
-    if known.withdrawn or known.claims.filter(fact__state=State.SUPERSEDED).exists():
-        return True
-    # What the speaker said in between is not checked yet, and may turn out to supersede it.
-    since = Document.objects.filter(dataset=known.dataset_id, speaker=known.speaker, pk__gt=known.pk)
-    return since.filter(job__state__in=Job.UNFINISHED).exists()
-
-
-def _row(new: NewDocument, job: Job, repeat: int = 0) -> Document:
-    fields = {**vars(new), "observed_at": new.observed_at or new.written_at}
-    del fields["written_at"], fields["shared"]
-    sent_for = speak_for(job.dataset, job.sender, new.end_user) if new.end_user and job.sender else None
-    fields |= {"sender": job.sender, "sent_for": sent_for, "end_user": None if new.shared else sent_for}
-    return Document(dataset=job.dataset, job=job, digest=new.digest, repeat=repeat, **fields)
+def _accept(new: Document, history: History, sender: User) -> Document:
+    is_outdated = history.is_outdated(new)
+    if known := history.repeated_by(new, is_outdated=is_outdated):
+        return known
+    require_may_replace(history.first_version(new), sender, "external_id")
+    new.replaced = is_outdated
+    history.add(new)
+    return new

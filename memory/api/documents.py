@@ -9,6 +9,7 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from memory import limits
 from memory.actions.files import remember_files
 from memory.actions.remember import NewDocument, remember
+from memory.actions.uploads import Upload
 from memory.api.common import DATASET, Body, EndUserName, FilledText, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
 from memory.auditing.why import BeliefSummary
@@ -87,12 +88,14 @@ def upload_files(
     paths: Form[list[str] | None] = None,
     wait: Form[bool] = False,
 ) -> Any:
-    """A file is known by its name, or by its entry in `paths`. Sent again after an edit, it replaces itself."""
+    """A file is a new version of the one that had its entry in `paths`. With none, or an empty one, it is a file of
+    its own, whatever its name."""
     dataset = dataset_for(request, name, Role.MEMBER)
     if paths and len(paths) != len(files):
         raise RefusalError("paths", f"There are {len(files)} files but {len(paths)} paths.")
-    named = zip(paths or [file.name or "" for file in files], (file.read() for file in files), strict=True)
-    return _reply(remember_files(dataset, named, caller(request)), wait=wait)
+    placed = zip(files, paths or [""] * len(files), strict=True)
+    uploads = (Upload(file.name or "", file.read(), path) for file, path in placed)
+    return _reply(remember_files(dataset, uploads, caller(request)), wait=wait)
 
 
 @router.get(f"{DATASET}/jobs", response=Page[JobOut])
@@ -137,8 +140,8 @@ def list_documents(
 @router.get(f"{DATASET}/documents/{{document_id}}", response=DocumentWithText)
 def get_document(request: HttpRequest, name: str, document_id: int) -> DocumentWithText:
     document = one(dataset_for(request, name, Role.READER).documents.all(), document_id)
-    versions = document.dataset.documents.filter(external_id=document.external_id, replaced=False)
-    latest = versions.values_list("pk", flat=True).last() if document.replaced and document.external_id else None
+    versions = document.versions().filter(replaced=False)
+    latest = versions.values_list("pk", flat=True).last() if document.replaced else None
     return DocumentWithText(**dict(documents_out([document])[0]), text=document.text, latest_version_id=latest)
 
 

@@ -100,10 +100,11 @@ def _edits(entity: Entity) -> Iterator[tuple[int, int]]:
     """No edge joins the versions of a file. Where each says one thing on a point, it is that value which was edited."""
     replaced = entity.dataset.documents.filter(replaced=True, erased=False).exclude(external_id="")
     claims = Claim.objects.filter(fact__entities=entity, document__external_id__in=replaced.values("external_id"))
-    rows = claims.exclude(relation="").values_list("document__external_id", "subject", "relation", "document", "fact")
-    versions: dict[tuple[str, ...], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for file, subject, relation, document, fact in rows.filter(document__erased=False):
-        versions[file, subject, relation][document].add(fact)
+    point = ("document__sent_for", "document__end_user", "document__external_id", "subject", "relation")
+    rows = claims.exclude(relation="").values_list(*point, "document", "fact")
+    versions: dict[tuple[object, ...], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for *key, document, fact in rows.filter(document__erased=False):
+        versions[tuple(key)][document].add(fact)
     for stated in versions.values():
         if all(len(facts) == 1 for facts in stated.values()):
             yield from nx.utils.pairwise(min(facts) for facts in stated.values())

@@ -1,9 +1,12 @@
+from datetime import datetime
+
 from django.contrib.auth.models import User
 from django.db import models
 
 from memory.models.datasets import Dataset
 from memory.models.end_users import EndUser, Ownable
-from memory.models.files import File
+from memory.models.files import PART_SEPARATOR, File
+from memory.models.indexes import LongTextIndex
 from memory.models.jobs import Job
 from memory.models.periods import WithPeriod
 
@@ -25,19 +28,21 @@ class Document(Ownable, WithPeriod):
     recorded_at = models.DateTimeField(auto_now_add=True)
     external_id = models.CharField(max_length=1000, blank=True)
     digest = models.CharField(max_length=64)
-    # Counts the rare repeats that are new documents: a change of mind, or a file edited back to an old version.
+    # Numbers the documents with the same words: under other ids, from other end users, or after a change of mind.
     repeat = models.PositiveIntegerField(default=0)
     job = models.ForeignKey(Job, models.CASCADE, related_name="documents")
     read = models.BooleanField(default=False, help_text="Its passages are stored.")
     read_to = models.PositiveIntegerField(default=0, help_text="Those that start before this offset are.")
     withdrawn = models.BooleanField(default=False)
     replaced = models.BooleanField(default=False)
+    # The job that replaced it. For a part of a file, it is set as soon as that job is accepted.
+    replaced_by = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     discredited = models.BooleanField(default=False)
     erased = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "digest", "repeat"], name="document_once")]
-        indexes = [models.Index(fields=["dataset", "external_id"])]
+        indexes = [LongTextIndex(fields=["dataset", "external_id"], name="document_by_external_id")]
 
     def __str__(self) -> str:
         return self.label
@@ -54,8 +59,36 @@ class Document(Ownable, WithPeriod):
     def stands(self) -> bool:
         return not (self.removed or self.discredited)
 
+    @property
+    def said_at(self) -> datetime:
+        """Its place in time. Whatever its date, nothing is said later than it arrives."""
+        return min(self.observed_at or self.recorded_at, self.recorded_at)
+
+    @property
+    def owners(self) -> tuple[int | None, int | None]:
+        """Who said it, and to whom it is private. Documents repeat or replace each other only where both agree."""
+        return self.sent_for_id, self.end_user_id
+
+    def versions(self) -> "models.QuerySet[Document]":
+        """Itself, and the documents that its owners sent under its external id."""
+        if not self.external_id:
+            return Document.objects.filter(pk=self.pk)
+        own = Document.objects.filter(dataset=self.dataset_id, sent_for=self.sent_for_id, end_user=self.end_user_id)
+        return own.filter(external_id=self.external_id)
+
     def is_version_of(self, other: "Document") -> bool:
-        return self.pk != other.pk and bool(self.external_id) and self.external_id == other.external_id
+        if self.pk == other.pk or not self.external_id or self.owners != other.owners:
+            return False
+        return self.external_id == other.external_id or self._gives_way_to(other) or other._gives_way_to(self)
+
+    def is_dated_before(self, other: "Document") -> bool:
+        """Only where both have a date that could be true."""
+        return all(each.observed_at == each.said_at for each in (self, other)) and self.said_at < other.said_at
+
+    def _gives_way_to(self, other: "Document") -> bool:
+        """Whether it is a part of a file, and the other is a part of the version that leaves it out."""
+        paths = {each.external_id.partition(PART_SEPARATOR)[0] for each in (self, other)}
+        return bool(self.file_id) and self.replaced_by_id == other.job_id and len(paths) == 1
 
 
 class Passage(models.Model):

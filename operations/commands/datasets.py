@@ -10,6 +10,7 @@ import click
 from operations.commands.setup import open_store
 
 if TYPE_CHECKING:
+    from memory.actions.uploads import Upload
     from memory.models import Job
     from memory.shapes import Receipt
 
@@ -100,7 +101,10 @@ def reindex() -> None:
         click.echo(f"{dataset.name}: {reindex(dataset)} beliefs")
 
 
-def _files(paths: tuple[Path, ...]) -> Iterator[tuple[str, bytes]]:
+def _files(paths: tuple[Path, ...]) -> Iterator["Upload"]:
+    """Each is known by its full path, so that two folders' files of one name stay apart."""
+    from memory.actions.uploads import Upload
+
     files = []
     for path in paths:
         inside = [each for each in sorted(path.rglob("*")) if each.is_file()] if path.is_dir() else []
@@ -113,7 +117,7 @@ def _files(paths: tuple[Path, ...]) -> Iterator[tuple[str, bytes]]:
         raise click.ClickException("There are no files there.")
     for file in files:
         try:
-            yield file.resolve().as_posix(), file.read_bytes()
+            yield Upload(file.name, file.read_bytes(), file.resolve().as_posix())
         except OSError as error:
             raise click.ClickException(f"{file} cannot be opened: {error.strerror}.") from error
 
@@ -143,6 +147,8 @@ def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
     for conflict in receipt.conflicts:
         yield f"Conflict ({conflict.status}): {conflict.reason}"
         yield from (f"  {side.text} ({'; '.join(side.sources)})" for side in conflict.facts)
+    yield from dict.fromkeys(f"{each.source or 'The text'}: {each.note}" for each in receipt.documents if each.note)
+    yield from dict.fromkeys(f"Replaced the earlier {each.source or 'version'}." for each in receipt.replaced)
     yield from (f"Now {fact.state}: {fact.text}" for fact in receipt.retired)
     yield from (f"Not read in {each.source}: {each.cause}" for each in receipt.unread)
     if (usage := receipt.usage).calls:

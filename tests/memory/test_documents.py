@@ -9,6 +9,7 @@ from memory.models import Dataset
 
 def upload(caller, files):
     body = {"files": [SimpleUploadedFile(name, data) for name, data in files.items()], "wait": True}
+    body["paths"] = list(files)
     return caller.client.post(f"/api/v1/datasets/{caller.dataset}/files", body)
 
 

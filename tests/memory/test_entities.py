@@ -54,7 +54,7 @@ def test_a_value_that_changes_back_is_on_the_timeline_twice_in_the_order_it_was_
 def test_a_value_edited_in_a_file_follows_the_one_that_it_replaced(owner):
     for text in (LOW, HIGH):
         file = SimpleUploadedFile("plan.txt", f"{text} Project Heron is based in Porto.".encode())
-        owner.client.post(f"/api/v1/datasets/{owner.dataset}/files", {"files": file, "wait": True})
+        owner.client.post(f"/api/v1/datasets/{owner.dataset}/files", {"files": file, "paths": "plan.txt", "wait": True})
     assert timelines(owner, "heron") == [[(HIGH, "alive"), (LOW, "refuted")]]
     new, old = owner.get("/documents")["items"]
     assert owner.get(f"/documents/{old['id']}")["latest_version_id"] == new["id"]

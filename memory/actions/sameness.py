@@ -1,0 +1,103 @@
+"""Telling a document that is sent again from a new version, a change of mind or a new one. Nothing is written here."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from django.db.models import Q
+
+from language.words import terms
+from memory.models import Claim, Document, Edge, Job, State
+from memory.models.walks import where_in
+
+
+class History:
+    """What a job's documents could repeat or replace: the stored ones like them, and the job's own so far."""
+
+    def __init__(self, job: Job, arriving: Sequence[Document]) -> None:
+        self._job = job
+        self._alike: dict[tuple[object, ...], list[Document]] = defaultdict(list)
+        self._repeats: dict[str, int] = defaultdict(int)
+        self._places: dict[int, int] = {}
+        self.added: list[Document] = []
+        stored = job.dataset.documents.filter(erased=False).defer("text", "metadata")
+        stored = stored.annotate(is_cancelled=Q(withdrawn=True, job__state=Job.State.CANCELLED))
+        found = where_in(stored, "digest", {each.digest for each in arriving})
+        found += where_in(stored.exclude(external_id=""), "external_id", {each.external_id for each in arriving} - {""})
+        for document in sorted(set(found), key=lambda each: each.pk):
+            self._repeats[document.digest] = max(self._repeats[document.digest], document.repeat + 1)
+            if not document.is_cancelled:
+                self._alike[_identity(document)].append(document)
+
+    def add(self, new: Document) -> None:
+        new.repeat = self._repeats[new.digest]
+        self._repeats[new.digest] += 1
+        self._alike[_identity(new)].append(new)
+        self._places[id(new)] = len(self.added)
+        self.added.append(new)
+
+    def first_version(self, new: Document) -> Document | None:
+        return next(iter(self._alike[_identity(new)]), None) if new.external_id else None
+
+    def is_outdated(self, new: Document) -> bool:
+        """Whether a version that is dated later stands."""
+        versions = self._alike[_identity(new)] if new.external_id else []
+        return any(not each.removed and new.is_dated_before(each) for each in versions)
+
+    def repeated_by(self, new: Document, *, is_outdated: bool = False) -> Document | None:
+        """The document that this one merely repeats. To go back to an old version is to send a new one."""
+        for known in reversed(self._alike[_identity(new)]):
+            if known.digest == new.digest and (is_outdated or not known.replaced):
+                return None if self._may_be_change_of_mind(known, new) else known
+            if not (known.removed or is_outdated):
+                break
+        return None
+
+    def replayed_by(self, call: Sequence[Document]) -> list[Document]:
+        """The stored documents, if the call holds nothing else and has them in their order. It is then a retry, even
+        if it goes through somebody's changes of mind or a document's versions."""
+        replayed: list[Document] = []
+        met = set()
+        for new in reversed(call):
+            alike = self._alike[_identity(new)]
+            earlier = (each for each in reversed(alike) if not replayed or each.pk < replayed[-1].pk)
+            known = next((each for each in earlier if each.digest == new.digest), None)
+            is_last_version = new.external_id and _identity(new) not in met
+            if known is None or (is_last_version and known is not self.repeated_by(new)):
+                return []
+            met.add(_identity(new))
+            replayed.append(known)
+        return replayed[::-1] if len(call) > 1 else []
+
+    def _may_be_change_of_mind(self, known: Document, new: Document) -> bool:
+        if new.observed_at or new.external_id:
+            return False
+        if known.pk is None:
+            since = self.added[self._places[id(known)] + 1 :]
+        elif (known.withdrawn and known.speaker) or _is_superseded_since(known):
+            return True
+        else:
+            since = [*(each for each in self._unchecked if each.pk > known.pk), *self.added]
+        # What was said in between is not checked yet, and may turn out to supersede it.
+        since = [each for each in since if (each.owners, each.speaker) == (new.owners, new.speaker)]
+        if new.speaker or not since:
+            return bool(since)
+        words = set(terms(new.text))
+        return any(not words.isdisjoint(terms(each.text)) for each in since)
+
+    @cached_property
+    def _unchecked(self) -> list[Document]:
+        """The sender's own, without those of files."""
+        jobs = self._job.dataset.jobs.filter(state__in=Job.UNFINISHED, sender=self._job.sender_id)
+        return list(Document.objects.filter(job__in=jobs, file=None))
+
+
+def _identity(document: Document) -> tuple[object, ...]:
+    return *document.owners, document.external_id, "" if document.external_id else document.digest
+
+
+def _is_superseded_since(known: Document) -> bool:
+    """By a later document or by a decision. One that corrects itself, or that lost as it arrived, is only retried."""
+    superseded = Claim.objects.filter(document=known, fact__state=State.SUPERSEDED).values("fact")
+    edges = Edge.objects.filter(kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE, target__in=superseded)
+    return edges.filter(Q(claim=None) | Q(claim__document__gt=known.pk)).exists()

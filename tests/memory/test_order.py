@@ -1,0 +1,69 @@
+"""The order in which things count as said."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from memory.jobs.run import run_next_batch
+
+pytestmark = pytest.mark.scripted
+
+LEEDS, YORK = "The user now lives in Leeds.", "The user now lives in York."
+
+
+def alive(caller):
+    return [fact["text"] for fact in caller.facts("alive")]
+
+
+def duplicates(receipt):
+    return [document["duplicate"] for document in receipt["documents"]]
+
+
+@pytest.mark.parametrize("wait", [True, False])
+@pytest.mark.parametrize("speaker", ["", "Wren"])
+def test_a_value_changes_back_and_a_retried_call_is_no_new_document(owner, speaker, wait):
+    for text in (LEEDS, LEEDS, YORK, YORK, LEEDS, LEEDS):
+        owner.post("/remember", text=text, speaker=speaker, wait=wait)
+    while run_next_batch():
+        pass
+    assert (alive(owner), owner.get("/documents")["count"], owner.conflicts()) == ([LEEDS], 3, [])
+
+
+def test_known_statements_in_a_new_order_are_no_retry(owner):
+    for text in (LEEDS, YORK):
+        owner.remember(text)
+    for _ in range(2):
+        owner.post("/remember", documents=[{"text": YORK}, {"text": LEEDS}], wait=True)
+        assert (alive(owner), owner.get("/documents")["count"]) == ([LEEDS], 3)
+
+
+def test_a_text_that_corrects_itself_can_be_retried(owner):
+    text = "I live in Leeds. I now live in York."
+    assert [duplicates(owner.remember(text, speaker="Wren")) for _ in range(2)] == [[False], [True]]
+    assert owner.fact("Leeds")["state"] == "superseded"
+
+
+def test_a_retry_is_known_while_something_else_waits_to_be_checked(owner):
+    owner.remember(LEEDS)
+    owner.post("/remember", text="The gate code is 4417.")
+    assert duplicates(owner.remember(LEEDS)) == [True]
+
+
+def test_a_dated_statement_that_was_superseded_stays_so_when_it_is_sent_again(owner):
+    owner.remember(LEEDS, observed_at="2025-01-01")
+    owner.remember(YORK)
+    assert (duplicates(owner.remember(LEEDS, observed_at="2025-01-01")), alive(owner)) == ([True], [YORK])
+
+
+@pytest.mark.parametrize("ahead", [timedelta(hours=2), timedelta(days=35 * 365)])
+def test_nothing_is_said_later_than_it_arrives(owner, ahead):
+    stamp = (datetime.now(UTC) + ahead).isoformat()
+    owner.remember(LEEDS, observed_at=stamp)
+    owner.remember(YORK)
+    assert (duplicates(owner.remember(LEEDS, observed_at=stamp)), alive(owner)) == ([True], [YORK])
+
+
+def test_a_version_dated_in_the_future_does_not_hold_off_the_next(owner):
+    owner.remember(LEEDS, external_id="home", observed_at="2062-01-01")
+    owner.remember(YORK, external_id="home", observed_at="2026-01-01")
+    assert alive(owner) == [YORK]
