@@ -1,35 +1,39 @@
 """Loading the part of a dataset that a change can reach, as the graphs that truth maintenance works on."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import networkx as nx
 from django.db.models import Q
 
-from memory.models import Belief, Claim, Edge, Kind
+from memory.models import Belief, Claim, Edge, Kind, State
+from memory.models.end_users import shared_or_of
 from memory.models.walks import in_chunks, where_in, with_dependants, with_retirements
 from memory.revising.cascade import UNGROUNDED, Use
+from memory.revising.changes import Change, Fields, difference
+from memory.revising.conflicts import Clash, disputed_by, status_of
 from memory.revising.facts import DocumentState, Ground, Place
 
 NOBODY = 0  # Stands in as the source of a refutation by a person. No row has this id.
+CLASH_COLUMNS = ("kind", "status", "source_id", "target_id")
 RETIRING = Q(kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES], status=Edge.Status.ACTIVE)
 
 
-def evidence_graph(seeds: set[int]) -> nx.MultiDiGraph:
-    """The seeds, and every fact joined to them by retirement or by a discredited document."""
+def evidence_graph(seeds: set[int], end_user: int | None = None) -> nx.MultiDiGraph:
+    """The seeds, and every fact joined to them by retirement or by a discredited document, in one view."""
     graph = nx.MultiDiGraph(documents={})
     documents = graph.graph["documents"]
     beliefs = Belief.objects.values("pk", "kind", "state", "importance", "successor_id")
     edges: dict[int, Edge] = {}
     frontier = seeds
-    while frontier := {pk for pk in with_retirements(frontier) if pk not in graph}:
+    while frontier := {pk for pk in with_retirements(frontier, end_user) if pk not in graph}:
         graph.add_nodes_from((row["pk"], {**row, "claims": []}) for row in where_in(beliefs, "pk", frontier))
         known = set(documents)
         for claim in where_in(Claim.objects.with_documents(), "fact", frontier):
             graph.nodes[claim.fact_id]["claims"].append(_place(claim))
             documents[claim.document_id] = DocumentState(claim.document.removed, claim.document.discredited)
         met = documents.keys() - known
-        retiring = Edge.objects.filter(RETIRING).select_related("claim")
+        retiring = Edge.objects.filter(RETIRING, shared_or_of(end_user)).select_related("claim")
         found = where_in(retiring, "target", frontier) + where_in(retiring, "document", met)
         edges.update((edge.pk, edge) for edge in found)
         doubted = {edge.document_id for edge in found if edge.document_id}
@@ -42,6 +46,36 @@ def evidence_graph(seeds: set[int]) -> nx.MultiDiGraph:
         ground = Ground(edge.kind, edge.source_id, edge.target_id, place, edge.document_id, edge.horizon)
         graph.add_edge(edge.source_id or NOBODY, edge.target_id, ground=ground)
     return graph
+
+
+def conflict_changes(
+    facts: set[int], end_user: int | None = None, view: Mapping[int, Fields] | None = None
+) -> tuple[list[Change], set[int]]:
+    """What follows for these facts' conflicts and their sides, and those sides. `view` overrides what is stored."""
+    edges = Edge.objects.filter(shared_or_of(end_user))
+    touched = edges.exclude(conflict=None).values_list("conflict_id", "conflict__status")
+    conflicts = dict(where_in(touched, "source", facts) + where_in(touched, "target", facts))
+    clashes = defaultdict(list)
+    for conflict, *clash in where_in(edges.values_list("conflict_id", *CLASH_COLUMNS), "conflict", conflicts):
+        clashes[conflict].append(Clash(*clash))
+    ends = {end for group in clashes.values() for clash in group for end in (clash.source, clash.target)}
+    sides = where_in(Belief.objects.values("pk", "state", "disputed"), "pk", ends)
+
+    def alive_among(stored: Iterable[tuple[int, str]]) -> set[int]:
+        return {pk for pk, state in stored if (view or {}).get(pk, {}).get("state", state) == State.ALIVE}
+
+    alive = alive_among((side["pk"], side["state"]) for side in sides)
+    # A side can belong to a conflict that was not loaded, as when it is also the subject of a suspicion.
+    rows = edges.filter(kind=Edge.Kind.CONTRADICTS).values_list(*CLASH_COLUMNS, "source__state", "target__state")
+    around = where_in(rows, "source", alive) + where_in(rows, "target", alive)
+    near = alive_among(end for row in around for end in zip(row[2:4], row[4:], strict=True))
+    disputed = disputed_by((Clash(*row[:4]) for row in around), near)
+    changes = []
+    for pk, status in conflicts.items():
+        changes += difference("conflict", pk, {"status": status}, {"status": status_of(clashes[pk], alive)})
+    for side in sides:
+        changes += difference("belief", side["pk"], side, {"disputed": side["pk"] in disputed})
+    return changes, ends
 
 
 def reasoning_graph(changed: set[int]) -> nx.MultiDiGraph:

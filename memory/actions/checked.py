@@ -5,7 +5,7 @@ from itertools import groupby
 
 from memory.actions.draft import Draft, add_all, revisions
 from memory.actions.entities import link_all
-from memory.actions.settle import settle
+from memory.actions.settle import judge_again, settle
 from memory.actions.verdicts import record_verdicts
 from memory.actions.versions import finish
 from memory.checking.discredit import as_evidence, shared_words
@@ -19,7 +19,8 @@ DOUBTS_TRIED_AGAIN = 3
 Checked = tuple[Document, list[Findings]]
 
 
-def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
+def write_checked(job: Job, results: Sequence[Findings], judge: str, private: set[int]) -> None:
+    """`private` are the end users' facts that a shared batch may bear on."""
     doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True)
     last_doubt = doubts.only("said_at", "arrival", "position").order_by("said_at", "arrival", "position").last()
     for run in _runs(results):
@@ -40,6 +41,7 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str) -> None:
                         _doubt_again(document, job)
                 if touched:
                     settle(draft, touched, just_judged=facts)
+            judge_again(drafts[-1], private)
 
 
 def _runs(results: Sequence[Findings]) -> Iterator[list[Checked]]:
@@ -61,6 +63,7 @@ def _bind(results: Sequence[tuple[Draft, Findings]]) -> None:
         if fact is None:
             triple = {"subject": claim.subject, "relation": claim.relation, "object": claim.object}
             fact = Belief(dataset=draft.dataset, text=claim.text, vector=pack(found.vector), **triple)
+            fact.end_user_id = claim.document.end_user_id
             new.append((draft, fact))
         claim.fact = fact
         named.append((draft, fact, claim.names))
@@ -77,6 +80,7 @@ def _bind(results: Sequence[tuple[Draft, Findings]]) -> None:
 def _doubt_again(document: Document, job: Job) -> None:
     """Something said after it, but checked before it, may discredit it."""
     doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
+    doubts = doubts.filter(document__end_user=document.end_user_id)
     if opening := document.claims.with_documents().filter(position=0).first():
         later = [each for each in doubts.filter(said_at__gte=opening.said_at) if each.order > opening.order]
         later = [each for each in later if each.document_id != document.pk]

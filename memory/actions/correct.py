@@ -30,13 +30,13 @@ def correct_fact(
     triple = {name: getattr(parts[0], name) for name in ("subject", "relation", "object")}
     names = list(dict.fromkeys(name for part in parts for name in part.entities))
     vector = pack(engine().embedder.embed([text])[0])
-    with index_of(dataset) as index:
-        twins = index.worded_as(text)
+    with index_of(dataset, fact.end_user_id) as index:
+        twins = index.worded_as(text, fact.end_user_id)
     with revision(dataset, "correct_fact", actor, reason=reason, preview=preview) as draft:
         if not dataset.beliefs.filter(pk=fact.pk, state=State.ALIVE).exists():
             raise StateError("belief", f"Fact {fact.pk} has been retired, so there is nothing to fix.")
         right = dataset.beliefs.filter(pk__in=twins, kind=Kind.FACT).first()
-        right = right or draft.add(Belief(dataset=dataset, text=text, vector=vector, **triple))
+        right = right or draft.add(Belief(dataset=dataset, text=text, vector=vector, end_user=fact.end_user, **triple))
         link_entities(draft, right, names)
         _state(draft, right, text, names=names, **triple)
         retire(draft, Edge.Kind.REFUTES, [fact.pk], right.pk, reason)
@@ -49,7 +49,7 @@ def _state(draft: Draft, fact: Belief, text: str, **index: object) -> None:
     wake_runners()
     # Two corrections in the same words are two documents, so the digest is not the text's.
     document = Document(dataset=draft.dataset, job=draft.job, text=text, source=SOURCE, digest=uuid.uuid4().hex)
-    document.read = True
+    document.read, document.end_user, document.sent_for = True, fact.end_user, fact.end_user
     draft.add(document)
     passage = Passage.spanning(document, 0, len(text))
     passage.save()

@@ -45,7 +45,7 @@ def decide_conflict(
             _set_status(draft, [edge for edge in edges if edge.kind == Edge.Kind.CONTRADICTS], Edge.Status.ACTIVE)
             winner = None if outcome == Outcome.NEITHER else fact_id
             kind = Edge.Kind.SUPERSEDES if outcome == Outcome.CHANGED else Edge.Kind.REFUTES
-            retire(draft, kind, {side for side in sides if side != winner}, winner, reason)
+            retire(draft, kind, {side for side in sides if side != winner}, winner, reason, conflict.end_user_id)
         draft.update(conflict, outcome=str(outcome), decided_in=draft.number)
         settle(draft, _ends(edges))
     return draft.revised
@@ -68,7 +68,7 @@ def reinstate(dataset: Dataset, belief: Belief, actor: str, *, reason: str = "",
             raise StateError("belief", f"Belief {belief.pk} has been erased.")
         if current.state not in (State.SUPERSEDED, State.REFUTED):
             raise StateError("belief", f"Belief {belief.pk} is {current.state}, not superseded or refuted.")
-        edges = list(current.edges_in.filter(RETIRING))
+        edges = list(current.edges_in.filter(RETIRING, end_user=current.end_user_id))
         # A document is discredited as a whole, so it is cleared as a whole.
         documents = [edge.document_id for edge in edges if edge.document_id]
         edges += dataset.edges.filter(RETIRING, document__in=documents).exclude(target=current)
@@ -81,8 +81,16 @@ def reinstate(dataset: Dataset, belief: Belief, actor: str, *, reason: str = "",
     return draft.revised
 
 
-def retire(draft: Draft, kind: str, losers: Collection[int], winner: int | None, reason: str) -> None:
-    decision = {"reason": reason, "judged_by": draft.actor, "horizon": horizon_of(draft.dataset)}
+def retire(
+    draft: Draft, kind: str, losers: Collection[int], winner: int | None, reason: str, end_user: int | None = None
+) -> None:
+    """With an end user, in their view alone."""
+    decision = {
+        "end_user_id": end_user,
+        "reason": reason,
+        "judged_by": draft.actor,
+        "horizon": horizon_of(draft.dataset),
+    }
     for loser in sorted(losers):
         draft.add(Edge(dataset=draft.dataset, kind=kind, source_id=winner, target_id=loser, **decision))
 

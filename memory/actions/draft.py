@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.db import models, transaction
 
 from memory.errors import NotFoundError
-from memory.models import Belief, Dataset, Document, Job, Revision
+from memory.models import Belief, Dataset, Document, Edge, Job, Revision
 from memory.models.walks import in_chunks
 from memory.revising.changes import Change, combined, difference
 from memory.waking.sockets import notify
@@ -24,6 +24,7 @@ RECORDED: dict[str, tuple[str, ...]] = {
     "investigation": ("withdrawn",),
     "mention": ("belief_id", "entity_id", "is_subject", "named_id"),
     "source": ("trust",),
+    "viewstate": ("end_user_id", "belief_id", "state", "disputed", "successor_id"),
     "claim": ("fact_id", "document_id"),
 }
 
@@ -94,6 +95,8 @@ def add_all(rows: Sequence[tuple[Draft, Row]]) -> None:
     for draft, row in rows:
         if isinstance(row, Belief):
             row.revision = row.state_revision = draft.number
+        elif isinstance(row, Edge) and row.end_user_id is None:
+            row.end_user_id = _owner_of_ends(row)
     type(rows[0][1])._default_manager.bulk_create([row for _, row in rows])
     for draft, row in rows:
         kind = _kind(row)
@@ -151,6 +154,12 @@ def _publish(dataset: Dataset, made: Sequence[Revision]) -> None:
     Revision.objects.bulk_create(made)
     Dataset.objects.filter(pk=dataset.pk).update(revision=made[-1].number)
     notify(dataset.pk)
+
+
+def _owner_of_ends(edge: Edge) -> int | None:
+    """An edge of a private fact is private, whoever makes it."""
+    ends = Belief.objects.filter(pk__in=[edge.source_id, edge.target_id]).exclude(end_user=None)
+    return ends.values_list("end_user", flat=True).first()
 
 
 def _moves_state(change: Change) -> bool:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from language.extracting.names import acronym, is_short_form, name_key
 from memory.actions.draft import Draft, add_all
 from memory.models import Belief, Dataset, Entity, Mention
+from memory.models.end_users import shared_or_of
 from memory.models.walks import in_chunks, where_in
 
 MAX_KEY_LENGTH = 300
@@ -19,8 +20,11 @@ def link_entities(draft: Draft, belief: Belief, names: Sequence[str]) -> None:
 
 
 def link_all(dataset: Dataset, facts: Sequence[tuple[Draft, Belief, Sequence[str]]]) -> None:
-    """New entities and mentions are inserted together. A fact's first name is the one that it is about."""
-    register = _Register(dataset, {_key(name) for _, _, names in facts for name in names})
+    """New entities and mentions are inserted together. A fact's first name is the one that it is about.
+    The facts are all shared, or all of one end user."""
+    if not facts:
+        return
+    register = _Register(dataset, facts[0][1].end_user_id, {_key(name) for _, _, names in facts for name in names})
     for draft, belief, names in facts:
         for position, name in enumerate(names):
             entity = register.entity_for(draft, name, is_subject=position == 0)
@@ -33,16 +37,18 @@ def link_all(dataset: Dataset, facts: Sequence[tuple[Draft, Belief, Sequence[str
 
 
 class _Register:
-    """The entities that some names could mean, with those that are still to be written."""
+    """The entities that some names could mean, with those that are still to be written.
+    A private fact may mention a shared entity, but never adds to its names."""
 
-    def __init__(self, dataset: Dataset, keys: set[str]) -> None:
+    def __init__(self, dataset: Dataset, end_user: int | None, keys: set[str]) -> None:
         self.new: list[tuple[Draft, Entity]] = []
         self.mentions: list[Mention] = []
-        self._dataset = dataset
+        self._dataset, self._end_user = dataset, end_user
+        self._entities = dataset.entities.filter(shared_or_of(end_user)).order_by(F("end_user").asc(nulls_last=True))
         self._by_key: dict[str, Entity] = {}
         self._by_word: dict[str, set[str]] = defaultdict(set)
         self._searched: set[str] = set()
-        self._hold(where_in(dataset.entities.all(), "key", keys))
+        self._hold(where_in(self._entities, "key", keys))
         self._search(keys - self._by_key.keys())
 
     def entity_for(self, draft: Draft, name: str, *, is_subject: bool) -> Entity:
@@ -50,7 +56,7 @@ class _Register:
         a place that is merely mentioned, such as Paris, is not short for a person."""
         key = _key(name)
         if entity := self._by_key.get(key):
-            return _with_alias(entity, name)
+            return self._with_alias(entity, name)
         words = key.split() or [key]
         is_initials = name.isupper() and len(key) >= MIN_INITIALS
         similar = self._similar(key)
@@ -61,15 +67,15 @@ class _Register:
             or (is_short_form(key, entity.key) and (is_subject or len(words) > 1 or name in entity.aliases))
         ]
         if len(fuller) == 1:
-            return _with_alias(fuller[0], name)
+            return self._with_alias(fuller[0], name)
         shorter = [entity for entity in similar if is_short_form(entity.key, key)]
         spelling = {"name": name, "key": key, "first_word": words[0], "last_word": words[-1], "initials": acronym(name)}
         if len(shorter) == 1 and not fuller and self._is_unclaimed(shorter[0], similar):
             entity, short_name = self._by_key.pop(shorter[0].key), shorter[0].name
             _change(entity, **spelling)
-            _with_alias(entity, short_name)
+            self._with_alias(entity, short_name)
         else:
-            entity = Entity(dataset=self._dataset, **spelling)
+            entity = Entity(dataset=self._dataset, end_user_id=self._end_user, **spelling)
             self.new.append((draft, entity))
         self._hold([entity])
         return entity
@@ -83,7 +89,7 @@ class _Register:
         for words in in_chunks({word for key in keys for word in (key, *key.split())} - self._searched):
             self._searched.update(words)
             alike = Q(first_word__in=words) | Q(last_word__in=words) | Q(initials__in=keys & set(words))
-            self._hold(self._dataset.entities.filter(alike))
+            self._hold(self._entities.filter(alike))
 
     def _hold(self, entities: Iterable[Entity]) -> None:
         for entity in entities:
@@ -93,20 +99,21 @@ class _Register:
 
     def _is_unclaimed(self, short: Entity, similar: list[Entity]) -> bool:
         """Whether a fuller name may take this entity over."""
+        if short.end_user_id != self._end_user:
+            return False
         if " " in short.key or any(is_short_form(short.key, other.key) for other in similar):
             return False
         is_new_subject = any(mention.is_subject and mention.entity == short for mention in self.mentions)
         return is_new_subject or (short.pk is not None and short.mentions.filter(is_subject=True).exists())
 
+    def _with_alias(self, entity: Entity, name: str) -> Entity:
+        if entity.end_user_id == self._end_user and name != entity.name and name not in entity.aliases:
+            _change(entity, aliases=[*entity.aliases, name])
+        return entity
+
 
 def _key(name: str) -> str:
     return name_key(name)[:MAX_KEY_LENGTH]
-
-
-def _with_alias(entity: Entity, name: str) -> Entity:
-    if name != entity.name and name not in entity.aliases:
-        _change(entity, aliases=[*entity.aliases, name])
-    return entity
 
 
 def _change(entity: Entity, **fields: object) -> None:

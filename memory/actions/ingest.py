@@ -1,7 +1,8 @@
 """The two stages of a job, one batch at a time. Either can be repeated after a crash without doubling anything."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from functools import cache, partial
+from itertools import accumulate, groupby
 
 from django.db.models import F
 from django.db.models.functions import Length
@@ -14,6 +15,7 @@ from memory.actions.parts import Part, next_parts
 from memory.actions.settle import settle
 from memory.actions.versions import finish, older_versions
 from memory.checking.compare import Comparison
+from memory.checking.private import private_neighbours
 from memory.engine import engine
 from memory.models import Claim, Document, Job, Passage
 
@@ -129,15 +131,17 @@ def _claims_of(part: Part, job: Job) -> list[Claim]:
 
 def _check_next(job: Job) -> bool:
     """The judge runs outside the lock. If the dataset moved on meanwhile, the batch is compared again."""
-    dataset, comparison = job.dataset, Comparison(job.dataset, engine())
+    dataset, comparisons = job.dataset, cache(partial(Comparison, job.dataset, engine()))
     while True:
         dataset.refresh_from_db()
         due = job.unchecked.filter(document__read=True).with_documents().order_by("document_id", "position")
         if not (batch := list(due[:MOST_CHECKED])):
             return False
         del batch[max(FEWEST_CHECKED, _within(CHARACTERS_CHECKED, (len(claim.text) for claim in batch))) :]
-        results = comparison.run(batch)
+        end_user, run = next(groupby(batch, lambda claim: claim.document.end_user_id))
+        results = comparisons(end_user).run(list(run))
+        private = private_neighbours(dataset, results)
         with locked(dataset) as current:
             if current.revision == dataset.revision:
-                write_checked(job, results, engine().judge.name)
+                write_checked(job, results, engine().judge.name, private)
                 return True

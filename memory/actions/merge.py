@@ -17,6 +17,8 @@ def merge_entities(
     """Its facts are judged again under the other name, which may show clashes that two names had hidden."""
     if entity == into:
         raise RefusalError("into", "An entity cannot be merged into itself.")
+    if entity.end_user_id != into.end_user_id:
+        raise RefusalError("into", "An end user's private entity can be merged only with another of theirs.")
     with revision(dataset, "merge_entities", actor, reason=reason, preview=preview) as draft:
         join(draft, entity.pk, into.pk)
     return draft.revised

@@ -118,6 +118,9 @@ def _add_edge(draft: Draft, kind: str, source: int, target: int, **fields: objec
 
 def _require_evidence(draft: Draft, ids: Iterable[int], path: str) -> None:
     kinds = dict(where_in(draft.dataset.beliefs.exclude(text=ERASED).values_list("pk", "kind"), "pk", ids))
+    private = where_in(draft.dataset.beliefs.exclude(end_user=None).values_list("pk", flat=True), "pk", ids)
+    if private:
+        raise RefusalError(path, f"Fact {private[0]} is private to an end user. Share it before reasoning from it.")
     for pk in ids:
         if pk not in kinds:
             raise RefusalError(path, f"There is no fact or conclusion {pk} in this dataset.")

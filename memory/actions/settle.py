@@ -1,35 +1,41 @@
-"""After claims or edges change: load what is affected, run truth maintenance on it, and write the outcome."""
+"""After claims or edges change: load what is affected, run truth maintenance on it, and write the outcome.
+
+Shared beliefs follow from shared evidence alone. An end user's view is then settled from the shared evidence together
+with their own: that gives their private facts' states, and a `ViewState` for each shared belief that differs."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Model
+from django.db.models import Model, Q
 
-from memory.actions.affected import NOBODY, evidence_graph, reasoning_graph
+from memory.actions.affected import NOBODY, conflict_changes, evidence_graph, reasoning_graph
 from memory.actions.draft import Draft
-from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Kind, State
+from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Kind, State, ViewState
+from memory.models.owners import private_things
 from memory.models.walks import in_chunks, where_in
 from memory.revising.cascade import cascade
-from memory.revising.changes import Change, difference
-from memory.revising.conflicts import Clash, disputed_by, status_of
+from memory.revising.changes import Change, Fields
 from memory.revising.facts import revise_facts
 from memory.waking.runners import wake_runners
 
 TABLES: dict[str, type[Model]] = {"belief": Belief, "conflict": Conflict, "document": Document}
-CLASH_COLUMNS = ("kind", "status", "source_id", "target_id")
+VIEWED = ("state", "disputed", "successor_id")
+AS_SHARED: Fields = {"state": "", "disputed": False, "successor_id": None}
 
 
 def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] = ()) -> None:
     """Bring states in line, starting from the beliefs whose claims or edges changed."""
-    graph = evidence_graph(set(beliefs))
-    changes = _write(draft, revise_facts(graph))
-    changes += _write(draft, _conflict_changes(set(graph) - {NOBODY}))
-    facts = [(change.id, change.after or {}) for change in changes if change.kind == "belief"]
-    moved = {pk for pk, after in facts if after.keys() & {"state", "disputed"}}
-    moved |= {pk for pk, kind in graph.nodes(data="kind") if kind in (Kind.CONCLUSION, Kind.HYPOTHESIS)}
-    if moved:
-        _write(draft, cascade(reasoning_graph(moved), moved))
-    judge_again(draft, {pk for pk, after in facts if after.get("state") == State.ALIVE} - set(just_judged))
+    seeds = set(beliefs)
+    private = private_things(draft.dataset, (("belief", pk) for pk in seeds))
+    views: dict[int, set[int]] = defaultdict(set)
+    for (_, pk), end_user in private.items():
+        views[end_user].add(pk)
+        seeds.remove(pk)
+    changes, reached = _settle_shared(draft, seeds)
+    for end_user in sorted(views.keys() | _whose_views_change(draft, reached)):
+        changes += _settle_view(draft, end_user, views[end_user])
+    returned = {each.id for each in changes if each.kind == "belief" and (each.after or {}).get("state") == State.ALIVE}
+    judge_again(draft, returned - set(just_judged))
 
 
 def judge_again(draft: Draft, facts: Iterable[int]) -> None:
@@ -43,26 +49,82 @@ def judge_again(draft: Draft, facts: Iterable[int]) -> None:
         wake_runners()
 
 
-def _conflict_changes(facts: set[int]) -> list[Change]:
-    touched = Edge.objects.exclude(conflict=None).values_list("conflict_id", "conflict__status")
-    conflicts = dict(where_in(touched, "source", facts) + where_in(touched, "target", facts))
-    clashes = defaultdict(list)
-    for conflict, *clash in where_in(Edge.objects.values_list("conflict_id", *CLASH_COLUMNS), "conflict", conflicts):
-        clashes[conflict].append(Clash(*clash))
-    ends = {end for group in clashes.values() for clash in group for end in (clash.source, clash.target)}
-    sides = where_in(Belief.objects.values("pk", "state", "disputed"), "pk", ends)
-    alive = {side["pk"] for side in sides if side["state"] == State.ALIVE}
-    # A side can belong to a conflict that was not loaded, as when it is also the subject of a suspicion.
-    live = Edge.objects.filter(kind=Edge.Kind.CONTRADICTS, source__state=State.ALIVE, target__state=State.ALIVE)
-    rows = live.values_list(*CLASH_COLUMNS)
-    around = [Clash(*row) for row in where_in(rows, "source", alive) + where_in(rows, "target", alive)]
-    disputed = disputed_by(around, {end for clash in around for end in (clash.source, clash.target)})
-    changes = []
-    for pk, status in conflicts.items():
-        changes += difference("conflict", pk, {"status": status}, {"status": status_of(clashes[pk], alive)})
-    for side in sides:
-        changes += difference("belief", side["pk"], side, {"disputed": side["pk"] in disputed})
+def _settle_shared(draft: Draft, seeds: set[int]) -> tuple[list[Change], set[int]]:
+    """Returns the changes to facts, and every belief that was looked at."""
+    graph = evidence_graph(seeds)
+    reached = set(graph) - {NOBODY}
+    changes = _write(draft, revise_facts(graph))
+    in_conflicts, sides = conflict_changes(reached)
+    changes += _write(draft, in_conflicts)
+    derived = {pk for pk, kind in graph.nodes(data="kind") if kind in (Kind.CONCLUSION, Kind.HYPOTHESIS)}
+    return changes, reached | sides | _cascade(draft, _moved(changes) | derived)
+
+
+def _whose_views_change(draft: Draft, reached: set[int]) -> set[int]:
+    """One end user's words change no other's view. A shared change bears on all whose edges touch what it reached."""
+    causes = [(each.kind, each.id) for each in draft.changes if each.kind in ("edge", "document", "claim")]
+    if not draft.dataset.end_users.exists():
+        return set()
+    private = private_things(draft.dataset, causes)
+    end_users = set(private.values())
+    if len(private) < len(causes) or not causes:
+        theirs = Edge.objects.exclude(end_user=None).values_list("end_user", flat=True)
+        end_users.update(where_in(theirs, "source", reached), where_in(theirs, "target", reached))
+        end_users.update(where_in(ViewState.objects.values_list("end_user", flat=True), "belief", reached))
+    return end_users
+
+
+def _settle_view(draft: Draft, end_user: int, seeds: set[int]) -> list[Change]:
+    """All that differs from the shared view is worked out afresh. Returns the changes to their own rows."""
+    stored = {row.belief_id: row for row in ViewState.objects.filter(end_user=end_user)}
+    crossing = Edge.objects.filter(Q(source__end_user=None) | Q(target__end_user=None), end_user=end_user)
+    ends = {end for pair in crossing.values_list("source", "target") for end in pair if end}
+    graph = evidence_graph(seeds | ends | {pk for pk, row in stored.items() if row.state}, end_user)
+    view: dict[int, Fields] = defaultdict(dict)
+
+    def write_own(changes: list[Change]) -> list[Change]:
+        own = private_things(draft.dataset, ((each.kind, each.id) for each in changes))
+        for each in changes:
+            if each.kind == "belief" and (each.kind, each.id) not in own:
+                view[each.id] |= each.after or {}
+        return _write(draft, [each for each in changes if (each.kind, each.id) in own])
+
+    changes = write_own(revise_facts(graph))
+    changes += write_own(conflict_changes(set(graph) - {NOBODY}, end_user, view)[0])
+    _cascade(draft, _moved(changes))  # A conclusion from 0.1.0 may rest on what has since been made private.
+    if moved := {pk for pk, fields in view.items() if fields.keys() & {"state", "disputed"}}:
+        reasoning = reasoning_graph(moved)
+        for pk in view.keys() & set(reasoning):
+            reasoning.nodes[pk].update(view[pk])
+        write_own(cascade(reasoning, moved))
+    _write_view(draft, end_user, view, stored)
     return changes
+
+
+def _write_view(draft: Draft, end_user: int, view: dict[int, Fields], stored: dict[int, ViewState]) -> None:
+    differing = {pk for pk, fields in view.items() if not fields.keys().isdisjoint(VIEWED)}
+    for pk in stored.keys() - differing:
+        draft.update(stored[pk], **AS_SHARED)
+    for shared in where_in(Belief.objects.values("pk", *VIEWED), "pk", differing):
+        pk = shared["pk"]
+        fields = {name: view[pk].get(name, shared[name]) for name in VIEWED}
+        if pk in stored:
+            draft.update(stored[pk], **fields)
+        else:
+            draft.add(ViewState(end_user_id=end_user, belief_id=pk, **fields))
+
+
+def _moved(changes: list[Change]) -> set[int]:
+    return {each.id for each in changes if each.kind == "belief" and (each.after or {}).keys() & {"state", "disputed"}}
+
+
+def _cascade(draft: Draft, moved: set[int]) -> set[int]:
+    """Returns the beliefs that it looked at."""
+    if not moved:
+        return set()
+    graph = reasoning_graph(moved)
+    _write(draft, cascade(graph, moved))
+    return set(graph)
 
 
 def _write(draft: Draft, changes: list[Change]) -> list[Change]:

@@ -96,7 +96,7 @@ class _Writer:
     def suspect(self, clash: Clash) -> None:
         facts = Belief.objects.filter(pk__in=[clash.earlier.fact_id, clash.later.fact_id], state=State.ALIVE)
         if facts.count() == 2 and not is_ruled_out(clash) and not edges_between(clash).exists():
-            conflict = self.draft.add(Conflict(dataset=self.dataset))
+            conflict = self._new_conflict(clash.end_user_id)
             target = clash.earlier.fact_id
             self._add(Edge.Kind.CONTRADICTS, clash.later, target, clash.judgement, conflict=conflict, status=PROPOSED)
 
@@ -111,7 +111,7 @@ class _Writer:
             doubt = self._doubt(found, judgement, document, mutual=bool(mutual))
             if not facts or document.claims.filter(fact=None).exists():
                 continue  # Its own job queues this claim again once all its facts are there.
-            conflict = self.draft.add(Conflict(dataset=self.dataset)) if doubt else None
+            conflict = self._new_conflict(document.end_user_id) if doubt else None
             judgement = replace(judgement, reason=f"{judgement.reason} {doubt}".strip())
             for fact in sorted(facts):
                 status = PROPOSED if doubt else ACTIVE
@@ -140,11 +140,15 @@ class _Writer:
         """The conflict that either fact is already in. If each is in one, the two become one."""
         facts = [clash.earlier.fact_id, clash.later.fact_id]
         edges = Edge.objects.filter(Q(source__in=facts) | Q(target__in=facts), kind=Edge.Kind.CONTRADICTS)
+        edges = edges.filter(end_user=clash.end_user_id)
         conflicts = Conflict.objects.filter(pk__in=edges.filter(status=ACTIVE).values("conflict")).order_by("pk")
-        first, *others = list(conflicts) or [self.draft.add(Conflict(dataset=self.dataset))]
+        first, *others = list(conflicts) or [self._new_conflict(clash.end_user_id)]
         for other in others:
             self._merge(other, into=first)
         return first
+
+    def _new_conflict(self, end_user: int | None) -> Conflict:
+        return self.draft.add(Conflict(dataset=self.dataset, end_user_id=end_user))
 
     def _merge(self, conflict: Conflict | None, *, into: Conflict) -> None:
         if conflict and conflict != into:

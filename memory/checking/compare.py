@@ -19,6 +19,7 @@ from memory.checking.findings import Clash, Findings
 from memory.checking.merged import MergedNames
 from memory.checking.strangers import worth_judging
 from memory.models import Claim, Dataset, Edge, Kind, Policy, State
+from memory.models.end_users import shared_or_of
 from memory.search.cache import index_of
 from memory.search.index import Index
 
@@ -34,12 +35,14 @@ SAME_DOCUMENT_ODDS = 0.15
 
 
 class Comparison:
-    """Keeps its judgements, so that a second run, after the dataset moved on, pays only for the new pairs."""
+    """Keeps its judgements, so that a second run, after the dataset moved on, pays only for the new pairs.
+    Its claims are all shared, or all of one end user, and meet only what that view holds."""
 
-    def __init__(self, dataset: Dataset, engine: Engine) -> None:
+    def __init__(self, dataset: Dataset, engine: Engine, end_user: int | None) -> None:
         self._ahead = JudgeAhead(engine.judge) if isinstance(engine.judge, CaseJudge) else None
         self.dataset, self.engine = dataset, replace(engine, judge=self._ahead or engine.judge)
-        self._unify = MergedNames(dataset).unify
+        self._unify = MergedNames(dataset, end_user).unify
+        self.end_user = end_user
         self._judgements: dict[tuple[Statement, Statement], Judgement] = {}
         self._claims_of: dict[int, list[Claim]] = {}
         self._superseded: set[int] = set()
@@ -66,11 +69,11 @@ class Comparison:
 
     def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Claim]]:
         """Each claim with the stored facts, and the earlier claims of its batch, that are nearest to it."""
-        with index_of(self.dataset) as index:
+        with index_of(self.dataset, self.end_user) as index:
             texts, vectors = [found.claim.text for found in results], [found.vector for found in results]
             stored = list(
                 zip(
-                    map(index.worded_as, texts),
+                    (index.worded_as(text, self.end_user) for text in texts),
                     index.nearest_each(texts, vectors, [State.ALIVE], 2 * NEIGHBOURS),
                     index.nearest_each(texts, vectors, [State.SUPERSEDED], RETIRED_NEIGHBOURS),
                     strict=True,
@@ -145,7 +148,8 @@ class Comparison:
         for (found, other), (earlier, later), key in zip(pairs, ordered, keys, strict=True):
             judgement = self._judgements[key]
             if judgement.verdict == Verdict.SAME and judgement.confidence >= self.dataset.effect_threshold:
-                found.twin = found.twin or other
+                is_alike = other.document.end_user_id == self.end_user  # Private and shared facts never merge.
+                found.twin = found.twin or (other if is_alike else None)
             elif judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE):
                 if earlier.document_id == later.document_id and not later.about_speaker:
                     judgement = replace(judgement, confidence=scale_odds(judgement.confidence, SAME_DOCUMENT_ODDS))
@@ -164,7 +168,8 @@ class Comparison:
 
     def _sides(self, fact: int, claim: Claim) -> list[Claim]:
         """The latest claim of each alive fact that shares a conflict with this one, oldest first."""
-        clashes = Edge.objects.filter(kind=Edge.Kind.CONTRADICTS).exclude(status=Edge.Status.VOID)
+        clashes = Edge.objects.filter(shared_or_of(self.end_user), kind=Edge.Kind.CONTRADICTS)
+        clashes = clashes.exclude(status=Edge.Status.VOID)
         conflicts = clashes.filter(Q(source=fact) | Q(target=fact)).values("conflict")
         ends = clashes.filter(conflict__in=conflicts).values_list("source", "source__state", "target", "target__state")
         sides = {pk for row in ends for pk, state in (row[:2], row[2:]) if state == State.ALIVE and pk != fact}

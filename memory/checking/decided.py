@@ -6,11 +6,12 @@ from language.engine.protocols import Verdict
 from language.extracting.names import name_key
 from memory.checking.findings import Clash
 from memory.models import Conflict, Edge
+from memory.models.end_users import shared_or_of
 
 
 def edges_between(clash: Clash) -> QuerySet[Edge]:
     facts = [clash.earlier.fact_id, clash.later.fact_id]
-    return Edge.objects.filter(source__in=facts, target__in=facts)
+    return Edge.objects.filter(shared_or_of(clash.end_user_id), source__in=facts, target__in=facts)
 
 
 def is_ruled_out(clash: Clash) -> bool:
@@ -32,7 +33,9 @@ def _may_have_many(clash: Clash) -> bool:
     dismissed = Edge.objects.filter(
         dataset=clash.later.document.dataset_id, kind=Edge.Kind.CONTRADICTS, conflict__outcome=Conflict.Outcome.BOTH
     )
-    rows = dismissed.values_list("source__subject", "source__relation", "target__subject", "target__relation")
+    rows = dismissed.filter(shared_or_of(clash.end_user_id)).values_list(
+        "source__subject", "source__relation", "target__subject", "target__relation"
+    )
     many = {_point(*pair) for row in rows for pair in (row[:2], row[2:]) if all(pair)}
     return {_point(claim.subject, claim.relation) for claim in (clash.earlier, clash.later)} <= many
 

@@ -62,7 +62,8 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -
     claim = found.claim
     if not claim.doubts or claim.document.removed:
         return {}
-    with index_of(dataset) as index:
+    end_user = claim.document.end_user_id  # A document can discredit only those that are as private as itself.
+    with index_of(dataset, end_user) as index:
         near = dict(index.nearest(claim.text, found.vector, [State.ALIVE, State.SUPERSEDED], NEAR_FACTS))
     closeness: dict[int, float] = {}
     for document, fact in Claim.objects.filter(fact__in=near).values_list("document_id", "fact_id"):
@@ -70,10 +71,10 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -
     is_vague = points_back(claim.text)
     text = claim.document.text[max(claim.start - LEAD_IN_CHARACTERS, 0) : claim.end] if is_vague else claim.text
     said = set(terms(text))
-    labels = dataset.documents.filter(read=True).values_list("pk", "source", "speaker")
+    labels = dataset.documents.filter(read=True, end_user=end_user).values_list("pk", "source", "speaker")
     named = {pk: len(said & set(terms(f"{source} {speaker}"))) for pk, source, speaker in labels}
     wanted = {*closeness, *sorted(named, key=named.__getitem__)[-4 * TARGETS_TRIED :], *(p.document_id for p in batch)}
-    firsts = Claim.objects.filter(document__in=wanted, position=0).with_documents()
+    firsts = Claim.objects.filter(document__in=wanted, document__end_user=end_user, position=0).with_documents()
     targets = {
         first.document: as_evidence(first.document, first.opening)
         for first in firsts.annotate(opening=Left("document__text", OPENING_CHARACTERS))

@@ -12,6 +12,11 @@ class Clash:
     later: Claim
     judgement: Judgement
 
+    @property
+    def end_user_id(self) -> int | None:
+        """To whom it is private, if either side is."""
+        return self.earlier.document.end_user_id or self.later.document.end_user_id
+
     def replaces(self, dataset: Dataset) -> bool:
         """Whether the later claim retires the earlier, under the dataset's policy."""
         if self.judgement.confidence < dataset.effect_threshold or dataset.policy == Policy.REVIEW:
@@ -22,7 +27,8 @@ class Clash:
     def is_change_of_mind(self) -> bool:
         speaker = self.later.document.speaker.casefold()
         about_self = self.earlier.about_speaker and self.later.about_speaker
-        return about_self and bool(speaker) and speaker == self.earlier.document.speaker.casefold()
+        is_one_sender = self.earlier.document.sent_for_id == self.later.document.sent_for_id
+        return about_self and is_one_sender and bool(speaker) and speaker == self.earlier.document.speaker.casefold()
 
 
 @dataclass

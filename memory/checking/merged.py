@@ -6,11 +6,12 @@ from dataclasses import replace
 from language.engine.protocols import Statement
 from language.extracting.wordlist import any_of
 from memory.models import Dataset
+from memory.models.end_users import shared_or_of
 
 
 class MergedNames:
-    def __init__(self, dataset: Dataset) -> None:
-        merged = dataset.entities.exclude(merged_into=None).select_related("merged_into")
+    def __init__(self, dataset: Dataset, end_user: int | None) -> None:
+        merged = dataset.entities.filter(shared_or_of(end_user)).exclude(merged_into=None).select_related("merged_into")
         self._names = {name: entity.current.name for entity in merged for name in (entity.name, *entity.aliases)}
         # A kept name may hold a merged one, as "Acme Holdings" holds "Acme". The longer match protects it.
         self._names |= {name: name for name in self._names.values()}

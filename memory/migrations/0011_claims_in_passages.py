@@ -25,4 +25,41 @@ class Migration(migrations.Migration):
             "path",
             models.CharField(max_length=1000, blank=True, help_text="Its identity. Made up, if none was given."),
         ),
+        migrations.CreateModel(
+            name="ViewState",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("alive", "Alive"),
+                            ("candidate", "Candidate"),
+                            ("superseded", "Superseded"),
+                            ("refuted", "Refuted"),
+                            ("invalidated", "Invalidated"),
+                            ("forgotten", "Forgotten"),
+                        ],
+                        help_text="Empty where nothing differs.",
+                        max_length=12,
+                    ),
+                ),
+                ("disputed", models.BooleanField(default=False)),
+                ("belief", models.ForeignKey(on_delete=models.CASCADE, related_name="view_states", to="memory.belief")),
+                (
+                    "end_user",
+                    models.ForeignKey(on_delete=models.CASCADE, related_name="view_states", to="memory.enduser"),
+                ),
+                (
+                    "successor",
+                    models.ForeignKey(
+                        blank=True, null=True, on_delete=models.SET_NULL, related_name="+", to="memory.belief"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("end_user", "belief"), name="view_state_once")],
+            },
+        ),
     ]

@@ -9,6 +9,7 @@ from memory.models.files import File
 from memory.models.invitations import Invitation
 from memory.models.jobs import Job
 from memory.models.revisions import Revision
+from memory.models.view_states import ViewState
 
 __all__ = [
     "ERASED",
@@ -35,4 +36,5 @@ __all__ = [
     "SignInLink",
     "Source",
     "State",
+    "ViewState",
 ]

@@ -18,6 +18,12 @@ class EndUser(models.Model):
         return self.name
 
 
+def shared_or_of(*end_users: int | None, path: str = "") -> models.Q:
+    """For rows that are shared, or private to one of these. `path` leads to the row that has the end user."""
+    column = f"{path}__end_user" if path else "end_user"
+    return models.Q(*((column, pk) for pk in {None, *end_users}), _connector=models.Q.OR)
+
+
 class Ownable(models.Model):
     """A row that is private to the end user whom it names, and shared if it names none."""
 

@@ -49,9 +49,9 @@ def with_premises(beliefs: Iterable[int]) -> set[int]:
     return _walk(beliefs, _TO_PREMISES)
 
 
-def with_retirements(beliefs: Iterable[int]) -> set[int]:
-    """These, and every belief joined to them by superseding or refuting, in either direction."""
-    return _walk(beliefs, _ALONG_RETIREMENTS)
+def with_retirements(beliefs: Iterable[int], end_user: int | None = None) -> set[int]:
+    """These, and every belief joined to them by superseding or refuting, in either direction, in one view."""
+    return _walk(beliefs, f"{_ALONG_RETIREMENTS} AND COALESCE(edge.end_user_id, 0) IN (0, {end_user or 0:d})")
 
 
 def _walk(seeds: Iterable[int], step: str) -> set[int]:

@@ -43,8 +43,9 @@ def require_current_vectors(dataset: Dataset) -> None:
 
 
 @contextmanager
-def index_of(dataset: Dataset, *, catch_up: bool = True) -> Iterator[Index]:
-    """The dataset's index with every committed revision in it, for one thread at a time: run no model inside."""
+def index_of(dataset: Dataset, end_user: int | None = None, *, catch_up: bool = True) -> Iterator[Index]:
+    """The dataset's index with every committed revision in it, for one thread at a time: run no model inside.
+    It finds what is shared, and what is private to this end user."""
     require_current_vectors(dataset)
     key = (dataset.pk, dataset.created_at, dataset.embedding_model)
     with _entries_lock:
@@ -60,7 +61,7 @@ def index_of(dataset: Dataset, *, catch_up: bool = True) -> Iterator[Index]:
             _evict()
         if hnsw.suits(len(entry.index)):
             entry.index.shortlist = partial(hnsw.shortlist, hnsw.table_of(dataset))
-        yield entry.index
+        yield entry.index.in_view_of(end_user)
 
 
 def drop_index(dataset: Dataset) -> None:
@@ -78,11 +79,11 @@ def bytes_held() -> int:
 
 def _catch_up(entry: _Entry, dataset: Dataset) -> None:
     changed = Belief.objects.filter(dataset=dataset, revision__gt=entry.revision)
-    rows = changed.values_list("pk", "text", "vector", "state", "revision")
+    rows = changed.values_list("pk", "text", "vector", "state", "end_user", "revision")
     latest = entry.revision
     # A first load is streamed, or it would hold every vector twice.
-    for pk, text, vector, state, number in rows if len(entry.index) else rows.iterator():
-        entry.index.put(pk, text, np.frombuffer(vector, "<f4"), state)
+    for pk, text, vector, state, end_user, number in rows if len(entry.index) else rows.iterator():
+        entry.index.put(pk, text, np.frombuffer(vector, "<f4"), state, end_user)
         latest = max(latest, number)
     entry.revision = latest
 

@@ -42,6 +42,8 @@ class Index:
         self._ids: NDArray[np.int64] = np.zeros(0, np.int64)
         self._vectors: Vectors = np.zeros((0, 0), np.float32)
         self._states: NDArray[np.uint8] = np.zeros(0, np.uint8)
+        self._end_users: NDArray[np.int64] = np.zeros(0, np.int64)  # 0 where it is shared.
+        self._shown: NDArray[np.bool_] | None = None  # None for all.
         self._postings: dict[str, array[int]] = {}
         self._wordings: dict[str, tuple[int, ...]] = {}
         self._bytes_of_words = 0
@@ -51,11 +53,11 @@ class Index:
 
     @property
     def size_in_bytes(self) -> int:
-        arrays = self._vectors.nbytes + self._ids.nbytes + self._states.nbytes
+        arrays = self._vectors.nbytes + self._ids.nbytes + self._states.nbytes + self._end_users.nbytes
         objects = BYTES_WHEN_EMPTY + len(self) * BYTES_PER_ROW + len(self._postings) * BYTES_PER_TERM
         return arrays + objects + self._bytes_of_words
 
-    def put(self, pk: int, text: str, vector: Vectors, state: str) -> None:
+    def put(self, pk: int, text: str, vector: Vectors, state: str, end_user: int | None = None) -> None:
         if pk not in self._rows:
             self._grow(len(vector))
             self._ids[len(self)], self._rows[pk] = pk, len(self)
@@ -67,6 +69,15 @@ class Index:
             self._add_words(pk, text)
             self._texts[row] = text
         self._vectors[row], self._states[row] = vector, _BITS[state]
+        self._end_users[row] = end_user or 0
+
+    def in_view_of(self, end_user: int | None) -> "Index":
+        """The same index, for reading only, without other end users' texts."""
+        return self._showing((self._end_users == 0) | (self._end_users == (end_user or 0)))
+
+    def of_end_users(self) -> "Index":
+        """The same index, for reading only, with every end user's texts and no shared one."""
+        return self._showing(self._end_users != 0)
 
     def with_states(self, states: Mapping[int, str]) -> "Index":
         """The same index, for reading only, with these texts in other states."""
@@ -85,8 +96,11 @@ class Index:
         rows = np.array([self._rows[pk] for pk in ids], np.intp)
         return ((self._vectors[rows] @ vector + self._overlap(text)[rows]) / 2).tolist() if len(rows) else []
 
-    def worded_as(self, text: str) -> set[int]:
-        return set(self._wordings.get(wording(text), ()))
+    def worded_as(self, text: str, end_user: int | None = None) -> set[int]:
+        """Among that end user's own texts alone or, with none, the shared ones."""
+        return {
+            pk for pk in self._wordings.get(wording(text), ()) if self._end_users[self._rows[pk]] == (end_user or 0)
+        }
 
     def frequency(self, term: str) -> int:
         return len(self._postings.get(term, ()))
@@ -171,7 +185,13 @@ class Index:
         return np.array([self._rows[pk] for pk in ids if pk in self._rows], np.intp)
 
     def _are_in(self, states: Collection[str], rows: Rows | slice) -> NDArray[np.bool_]:
-        return (self._states[rows] & sum({_BITS.get(state, 0) for state in states})).astype(bool)
+        are_in = (self._states[rows] & sum({_BITS.get(state, 0) for state in states})).astype(bool)
+        return are_in if self._shown is None else are_in & self._shown[rows]
+
+    def _showing(self, shown: NDArray[np.bool_]) -> "Index":
+        other = copy.copy(self)
+        other._shown = shown
+        return other
 
     def _add_words(self, pk: int, text: str) -> None:
         words, key = set(terms(text)), wording(text)
@@ -199,6 +219,7 @@ class Index:
             room = size + size // 4 + 4
             self._vectors = _enlarged(self._vectors.reshape(size, dimensions), room)
             self._ids, self._states = _enlarged(self._ids, room), _enlarged(self._states, room)
+            self._end_users = _enlarged(self._end_users, room)
 
 
 def _enlarged(rows: NDArray[Any], room: int) -> NDArray[Any]:

@@ -1,0 +1,43 @@
+"""Whose the things that a revision names are."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db.models import Model
+
+from memory.models.beliefs import Belief, Entity, Mention
+from memory.models.claims import Claim
+from memory.models.datasets import Dataset
+from memory.models.documents import Document
+from memory.models.edges import Conflict, Edge
+from memory.models.view_states import ViewState
+from memory.models.walks import where_in
+
+Thing = tuple[str, int]
+
+# Each kind of change with its table, and the path from there to the end user.
+_OWNED: dict[str, tuple[type[Model], str]] = {
+    "belief": (Belief, "end_user"),
+    "claim": (Claim, "document__end_user"),
+    "conflict": (Conflict, "end_user"),
+    "document": (Document, "end_user"),
+    "edge": (Edge, "end_user"),
+    "entity": (Entity, "end_user"),
+    "mention": (Mention, "belief__end_user"),
+    "viewstate": (ViewState, "end_user"),
+}
+
+
+def private_things(dataset: Dataset, things: Iterable[Thing]) -> dict[Thing, int]:
+    """Those that are private, each with its end user."""
+    ids = defaultdict(set)
+    for kind, pk in things:
+        ids[kind].add(pk)
+    if ids.keys().isdisjoint(_OWNED) or not dataset.end_users.exists():
+        return {}
+    private = {}
+    for kind in ids.keys() & _OWNED.keys():
+        table, path = _OWNED[kind]
+        rows = table._default_manager.filter(**{f"{path}__isnull": False}).values_list("pk", path)
+        private |= {(kind, pk): owner for pk, owner in where_in(rows, "pk", ids[kind])}
+    return private
