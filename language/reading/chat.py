@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import islice
 from typing import Any
 
 from dateutil import parser
 
 from language.errors import RefusalError
+from language.limits import MAX_MESSAGES, check_count
 from language.reading.contents import Contents, Part
 from language.reading.dates import readings
-from language.reading.limits import MAX_MESSAGES, check_count
 from language.reading.text import decode, one_line, tidy
 
 # Field names are compared in lower case, with no spaces, hyphens or underscores.
@@ -35,7 +36,8 @@ Fields = dict[str, Any]
 
 def read(data: bytes) -> Contents:
     unread: list[str] = []
-    messages = [message for place, record in _records(decode(data), unread) for message in _messages(place, record)]
+    found = (message for place, record in _records(decode(data), unread) for message in _messages(place, record))
+    messages = list(islice(found, MAX_MESSAGES + 1))
     check_count(len(messages), MAX_MESSAGES, "messages")
     stamps = [readings(str(_first(fields, _TIME))) for _, fields in messages]
     orders = {both.day_first is not None for both in stamps if both and None in both}

@@ -8,10 +8,10 @@ from io import StringIO
 from itertools import islice
 
 from language.errors import RefusalError
+from language.limits import MAX_CELLS, check_columns, check_count
 from language.reading.contents import Contents, Part
-from language.reading.limits import MAX_CELLS, check_count
 from language.reading.tables import Row, render_grid
-from language.reading.text import decode
+from language.reading.text import decode_document
 
 # In order of preference: a comma is the likeliest to be part of the text.
 _SEPARATORS = "\t;|,"
@@ -23,7 +23,7 @@ _SAMPLE_ROWS = 200
 
 
 def read(data: bytes) -> Contents:
-    text = decode(data)
+    text = decode_document(data)
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     declared = _DECLARED.match(text)
@@ -59,7 +59,8 @@ def _rows(text: str, separator: str, skipped: int) -> list[Row]:
                 return rows
             if row and row[-1].endswith("\0"):
                 break
-            cells += sum(map(bool, row))
+            check_columns(filled := sum(map(bool, row)))
+            cells += filled
             check_count(cells, MAX_CELLS, "cells")
             rows.append([_unguarded(cell.strip()) for cell in row])
             line = reader.line_num + 1

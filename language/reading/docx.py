@@ -12,8 +12,9 @@ from docx.oxml.ns import nsmap, qn
 from docx.text.paragraph import Paragraph
 from lxml.etree import XPath
 
+from language.limits import check_characters
 from language.reading.contents import Contents, Part
-from language.reading.limits import open_package
+from language.reading.packages import open_package
 from language.reading.spans import Span, lay_out
 from language.reading.tables import render_grid
 from language.reading.text import join_lines, one_line, tidy, unwrap
@@ -40,6 +41,7 @@ def read(data: bytes) -> Contents:
     for root in roots:
         for element in _UNSEEN(root):
             element.getparent().remove(element)
+        check_characters(sum(len(text.text or "") for text in root.iter(qn("w:t"))))
         writer.write(root)
     if pictures := len(document.element.body.xpath(".//pic:pic")):
         writer.unread.append(f"Pictures are not read, and the document has {pictures}.")
@@ -71,7 +73,7 @@ class _Writer:
         self.document = document
         self.pieces: list[str] = []
         self.unread: list[str] = []
-        self.level = 0
+        self.level = self.characters = 0
         self.below_title = False
         self.in_list = False
         self.lineages: dict[str | None, list[Any]] = {}
@@ -88,6 +90,8 @@ class _Writer:
     def _add(self, text: str, *, item: bool = False) -> None:
         self.pieces += ["\n" if item and self.in_list else "\n\n", text]
         self.in_list = item
+        self.characters += len(text)
+        check_characters(self.characters)
 
     def _styles(self, element: Any) -> list[Any]:
         """The paragraph's style, then those that it is based on."""

@@ -1,13 +1,20 @@
 """Read a file of any supported type."""
 
 import logging
+import re
+from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
+from io import BytesIO
+from itertools import count
 from pathlib import PurePath
+from zipfile import ZipFile
 
-from language.errors import RefusalError
+from language.errors import RefusalError, TooLargeError
+from language.limits import MAX_ATTACHMENT_DEPTH, MAX_ATTACHMENTS, check_size, check_text
+from language.reading.apart import raise_if_exhausted, read_apart
 from language.reading.contents import Contents, Part
-from language.reading.limits import MAX_ATTACHMENT_DEPTH, MAX_FILE_BYTES, MAX_UNREAD, check_size
+from language.reading.packages import unpacked_size
 
 __all__ = ["SUFFIXES", "Contents", "Part", "read_file"]
 
@@ -35,34 +42,66 @@ _READERS = {
 _SAVE_AS = {".doc": ".docx", ".odt": ".docx", ".rtf": ".docx", ".xls": ".xlsx", ".ods": ".xlsx", ".msg": ".eml"}
 
 SUFFIXES = frozenset(_READERS)
+MAX_UNREAD = 50
+# Starting a process takes longer than reading a file that is smaller than this, unpacked.
+_READ_APART_BYTES = 100_000
+_READ_APART_UNPACKED_BYTES = 1_000_000
+_MAIL_READ_APART_BYTES = 10_000  # The cost of parsing a header can grow with the square of its length.
+_MAY_ATTACH = re.compile(rb"name[*\d\s]*=|attachment|rfc822", re.IGNORECASE)
 
 
 def read_file(name: str, data: bytes) -> Contents:
     """The file's text, in at least one part. Raises `RefusalError` if there is none to be had."""
-    contents = _read(name, data, depth=0)
+    check_size(len(data))
+    read = partial(_read_whole, name, data)
+    return read_apart(read) if _may_be_costly(name, data) else read()
+
+
+def _may_be_costly(name: str, data: bytes) -> bool:
+    """A PDF does not say what it unpacks to, and neither does an attachment."""
+    reader = _READERS.get(_suffix(name))
+    if len(data) > _READ_APART_BYTES or reader == "pdf":
+        return reader is not None
+    if reader in ("docx", "xlsx"):
+        try:
+            return unpacked_size(ZipFile(BytesIO(data))) > _READ_APART_UNPACKED_BYTES
+        except Exception:  # Its reader says what is wrong with it.
+            return False
+    return reader == "mail" and (len(data) > _MAIL_READ_APART_BYTES or bool(_MAY_ATTACH.search(data)))
+
+
+def _suffix(name: str) -> str:
+    return PurePath(name.strip()).suffix.lower()
+
+
+def _read_whole(name: str, data: bytes) -> Contents:
+    contents = _read(name, data, 0, count())
     unread = list(dict.fromkeys(contents.unread))
     if len(unread) > MAX_UNREAD:
         unread[MAX_UNREAD - 1 :] = [f"{len(unread) - MAX_UNREAD + 1:,} more things could not be read."]
     return Contents(contents.parts, unread)
 
 
-def _read(name: str, data: bytes, depth: int) -> Contents:
-    suffix = PurePath(name.strip()).suffix.lower()
+def _read(name: str, data: bytes, depth: int, opened: Iterator[int]) -> Contents:
+    """`opened` counts the attachments, at every depth."""
+    suffix = _suffix(name)
     if suffix not in _READERS:
         kind = f"Files of type {suffix}" if suffix else "Files with no suffix"
         fix = _SAVE_AS.get(suffix) or f"one of {', '.join(sorted(SUFFIXES))}"
         raise RefusalError("file", f"{kind} cannot be read. Save it as {fix}.")
     if depth > MAX_ATTACHMENT_DEPTH:
-        raise RefusalError("file", "It is nested in too many emails. Save it as a file of its own.")
-    check_size(len(data), MAX_FILE_BYTES, "The file")
+        raise TooLargeError("file", "It is nested in too many emails. Save it as a file of its own.")
+    if next(opened) > MAX_ATTACHMENTS:
+        raise TooLargeError("file", f"The email has over {MAX_ATTACHMENTS} attachments. Save it as a file of its own.")
     if not data.strip():
         raise RefusalError("file", "The file is empty. Check that it was saved in full.")
     read = import_module(f"language.reading.{_READERS[suffix]}").read
     try:
-        contents = read(data, partial(_read, depth=depth + 1)) if suffix == ".eml" else read(data)
+        contents = read(data, partial(_read, depth=depth + 1, opened=opened)) if suffix == ".eml" else read(data)
     except RefusalError:
         raise
     except Exception as error:
+        raise_if_exhausted(error)
         # The libraries raise errors of every class on a damaged file.
         logger.info("Could not read a %s file", suffix, exc_info=True)
         cause = f"The file is damaged, or is not really a {suffix} file. Open it and save it again as {suffix}."
@@ -72,4 +111,6 @@ def _read(name: str, data: bytes, depth: int) -> Contents:
         raise RefusalError(
             "file", " ".join(["The file has no text.", *(contents.unread[:3] or ["Check its contents."])])
         )
+    for part in parts:
+        check_text(part.text, "file")
     return Contents(parts, contents.unread)

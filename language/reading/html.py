@@ -7,15 +7,18 @@ from itertools import count
 
 from bs4 import BeautifulSoup, NavigableString, PageElement, Tag, UnicodeDammit
 from bs4.element import PreformattedString
+from lxml import etree
 
+from language.limits import MAX_CELLS, MAX_ELEMENTS, check_characters, check_columns, check_count
+from language.reading.apart import too_deep
 from language.reading.contents import Contents, Part
-from language.reading.limits import MAX_CELLS, MAX_TEXT_BYTES, check_count, check_size
 from language.reading.spans import Span, lay_out
 from language.reading.tables import render_grid, render_pairs
 from language.reading.text import ensure_text, join_lines, one_line, quoted, tidy, unwrap
 
+_MACHINERY = ("head", "script", "style", "nav", "noscript", "template", "svg", "iframe", "button", "select")
 _NOT_CONTENT = (
-    "head, script, style, nav, noscript, template, svg, iframe, button, select, body > footer, [hidden], "
+    f"{', '.join(_MACHINERY)}, body > footer, [hidden], "
     "[aria-hidden=true], [role=navigation], [role=contentinfo], [role=search], del, s, strike, sup:has(> a)"
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -24,11 +27,11 @@ _CONTAINERS = re.compile(
     "html|body|main|article|section|aside|header|footer|div|p|address|center|form|fieldset|legend|figure|figcaption"
     "|details|summary|hgroup|dl|dt|dd|li|hr|caption|thead|tbody|tfoot|tr|td|th"
 )
+_DEEPEST_TABLE = 200
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
 def read(data: bytes) -> Contents:
-    check_size(len(data), MAX_TEXT_BYTES, "The text")
     unread: list[str] = []
     # Unlike other text, a page can declare its encoding.
     markup = ensure_text(UnicodeDammit(data, is_html=True, user_encodings=["utf-8"]).unicode_markup or "")
@@ -36,6 +39,7 @@ def read(data: bytes) -> Contents:
 
 
 def to_markdown(markup: str, unread: list[str]) -> str:
+    _survey(markup)
     # Beautiful Soup warns about XHTML, and about text that looks like an address.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         page = BeautifulSoup(markup, "lxml")
@@ -46,14 +50,27 @@ def to_markdown(markup: str, unread: list[str]) -> str:
     return f"# {title}\n\n{text}" if title and text and not page.h1 else text
 
 
+def _survey(markup: str) -> None:
+    """Refuse a page that holds too much before Beautiful Soup, which is fifty times slower, builds it."""
+    check_count(markup.count("<") - markup.count("</"), MAX_ELEMENTS, "elements of markup")
+    page = etree.fromstring(markup.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    if page is not None:
+        etree.strip_elements(page, *_MACHINERY, with_tail=False)
+        check_characters(int(page.xpath("string-length(normalize-space())")))
+        check_count(sum(1 for cell in page.iter("td", "th")), MAX_CELLS, "cells")
+        if page.xpath("boolean(//table[ancestor::table[$depth]])", depth=_DEEPEST_TABLE):
+            raise too_deep()
+
+
 class _Writer:
     def __init__(self, unread: list[str]) -> None:
         self.unread = unread
-        self.level = 0
+        self.level = self.cells = 0
 
     def blocks(self, nodes: Iterable[PageElement]) -> list[str]:
         blocks: list[str] = []
         inline: list[str] = []
+        characters = 0
 
         def end_paragraph() -> None:
             blocks.append(unwrap("\n".join(map(one_line, "".join(inline).split("\n")))))
@@ -77,6 +94,8 @@ class _Writer:
             elif (block := self._block(node)) is not None:
                 end_paragraph()
                 blocks.append(block)
+                characters += len(block)  # Spans and indentation make it longer than its markup.
+                check_characters(characters)
             else:
                 if _CONTAINERS.fullmatch(node.name) or node.name == "table":
                     end_paragraph()
@@ -127,6 +146,7 @@ class _Writer:
         rows = [cells for row in table.find_all("tr") if (cells := row.find_all(["td", "th"]))]
         if len(rows) < 2 or max(map(len, rows)) < 2:
             return None
+        check_columns(max(map(len, rows)))
         grid = lay_out(self._spans(rows))
         level = min(self.level + 1, 6)
         if all([cell.name for cell in row] == ["th", "td"] for row in rows):
@@ -146,7 +166,8 @@ class _Writer:
                 while (row, column) in taken:
                     column += 1
                 height, width = _number(cell, "rowspan"), _number(cell, "colspan")
-                check_count(len(taken) + height * width, MAX_CELLS, "cells")
+                self.cells += height * width
+                check_count(self.cells, MAX_CELLS, "cells")
                 taken.update((row + down, column + right) for down in range(height) for right in range(width))
                 spans.append(Span(self._cell(cell), row, column, height, width))
         return spans

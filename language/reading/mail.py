@@ -8,12 +8,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from email.message import EmailMessage, MIMEPart
-from itertools import islice
+from itertools import count, islice
 from mimetypes import guess_extension
 
 from language.errors import RefusalError
+from language.limits import MAX_ATTACHMENTS, MAX_MAIL_PARTS, check_characters, check_count
 from language.reading.contents import Contents, Part
-from language.reading.limits import MAX_ATTACHMENTS, MAX_TEXT_BYTES, check_count, check_size
 from language.reading.text import one_line, quoted, tidy, unwrap
 
 # Outlook and forwarding leave the earlier messages unmarked, below a rule or a block of headers.
@@ -28,7 +28,7 @@ _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 
 
 def read(data: bytes, read_attachment: Callable[[str, bytes], Contents]) -> Contents:
-    message = message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=policy.default)
+    message = _parsed(data.removeprefix(codecs.BOM_UTF8).lstrip())
     if not any(header in message for header in ("From", "Subject", "Date")):
         raise RefusalError("file", "The file is not an email: it has no From, Subject or Date. Save it again as .eml.")
     if message.get_content_type() in _ENCRYPTED:
@@ -60,6 +60,16 @@ def read(data: bytes, read_attachment: Callable[[str, bytes], Contents]) -> Cont
     return Contents(parts, unread)
 
 
+def _parsed(data: bytes) -> EmailMessage:
+    made = count(1)
+
+    def part(policy: policy.EmailPolicy) -> EmailMessage:
+        check_count(next(made), MAX_MAIL_PARTS, "parts")
+        return EmailMessage(policy)
+
+    return message_from_bytes(data, policy=policy.default.clone(message_factory=part))
+
+
 def _sender(message: EmailMessage) -> str:
     header = message.get("From")
     if header is None or not header.addresses:
@@ -88,8 +98,10 @@ def _text(body: MIMEPart | None, unread: list[str]) -> str:
         return ""
     if not body.get_param("charset"):
         body.set_param("charset", "utf-8")  # The standard says ASCII, which this includes.
-    text = tidy(body.get_content())
-    check_size(len(text), MAX_TEXT_BYTES, "The text")
+    text = body.get_content()
+    if body.get_content_subtype() != "html":
+        check_characters(len(text) - text.count("\r\n"))
+    text = tidy(text)
     if "\ufffd" in text:
         unread.append("Some characters of the email are not in the encoding that it declares, and were lost.")
     if body.get_content_subtype() == "html":

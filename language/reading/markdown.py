@@ -6,9 +6,10 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
+from language.limits import check_text
 from language.reading.contents import Contents, Part
 from language.reading.html import to_markdown
-from language.reading.text import decode
+from language.reading.text import decode_document
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w-]+:.*\n)(?:[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 _TITLE = re.compile(r"^title:[ \t]*[\"']?(.+?)[\"']?[ \t]*$", re.MULTILINE)
@@ -16,7 +17,8 @@ _INLINE_TAG = re.compile(r"<!--|</?(?:a|abbr|b|br|code|del|em|font|i|img|kbd|mar
 
 
 def read(data: bytes) -> Contents:
-    source = decode(data)
+    source = decode_document(data)
+    check_text(source, "file")
     if front := _FRONT_MATTER.match(source):
         title = _TITLE.search(front[1])
         source = source[front.end() :]

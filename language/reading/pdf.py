@@ -12,8 +12,9 @@ from pdfminer.pdfpage import PDFPage
 from pdfplumber.utils.exceptions import PdfminerException
 
 from language.errors import RefusalError
+from language.limits import MAX_PAGES, check_characters, check_count
+from language.reading.apart import raise_if_exhausted
 from language.reading.contents import Contents, Part
-from language.reading.limits import MAX_PAGES, check_count
 from language.reading.pdf_layout import Line, Table, compose
 from language.reading.text import one_line
 
@@ -35,12 +36,15 @@ def read(data: bytes) -> Contents:
         raise
     check_count(sum(1 for _ in islice(PDFPage.create_pages(pdf.doc), MAX_PAGES + 1)), MAX_PAGES, "pages")
     unread: list[str] = []
-    pages = []
+    pages, characters = [], 0
     with pdf:
         for page in pdf.pages:
             try:
+                characters += len(page.chars)
+                check_characters(characters)
                 pages.append(_items(page, unread))
-            except PdfminerException:
+            except PdfminerException as error:
+                raise_if_exhausted(error)
                 unread.append(f"Page {page.page_number} is damaged.")
             page.close()
     if not any(pages):

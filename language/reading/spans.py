@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from language.reading.limits import MAX_CELLS, check_count
+from language.limits import MAX_CELLS, check_characters, check_columns, check_count
 
 
 class Span(NamedTuple):
@@ -24,6 +24,7 @@ def lay_out(spans: Iterable[Span]) -> list[list[str]]:
             by_row.setdefault(row, []).append(span)
     # A column or a row in which no cell starts would only repeat its neighbour.
     columns = {column: index for index, column in enumerate(sorted({span.column for span in filled}))}
+    check_columns(len(columns))
     check_count(len(by_row) * len(columns), MAX_CELLS, "cells")
     grid: list[list[str]] = []
     for row, members in sorted(by_row.items()):
@@ -36,4 +37,5 @@ def lay_out(spans: Iterable[Span]) -> list[list[str]]:
             for column in range(span.column, span.column + (span.width if len(members) > 1 else 1)):
                 if column in columns:
                     grid[-1][columns[column]] = span.text
+    check_characters(sum(len(cell) for row in grid for cell in row))
     return grid

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from language.limits import MAX_CELLS, check_characters, check_columns, check_count
 from language.reading.dates import readings, respell_dates
-from language.reading.limits import MAX_CELLS, check_count
 from language.reading.numbers import is_amount, respell_numbers
 from language.reading.text import one_line
 
@@ -36,8 +36,10 @@ def render_grid(
 
     `headed` says that the source marks the first row as the header, `foreign` that it may use decimal commas.
     """
-    rows = [[one_line(cell) for cell in row] for row in grid]
+    check_characters(sum(len(cell) for row in grid for cell in row))
+    rows = [[cell and one_line(cell) for cell in row] for row in grid]
     used = sorted({index for row in rows for index, cell in enumerate(row) if cell})
+    check_columns(len(used))
     check_count(len(used) * sum(map(any, rows)), MAX_CELLS, "cells")
     rows = [[row[index] if index < len(row) else "" for index in used] if any(row) else [] for row in rows]
     if len(used) <= 1:

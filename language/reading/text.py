@@ -5,27 +5,38 @@ import unicodedata
 from itertools import groupby
 
 from language.errors import RefusalError
+from language.limits import check_characters
 from language.reading.contents import Contents, Part
-from language.reading.limits import MAX_TEXT_BYTES, check_size
 
 # Named outright, because statistical detectors misread short texts, even valid UTF-8.
 _ENCODINGS = ["utf-8", "windows-1252"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _BINARY_SHARE = 0.02
-_LINE_END = re.compile(r"\r*\n|[\r\v\f\x85\u2028\u2029]")
+_LINE_END = re.compile(r"(?<!\r)\r*\n|[\r\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _WIDE_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f]")
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 _NEW_BLOCK = re.compile(r"\s*(?:[#>|]|[-*+•] |\d{1,3}[.)] |```|[-=_*]{2,}\s*$|[\w' -]{1,30}: )")
 _WRAPPED_LENGTH = 60
 _FULL_LINE = 0.75
+_LONGEST_CHARACTER = 4  # In bytes.
+# A spreadsheet may save a million empty rows below its last.
+_PADDING = ",;\t\r\n "
 
 
 def decode(data: bytes) -> str:
     from bs4 import UnicodeDammit
 
-    check_size(len(data), MAX_TEXT_BYTES, "The text")
     return ensure_text(UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "")
+
+
+def decode_document(data: bytes) -> str:
+    """For a file that is one document, which is refused before it is parsed if it is too long."""
+    check_characters(len(data.rstrip(_PADDING.encode())) // _LONGEST_CHARACTER)
+    text = decode(data)
+    text = text[: text.find("\n", len(text.rstrip(_PADDING))) + 1 or None]
+    check_characters(len(text.removesuffix("\n")))
+    return text
 
 
 def ensure_text(text: str) -> str:
@@ -83,4 +94,4 @@ def _runs_on(before: str, line: str, width: int) -> bool:
 
 
 def read(data: bytes) -> Contents:
-    return Contents([Part(unwrap(decode(data)))])
+    return Contents([Part(unwrap(decode_document(data)))])

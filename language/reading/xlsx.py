@@ -10,9 +10,10 @@ from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
+from language.limits import MAX_CELLS, MAX_ELEMENTS, check_characters, check_count
 from language.reading.contents import Contents, Part
-from language.reading.limits import MAX_CELLS, check_count, open_package
 from language.reading.number_formats import display
+from language.reading.packages import markup_in, open_package
 from language.reading.spans import Span, lay_out
 from language.reading.tables import render_grid
 from language.reading.text import one_line
@@ -21,8 +22,6 @@ _DEFAULT_NAME = re.compile(r"(?:(?:work)?sheet|table|tabelle|feuil|hoja|foglio|b
 _CELL = re.compile(rb"<(?:\w+:)?c[ >]")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _RANGE = re.compile(rb"<(?:\w+:)?(?:mergeCell|hyperlink) [^<>]*?\bref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
-# Formatting a region stores its empty cells too. They cost memory, but less than filled ones cost later.
-_MAX_STORED_CELLS = 5 * MAX_CELLS
 
 
 def read(data: bytes) -> Contents:
@@ -45,6 +44,7 @@ def read(data: bytes) -> Contents:
         named = not _DEFAULT_NAME.fullmatch(sheet.title.strip())
         if text := render_grid(lay_out(spans), unread, level=1 + named):
             blocks.append(f"# {one_line(sheet.title)}\n\n{text}" if named else text)
+        check_characters(sum(map(len, blocks)))
     # Sheets with no heading go first, lest they fall under another sheet's.
     blocks.sort(key=lambda block: block.startswith("#"))
     return Contents([Part("\n\n".join(blocks))], unread)
@@ -52,23 +52,24 @@ def read(data: bytes) -> Contents:
 
 def _survey(package: ZipFile) -> bool:
     """Refuse a workbook with too many cells before openpyxl builds them all. Says whether it has formulas."""
-    cells, has_formulas = 0, False
-    for name in package.namelist():
+    cells, filled, has_formulas = 0, 0, False
+    for name, xml in markup_in(package):
         if "worksheets/" in name:
-            xml = package.read(name)
             has_formulas |= bool(_FORMULA.search(xml))
             cells += len(_CELL.findall(xml))
             for reference in _RANGE.findall(xml):
                 left, top, right, bottom = range_boundaries(reference.decode())
                 cells += abs((right - left + 1) * (bottom - top + 1))
-            check_count(cells, _MAX_STORED_CELLS, "cells, counting formatted and merged ones")
-            check_count(xml.count(b"</v>") + xml.count(b"</is>"), MAX_CELLS, "cells")
+            # Formatting or merging a region stores its empty cells too. They cost less than filled ones do later.
+            check_count(cells, MAX_ELEMENTS, "elements of markup, counting formatted and merged cells")
+            filled += xml.count(b"</v>") + xml.count(b"</is>")
+            check_count(filled, MAX_CELLS, "cells")
     return has_formulas
 
 
 def _spans(sheet: Any, formulas: Any, unread: list[str]) -> list[Span]:
     merged = {(area.min_row, area.min_col): area.size for area in sheet.merged_cells.ranges}
-    spans, errors, uncomputed = [], [], []
+    spans, errors, uncomputed, characters = [], [], [], 0
     # `iter_rows` would create every cell up to the farthest stray one.
     for (row, column), cell in sheet._cells.items():
         if cell.data_type == "e":
@@ -76,6 +77,8 @@ def _spans(sheet: Any, formulas: Any, unread: list[str]) -> list[Span]:
         elif cell.value is not None:
             size = merged.get((row, column), {"rows": 1, "columns": 1})
             text = unescape(display(cell.value, cell.number_format))
+            characters += len(text)  # Any number of cells can share one long string.
+            check_characters(characters)
             spans.append(Span(text, row, column, size["rows"], size["columns"]))
         elif cell.data_type == "n" and formulas.cell(row, column).data_type == "f":
             uncomputed.append(cell.coordinate)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from language.limits import MAX_CELLS
 from language.reading.files import read_file
-from language.reading.limits import MAX_CELLS
 from memory.errors import RefusalError, TooLargeError
 
 CLEAN = "Project,Lead,Budget\nAtlas,Zoë Müller,£1200\nBorealis,Sam,£300\n"

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from language.reading.files import SUFFIXES, read_file
-from language.reading.limits import MAX_UNREAD
+from language.reading.files import MAX_UNREAD, SUFFIXES, read_file
 from memory.errors import RefusalError
 
 

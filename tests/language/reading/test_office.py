@@ -8,8 +8,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from openpyxl import Workbook
 
+from language.limits import MAX_UNPACKED_BYTES
 from language.reading.files import read_file
-from language.reading.limits import MAX_UNPACKED_BYTES
 from memory.errors import RefusalError, TooLargeError
 
 

@@ -5,8 +5,8 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
+from language.limits import MAX_PAGES
 from language.reading.files import read_file
-from language.reading.limits import MAX_PAGES
 from memory.errors import RefusalError, TooLargeError
 
 STYLES = getSampleStyleSheet()
