@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import networkx as nx
 from django.db.models import Q
 
-from memory.models import Belief, Claim, Edge, Kind, State
+from memory.models import Belief, Claim, Document, Edge, Kind, State
 from memory.models.end_users import shared_or_of
 from memory.models.walks import in_chunks, where_in, with_dependants, with_retirements
 from memory.revising.cascade import UNGROUNDED, Use
@@ -31,7 +31,7 @@ def evidence_graph(seeds: set[int], end_user: int | None = None) -> nx.MultiDiGr
         known = set(documents)
         for claim in where_in(Claim.objects.with_documents(), "fact", frontier):
             graph.nodes[claim.fact_id]["claims"].append(_place(claim))
-            documents[claim.document_id] = DocumentState(claim.document.removed, claim.document.discredited)
+            documents[claim.document_id] = _state(claim.document)
         met = documents.keys() - known
         retiring = Edge.objects.filter(RETIRING, shared_or_of(end_user)).select_related("claim")
         found = where_in(retiring, "target", frontier) + where_in(retiring, "document", met)
@@ -127,6 +127,11 @@ def _add_states(graph: nx.MultiDiGraph) -> None:
     rejected = set(where_in(refutals.values_list("target", flat=True), "target", new))
     rows = Belief.objects.values("pk", "kind", "state", "disputed", "confidence", "successor_id", "investigation_id")
     graph.add_nodes_from((row["pk"], {**row, "rejected": row["pk"] in rejected}) for row in where_in(rows, "pk", new))
+
+
+def _state(document: Document) -> DocumentState:
+    series = (*document.owners, document.external_id) if document.external_id else document.pk
+    return DocumentState(document.withdrawn, document.replaced, document.discredited, series)
 
 
 def _place(claim: Claim) -> Place:

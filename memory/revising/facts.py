@@ -4,6 +4,7 @@ The graph's nodes are belief ids with the attributes `kind`, `state`, `importanc
 An edge's `ground` is a `Ground`. `graph.graph["documents"]` maps ids to `DocumentState`.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -29,8 +30,10 @@ class Place:
 
 @dataclass(frozen=True)
 class DocumentState:
-    removed: bool  # Withdrawn or replaced.
+    withdrawn: bool
+    replaced: bool
     discredited: bool
+    series: Hashable  # What it has in common with its other versions, and with nothing else.
 
 
 @dataclass(frozen=True)
@@ -82,11 +85,13 @@ class _Evidence:
         return sure
 
     def successors(self, fallen: Fallen) -> dict[int, int]:
+        rejected = {blow.target for blow in self._blows(fallen) if blow.document is None}
         holding = [
             ground
             for ground in self.grounds
-            if ground.kind == "supersedes" and ("fact", ground.target) not in fallen and self._holds(ground, fallen)
+            if ground.kind == "supersedes" and ("fact", ground.target) not in fallen and ground.source not in rejected
         ]
+        holding = [each for each in holding if self._was_so(each, fallen) and self._reaches(each, fallen)]
         decisions = sorted((ground for ground in holding if ground.horizon is not None), key=lambda g: g.horizon or 0)
         decided: dict[tuple[int | None, int | None], int] = {
             (ground.source, ground.target): ground.horizon or 0 for ground in decisions
@@ -102,15 +107,32 @@ class _Evidence:
 
     def _struck(self, assumed: Fallen) -> Fallen:
         """What falls if only the refuters outside `assumed` count."""
-        blows = [ground for ground in self.grounds if ground.kind == "refutes" and self._holds(ground, assumed)]
+        blows = self._blows(assumed)
         documents = frozenset(("document", blow.document) for blow in blows if blow.document is not None)
         rejected = {blow.target for blow in blows if blow.document is None}
         bare = {fact for fact in self.facts if not self._standing(fact, documents)}
         return documents | {("fact", fact) for fact in rejected | bare}
 
-    def _holds(self, ground: Ground, fallen: Fallen) -> bool:
-        if ("fact", ground.source) in fallen or (ground.claim and not self._stands(ground.claim, fallen)):
-            return False
+    def _blows(self, fallen: Fallen) -> list[Ground]:
+        blows = [each for each in self.grounds if each.kind == "refutes" and ("fact", each.source) not in fallen]
+        blows = [each for each in blows if not each.claim or self._stands(each.claim, fallen)]
+        return [each for each in blows if self._reaches(each, fallen)]
+
+    def _was_so(self, ground: Ground, fallen: Fallen) -> bool:
+        """Whether the change that it rests on is still taken to have happened. Text that a version leaves out was not
+        false. Text that later versions kept shares the fate of the last of them."""
+        if (stated := self.facts.get(ground.source or 0)) is None:
+            return True  # An analyst chose a conclusion.
+        for place in [ground.claim] if ground.claim else stated:
+            series = self.documents[place.document].series
+            kept = (each for each in stated if self.documents[each.document].series == series)
+            last = max(kept, key=lambda each: each.document, default=place)
+            if self._stands(place, fallen) or (self._is_sound(place, fallen) and self._is_sound(last, fallen)):
+                return True
+        return False
+
+    def _reaches(self, ground: Ground, fallen: Fallen) -> bool:
+        """Not if its target has been stated again since."""
         if ground.document is not None:
             return True
         if ground.horizon is not None:
@@ -123,4 +145,7 @@ class _Evidence:
         return [place for place in self.facts[fact] if self._stands(place, fallen)]
 
     def _stands(self, place: Place, fallen: Fallen) -> bool:
-        return not self.documents[place.document].removed and ("document", place.document) not in fallen
+        return self._is_sound(place, fallen) and not self.documents[place.document].replaced
+
+    def _is_sound(self, place: Place, fallen: Fallen) -> bool:
+        return not self.documents[place.document].withdrawn and ("document", place.document) not in fallen

@@ -212,3 +212,27 @@ def test_a_message_that_was_withdrawn_alone_stays_so_when_its_log_grows(owner):
     owner.post(f"/documents/{first['id']}/withdraw")
     upload(owner, "log.jsonl", log(a=GATE, b=DOCK, c="The tug is blue."), "log.jsonl")
     assert (alive(owner), File.objects.count()) == ([DOCK, "The tug is blue."], 1)
+
+
+ANN, TOM = "The CEO is Ann Lee.", "The CEO is now Tom Reed."
+
+
+def test_what_left_out_text_had_superseded_stays_superseded(owner):
+    owner.remember(ANN)
+    upload(owner, "news.md", f"{TOM} {DOCK}", "news.md")
+    receipt = upload(owner, "news.md", DOCK, "news.md")
+    assert (owner.fact("Ann")["state"], texts(receipt["retired"])) == ("superseded", [TOM])
+    assert owner.ask("Who is the CEO?")["status"] == "unknown"
+
+    upload(owner, "news.md", ANN, "news.md")
+    assert alive(owner) == [ANN]
+
+
+@pytest.mark.parametrize("versions", [1, 3])
+def test_withdrawing_the_text_revives_what_it_had_superseded_however_many_versions_kept_it(owner, versions):
+    owner.remember(ANN)
+    for number in range(versions):
+        latest = only(upload(owner, "news.md", f"{TOM} The issue is {number}.", "news.md"))
+        assert owner.fact("Ann")["state"] == "superseded"
+    owner.post(f"/documents/{latest['id']}/withdraw")
+    assert alive(owner) == [ANN]

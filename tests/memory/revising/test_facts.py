@@ -11,11 +11,15 @@ def place(document, day=1):
     return Place(datetime(2025, 1, day, tzinfo=UTC), document, 0, document)
 
 
-def revise(facts, grounds, removed=()):
+def series(document):
+    """Documents 2 and 3 are versions of each other, and so are 4 and 5."""
+    return document // 2
+
+
+def revise(facts, grounds, withdrawn=(), replaced=()):
     """facts: {id: its claims}. Returns each fact's state, and the discredited documents."""
-    documents = {
-        each.document: DocumentState(each.document in removed, False) for all_ in facts.values() for each in all_
-    }
+    stating = {each.document for claims in facts.values() for each in claims}
+    documents = {pk: DocumentState(pk in withdrawn, pk in replaced, False, series(pk)) for pk in stating}
     graph = nx.MultiDiGraph(documents=documents)
     for pk, claims in facts.items():
         graph.add_node(pk, kind="fact", state="alive", importance=0.5, successor_id=None, claims=claims)
@@ -25,16 +29,25 @@ def revise(facts, grounds, removed=()):
     return dict.fromkeys(facts, "alive") | states, {change.id for change in changes if change.kind == "document"}
 
 
-def naive(facts, grounds, removed):
+def naive(facts, grounds, withdrawn, replaced):
     """Apply the rules to the last round's result until nothing moves. That ends as long as refuting has no loop."""
-    refuted, discredited = set(), set()
+    refuted, discredited, removed = set(), set(), withdrawn | replaced
 
     def standing(fact, gone):
         return [each for each in facts[fact] if each.document not in gone]
 
+    def was_so(fact, claim):
+        last = max(each.document for each in facts[fact] if series(each.document) == series(claim.document))
+        at_stake = {claim.document, last} if claim.document in replaced else {claim.document}
+        return not at_stake & (withdrawn | discredited)
+
     def holds(ground):
         gone = removed | discredited
-        if ground.source in refuted or (ground.claim and ground.claim.document in gone):
+        if ground.kind == "supersedes":
+            behind = [ground.claim] if ground.claim else facts[ground.source]
+            if ground.source in rejected or not any(was_so(ground.source, each) for each in behind):
+                return False
+        elif ground.source in refuted or (ground.claim and ground.claim.document in gone):
             return False
         if ground.horizon is not None:
             return all(each.arrival <= ground.horizon for each in standing(ground.target, removed))
@@ -43,8 +56,8 @@ def naive(facts, grounds, removed):
     while True:
         blows = [ground for ground in grounds if ground.kind == "refutes" and holds(ground)]
         documents = {blow.document for blow in blows if blow.document}
-        fallen = {blow.target for blow in blows if not blow.document}
-        fallen |= {pk for pk in facts if not standing(pk, removed | documents)}
+        rejected = {blow.target for blow in blows if not blow.document}
+        fallen = rejected | {pk for pk in facts if not standing(pk, removed | documents)}
         if (fallen, documents) == (refuted, discredited):
             break
         refuted, discredited = fallen, documents
@@ -77,15 +90,15 @@ def random_evidence(rng):
                 ]
             )
         )
-    return facts, grounds, set(rng.sample(list(days), rng.randint(0, 2)))
+    return facts, grounds, *(set(rng.sample(list(days), rng.randint(0, most))) for most in (2, 3))
 
 
 @pytest.mark.parametrize("batch", range(4))
 def test_facts_agree_with_a_naive_fixpoint_whatever_the_order_of_the_edges(batch):
     for seed in range(500 * batch, 500 * batch + 500):
-        facts, grounds, removed = random_evidence(random.Random(seed))
-        assert revise(facts, grounds, removed) == naive(facts, grounds, removed), f"seed {seed}"
-        assert revise(facts, grounds[::-1], removed) == revise(facts, grounds, removed), f"seed {seed}"
+        facts, grounds, *removed = random_evidence(random.Random(seed))
+        assert revise(facts, grounds, *removed) == naive(facts, grounds, *removed), f"seed {seed}"
+        assert revise(facts, grounds[::-1], *removed) == revise(facts, grounds, *removed), f"seed {seed}"
 
 
 def test_what_a_refuted_fact_had_refuted_returns():
