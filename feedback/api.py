@@ -8,11 +8,12 @@ from feedback.flags import FlaggedAnswer, clear_flag, flagged, flagged_out
 from feedback.models import ALPHA, Rating
 from feedback.ratings import rate, withdraw_rating
 from memory.access.roles import has_role
+from memory.actions.datasets import configure_dataset
 from memory.api.common import DATASET, Body, FilledText, Fraction, Text, caller, dataset_for
 from memory.api.paging import Page, Paging
 from memory.errors import ForbiddenError, StateError
 from memory.limits import MAX_QUERY_CHARACTERS
-from memory.models import Dataset, Role
+from memory.models import Role
 from memory.recalling.recall import TOP_K
 from sessions_app.api import ANSWER, own_answer
 from sessions_app.shapes import RatingOut, RecallOut
@@ -89,5 +90,5 @@ def sweep_dial(request: HttpRequest, name: str, body: SweepIn) -> Any:
 def set_dial(request: HttpRequest, name: str, body: Influence) -> Influence:
     """Save the dataset's default."""
     dataset = dataset_for(request, name, Role.ADMIN)
-    Dataset.objects.filter(pk=dataset.pk).update(feedback_influence=body.feedback_influence)
+    configure_dataset(dataset, caller(request).username, body.model_dump())
     return body

@@ -11,8 +11,7 @@ from django.utils import timezone
 
 from memory.access.roles import grant
 from memory.errors import NotFoundError
-from memory.models import ApiKey, Dataset, Membership, Role, SignInLink
-from memory.waking.sockets import notify
+from memory.models import ApiKey, Dataset, Role, SignInLink
 
 OWNER = "owner"
 # Names that the audit, or the rule that an assistant's words are no evidence, would take for somebody else's.
@@ -32,12 +31,12 @@ def is_name_taken(name: str) -> bool:
 
 
 @transaction.atomic
-def create_key(name: str, dataset: Dataset | None = None, role: str = Role.ADMIN) -> str:
+def create_key(name: str, dataset: Dataset | None = None, role: str = Role.ADMIN, made_by: User | None = None) -> str:
     """Returns the secret, which cannot be shown again. With no dataset, the key may create its own."""
-    secret = KEY_PREFIX + secrets.token_hex(24)
-    prefix = secret[: len(KEY_PREFIX) + 8]
+    prefix = KEY_PREFIX + secrets.token_hex(4)
+    secret = _secret_after(prefix)
     user = User.objects.create_user(f"{name} ({prefix})")
-    ApiKey.objects.create(user=user, name=name, prefix=prefix, digest=_digest(secret))
+    ApiKey.objects.create(user=user, name=name, prefix=prefix, digest=_digest(secret), made_by=made_by)
     if dataset:
         grant(dataset, user, role)
     else:
@@ -45,11 +44,20 @@ def create_key(name: str, dataset: Dataset | None = None, role: str = Role.ADMIN
     return secret
 
 
+def key_in_use(prefix: str) -> ApiKey:
+    if key := ApiKey.objects.filter(prefix=prefix, revoked_at=None).select_related("user").first():
+        return key
+    raise NotFoundError("prefix", f"No key in use starts with {prefix!r}.")
+
+
+def renew_secret(key: ApiKey) -> str:
+    secret = _secret_after(key.prefix)
+    ApiKey.objects.filter(pk=key_in_use(key.prefix).pk).update(digest=_digest(secret))
+    return secret
+
+
 def revoke_key(prefix: str) -> None:
-    if not ApiKey.objects.filter(prefix=prefix, revoked_at=None).update(revoked_at=timezone.now()):
-        raise NotFoundError("prefix", f"No key in use starts with {prefix!r}.")
-    for dataset_id in Membership.objects.filter(user__api_key__prefix=prefix).values_list("dataset", flat=True):
-        notify(dataset_id)  # Its sockets wake, and find that their access has ended.
+    ApiKey.objects.filter(pk=key_in_use(prefix).pk).update(revoked_at=timezone.now())
 
 
 def user_of_key(secret: str) -> User | None:
@@ -72,6 +80,10 @@ def sign_in_link_at(secret: str) -> SignInLink | None:
 def spend(link: SignInLink) -> bool:
     """Of two requests that race, only one deletes the row."""
     return bool(link.delete()[0])
+
+
+def _secret_after(prefix: str) -> str:
+    return prefix + secrets.token_hex(20)
 
 
 def _link_digest(secret: str, user: User) -> str:

@@ -6,15 +6,18 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
-from memory.actions.draft import locked
+from memory.actions.draft import locked, revision
 from memory.actions.purge import purge
+from memory.auditing.administration import SETTINGS, Cause
 from memory.engine import engine
 from memory.errors import RefusalError, StateError
 from memory.models import Belief, Dataset, Membership, Policy, Role
+from memory.revising.changes import Fields
 from memory.search.cache import pack
 from memory.waking.sockets import notify
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+THRESHOLDS = ("suspect_threshold", "effect_threshold")
 
 
 def create_dataset(name: str, admin: User, policy: str = Policy.FLAG) -> Dataset:
@@ -29,14 +32,20 @@ def create_dataset(name: str, admin: User, policy: str = Policy.FLAG) -> Dataset
     return dataset
 
 
-def configure_dataset(dataset: Dataset, **choices: str | float) -> Dataset:
-    """Its policy and thresholds steer later verdicts. They change no belief, and so make no revision."""
-    with locked(dataset) as current:
-        for name, value in choices.items():
-            setattr(current, name, value)
-        if current.suspect_threshold > current.effect_threshold:
+def configure_dataset(dataset: Dataset, actor: str, choices: Fields, seen: Fields | None = None) -> Dataset:
+    """Its settings steer later verdicts and rankings, and change no belief. `seen` are those that the actor's choices
+    were made from: if somebody has changed one since, to something else, nothing is saved."""
+    with revision(dataset, Cause.CONFIGURE_DATASET, actor) as draft:
+        current = draft.dataset
+        for name, value in (seen or {}).items():
+            if (now := getattr(current, name)) not in (value, choices.get(name)):
+                cause = f"{SETTINGS[name]} was {value} when you saw it, and somebody has since made it {now}."
+                raise StateError(name, f"{cause} Nothing was saved.")
+        suspect, effect = (choices.get(name, getattr(current, name)) for name in THRESHOLDS)
+        if suspect > effect:
             raise RefusalError("suspect_threshold", "The threshold for review cannot be above the one to take effect.")
-        current.save(update_fields=list(choices))
+        draft.update(current, **choices)
+    current.revision = draft.revised.revision or current.revision
     return current
 
 

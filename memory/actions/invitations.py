@@ -13,8 +13,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from memory.access.roles import grant, has_role
-from memory.actions.draft import locked
+from memory.access.roles import grant, role_in
+from memory.actions.draft import revision
+from memory.actions.keys import record_access
+from memory.auditing.administration import Cause
 from memory.errors import NotFoundError
 from memory.models import Dataset, Invitation, Membership, Role
 
@@ -49,11 +51,14 @@ def invitation_at(secret: str) -> Invitation | None:
 
 def accept(invitation: Invitation, user: User) -> None:
     """Somebody who already has the role keeps theirs, and leaves the link for the person that it was meant for."""
-    with locked(invitation.dataset) as dataset:
+    with revision(invitation.dataset, Cause.ACCEPT_INVITATION, user.username) as draft:
         if not standing_invitations().filter(pk=invitation.pk).exists():
             raise NotFoundError("invitation", SPENT)
-        if not has_role(dataset, user, Role(invitation.role)):
-            grant(dataset, user, invitation.role)
+        was = role_in(draft.dataset, user)
+        if not (was and was.includes(Role(invitation.role))):
+            grant(draft.dataset, user, invitation.role)
+            after = {"role": invitation.role, "invited_by": invitation.invited_by.username}
+            record_access(draft, user, {"role": was} if was else None, after)
             invitation.delete()
 
 

@@ -9,6 +9,7 @@ from memory.actions.draft import Draft, Revised, revision
 from memory.actions.merge import join, part
 from memory.actions.settle import settle
 from memory.actions.withdraw import facts_stated_in
+from memory.auditing import administration
 from memory.errors import NotFoundError, StateError
 from memory.models import (
     ERASED,
@@ -62,6 +63,8 @@ def _undoable(dataset: Dataset, number: int) -> Revision:
         raise NotFoundError("revision", f"There is no revision {number} here.")
     if undone.cause == "erase":
         raise StateError("revision", "An erasure cannot be undone.")
+    if undone.cause in administration.CAUSES:
+        raise StateError("revision", "Settings, members and keys have no undo. An admin can change them back.")
     if undone.undone_by:
         raise StateError("revision", f"Revision {number} has already been undone, by revision {undone.undone_by}.")
     return undone

@@ -19,12 +19,16 @@ class DatasetIn(Body):
     policy: Policy = Policy.FLAG
 
 
-class SettingsIn(Body):
-    """Whatever is left out stays as it is."""
-
+class Settings(Body):
     policy: Policy | None = None
     effect_threshold: Fraction | None = Field(None, description="A verdict this confident takes effect.")
     suspect_threshold: Fraction | None = Field(None, description="A verdict this confident goes to review.")
+
+
+class SettingsIn(Settings):
+    """Whatever is left out stays as it is."""
+
+    seen: Settings | None = Field(None, description="Settings as you last read them. 409 if one has changed since.")
 
 
 class DatasetWithSettings(DatasetOut):
@@ -55,7 +59,9 @@ def get_dataset(request: HttpRequest, name: str) -> DatasetWithSettings:
 def configure_dataset(request: HttpRequest, name: str, body: SettingsIn) -> DatasetWithSettings:
     """It steers later verdicts, and changes nothing that is already believed."""
     dataset = dataset_for(request, name, Role.ADMIN)
-    return _shown(actions.configure_dataset(dataset, **body.model_dump(exclude_none=True)), caller(request))
+    choices, admin = body.model_dump(mode="json", exclude_none=True), caller(request)
+    seen = choices.pop("seen", None)
+    return _shown(actions.configure_dataset(dataset, admin.username, choices, seen), admin)
 
 
 @router.delete(DATASET, response={204: None})

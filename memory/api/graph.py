@@ -3,11 +3,14 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from memory.api.common import DATASET, dataset_for
+from memory.access.roles import has_role
+from memory.api.common import DATASET, caller, dataset_for
 from memory.api.facts import EntityOut
+from memory.auditing import administration
 from memory.auditing.neighbourhood import Neighbourhood
 from memory.auditing.past import revision_at
 from memory.models import Dataset, Edge, Kind, Role, State
@@ -106,7 +109,7 @@ def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted]) -> GraphOu
     investigations = {belief.pk: belief.investigation_id for belief in beliefs}
     return GraphOut(
         revision=dataset.revision,
-        shows=_revision_out(dataset, dataset.revision if as_of is None else as_of),
+        shows=_revision_out(dataset, dataset.revision if as_of is None else as_of, caller(request)),
         belief_count=drawn.belief_count(),
         beliefs=[
             DrawnBelief(**dict(fact), investigation_id=investigations[fact.id], undrawn=of_beliefs[fact.id])
@@ -130,8 +133,10 @@ def _storable(ids: list[int]) -> list[int]:
     return [pk for pk in ids if 0 < pk < 2**63]
 
 
-def _revision_out(dataset: Dataset, number: int) -> DrawnRevision | None:
+def _revision_out(dataset: Dataset, number: int, user: User) -> DrawnRevision | None:
     revisions = dataset.revisions.select_related("document").defer("changes", "document__text")
     if found := revisions.filter(number=number).first():
+        if found.cause in administration.CAUSES and not has_role(dataset, user, Role.ANALYST):
+            found.actor = ""
         return shape(DrawnRevision, found, source=found.document.label if found.document else None)
     return None

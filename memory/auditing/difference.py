@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from pydantic import BaseModel, Field
 
+from memory.auditing.administration import AdministrationOut, administration_between
 from memory.auditing.past import Past
 from memory.models import Belief, Conflict, Dataset, Edge, Kind, State
 from memory.models.walks import where_in
@@ -46,6 +47,7 @@ class Difference(BaseModel):
     beliefs: list[BeliefDifference]
     conflicts: list[ConflictDifference]
     documents: list[DocumentDifference]
+    administration: list[AdministrationOut] = Field(description="Each change of settings, members and keys.")
 
 
 def difference_between(dataset: Dataset, since: int, until: int) -> Difference:
@@ -61,6 +63,7 @@ def difference_between(dataset: Dataset, since: int, until: int) -> Difference:
         beliefs=_beliefs(_moved(net["belief"], "state"), then),
         conflicts=_conflicts(_moved(net["conflict"], "status"), then),
         documents=_documents(dataset, net["document"], then),
+        administration=administration_between(dataset, since, until),
     )
 
 
@@ -80,6 +83,8 @@ def as_markdown(name: str, difference: Difference) -> str:
     for document in difference.documents:
         fate = document.after if document.after != "standing" else "restored" if document.before else "new"
         sections["Documents"].append(f"{_plain(document.source)} ({fate})")
+    for step in difference.administration:
+        sections["Settings, members and keys"].append(f"{_plain(step.text)} (by {_plain(step.actor)})")
     for heading, items in sections.items():
         lines += ["", f"## {heading} ({len(items)})", "", *(f"- {item}" for item in items)]
     return "\n".join(lines if sections else [*lines, "", "Nothing changed."]) + "\n"

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
+from memory.auditing import administration
 from memory.models import Dataset, Revision
 from memory.models.walks import where_in
 from memory.revising.changes import Change, Fields
@@ -13,11 +14,11 @@ from memory.shapes import shape
 
 
 class ChangeOut(BaseModel):
-    kind: str = Field(description="Such as belief, conflict, document, edge, entity or source.")
+    kind: str = Field(description="Such as belief, conflict, document, edge, entity, source, dataset, member or key.")
     id: int
     before: Fields | None = Field(description="Null for something new.")
     after: Fields | None = Field(description="Null for something that is gone.")
-    text: str = Field(description="Its words or its name, if it has any.")
+    text: str = Field(description="Its words or its name, if it has any. For a dataset, member or key: what happened.")
     belief_kind: str | None = None
 
 
@@ -50,9 +51,13 @@ def changes_out(dataset: Dataset, changes: Iterable[Change]) -> list[ChangeOut]:
     rows = {(kind, row.pk): row for kind, table in named.items() for row in where_in(table, "pk", ids[kind])}
     found = [rows.get((change.kind, change.id), "") for change in changes]
     return [
-        ChangeOut(**vars(change), text=str(row), belief_kind=getattr(row, "kind", None))
+        ChangeOut(**vars(change), text=_text(change, row), belief_kind=getattr(row, "kind", None))
         for change, row in zip(changes, found, strict=True)
     ]
+
+
+def _text(change: Change, row: object) -> str:
+    return administration.worded(change) if change.kind in administration.KINDS else str(row)
 
 
 def revisions_out(dataset: Dataset, revisions: Sequence[Revision], most: int | None = None) -> list[RevisionOut]:

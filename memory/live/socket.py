@@ -21,7 +21,8 @@ from redis import RedisError
 
 from memory.access.headers import bearer_of, headers_of, is_from_another_site
 from memory.access.parameters import require_known
-from memory.access.roles import open_dataset
+from memory.access.roles import has_role, open_dataset
+from memory.auditing.administration import without_names
 from memory.errors import RefusalError
 from memory.models import Dataset, Job, Role
 from memory.shapes import job_out
@@ -122,6 +123,8 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
             {"type": "revision", **row} for row in revisions.values("number", "cause", "actor", "changes")
         ]
         self.cursor = messages[-1]["number"] if messages else self.cursor
+        if messages and not ((user := self._user()) and has_role(dataset, user, Role.ANALYST)):
+            messages = [*map(without_names, messages)]
         if len(messages) < REVISIONS_PER_READ:
             messages += [{"type": "job", **job} for pk, job in sorted(now.items()) if self.jobs.get(pk) != job]
             self.jobs, self.looked_at = now, looked_at

@@ -7,6 +7,11 @@ class Migration(migrations.Migration):
     dependencies = [("memory", "0010_passages_of_claims")]
 
     operations = [
+        migrations.AddField(
+            "apikey",
+            "handed_over_from",
+            models.CharField(blank=True, help_text="Who left, and still knows its secret.", max_length=150),
+        ),
         migrations.RemoveField("claim", "quote"),
         migrations.AlterField(
             "claim", "passage", models.ForeignKey("memory.passage", models.CASCADE, related_name="claims")

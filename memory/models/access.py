@@ -40,6 +40,7 @@ class ApiKey(models.Model):
     prefix = models.CharField(max_length=16, unique=True, help_text="The first characters, to tell keys apart.")
     digest = models.CharField(max_length=64, unique=True)
     made_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="keys_made")
+    handed_over_from = models.CharField(max_length=150, blank=True, help_text="Who left, and still knows its secret.")
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 

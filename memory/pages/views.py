@@ -68,6 +68,7 @@ def frame(dataset: Dataset, user: User) -> dict[str, Any]:
     return {
         "dataset": dataset,
         "role": role,
+        "public_url": settings.PUBLIC_URL,
         "may": {each.value: role.includes(each) for each in Role},
         "links": [link for link in links if not link.purpose],
         "menu": {link.word: link for link in links if link.purpose},

@@ -94,6 +94,7 @@ _ROUTES = {
         DELETE /invitations/{invitation_id}
         GET /keys
         POST /keys
+        POST /keys/{key_id}/rotate
         DELETE /keys/{key_id}
     """,
 }

@@ -3,7 +3,7 @@
 import { dataset, get, post, remove } from "../shared/api.js";
 import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
-import { number } from "../shared/format.js";
+import { moment, number } from "../shared/format.js";
 import { keepInUrl, queryOf, urlParameters } from "../shared/lists.js";
 import { follow } from "../shared/socket.js";
 import { action, badge, button, empty, failure, loading } from "../shared/widgets.js";
@@ -43,7 +43,7 @@ function show(since, until) {
   reload();
 }
 
-function sectionsOf({ beliefs, conflicts, documents }) {
+function sectionsOf({ beliefs, conflicts, documents, administration }) {
   const beliefRow = (each) => [
     transition(each.before, each.after),
     el("span.grow", beliefLink(each), el("p.muted.small", each.sources.join("; ") || each.kind, each.successor && ` · replaced by: ${each.successor}`)),
@@ -54,6 +54,7 @@ function sectionsOf({ beliefs, conflicts, documents }) {
     section("Conflicts", conflicts, (each) => [transition(each.before, each.after), el("span.grow", each.sides.map((side) => el("p", side)))]),
     section("New", beliefs.filter((each) => !each.before), beliefRow),
     section("Documents", documents, (each) => [transition(each.before, each.after), el("span.grow", each.source)]),
+    section("Settings, members and keys", administration, (each) => el("span.grow", each.text, el("p.muted.small", `${each.actor} · ${moment(each.created_at)} · revision ${each.revision}`))),
   ];
 }
 

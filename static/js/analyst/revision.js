@@ -6,6 +6,18 @@ import { badge, button } from "../shared/widgets.js";
 import { confirmChange } from "./confirm.js";
 import { effectsView } from "./effects.js";
 
+// These change no belief, and have no undo: an admin changes them back.
+const ADMINISTRATION = {
+  configure_dataset: "Changed the settings",
+  accept_invitation: "Accepted an invitation",
+  set_role: "Set a role",
+  remove_member: "Removed a member",
+  change_account: "Changed an account",
+  create_key: "Made a key",
+  rotate_key: "Rotated a key",
+  revoke_key: "Revoked a key",
+};
+
 export const CAUSES = {
   remember: "Remembered a document",
   replace_document: "Replaced a document",
@@ -26,6 +38,7 @@ export const CAUSES = {
   weigh: "Weighed a hypothesis",
   undo: "Undid a revision",
   erase: "Erased",
+  ...ADMINISTRATION,
 };
 
 export const causeOf = ({ cause }) => CAUSES[cause] ?? cause;
@@ -37,7 +50,8 @@ export function confirmUndo(revision) {
 
 export function revisionView(revision) {
   const title = revision.undoes ? `Undid revision ${revision.undoes}` : causeOf(revision);
-  const undo = revision.cause !== "erase" && button("Undo", () => confirmUndo(revision));
+  const isAdministration = revision.cause in ADMINISTRATION;
+  const undo = !isAdministration && revision.cause !== "erase" && button("Undo", () => confirmUndo(revision));
   return el(
     "li.card.stack.tight",
     { "data-revision": revision.number },
@@ -48,6 +62,6 @@ export function revisionView(revision) {
     ),
     el("p.muted.small", `${revision.actor} · ${moment(revision.created_at)}`),
     revision.reason && el("blockquote.small", revision.reason),
-    effectsView(revision.changes, revision.change_count - revision.changes.length),
+    isAdministration ? revision.changes.map(({ text }) => el("p", text)) : effectsView(revision.changes, revision.change_count - revision.changes.length),
   );
 }

@@ -33,7 +33,7 @@ export class Replay {
     const position = `Revision ${number(shows?.number ?? 0)} of ${number(revision)}`;
     const what = shows ? [causeOf(shows), shows.source].filter(Boolean).join(": ") : "Nothing is remembered yet";
     this.slider.setAttribute("aria-valuetext", `${position}. ${what}`);
-    fill(this.caption, el("span", el("strong.number", position), shows && ` · ${shows.actor}, ${moment(shows.created_at)}`), el("span", { title: what }, what));
+    fill(this.caption, el("span", el("strong.number", position), shows && ` · ${[shows.actor, moment(shows.created_at)].filter(Boolean).join(", ")}`), el("span", { title: what }, what));
   }
 
   #paint() {

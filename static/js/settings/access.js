@@ -21,6 +21,18 @@ export function roleChoice() {
 }
 
 export function showOnce({ title, label, secret, advice, example }) {
+  const dialog = openDialog(title, el("p.notice.warning", "Copy it now. It cannot be shown again."), secretRow(label, secret), el("p.muted.small", advice), example && el("pre", el("code", example)));
+  dialog.querySelector(".row button").focus();
+}
+
+/** For keys that have just been rotated. */
+export function showSecrets(keys) {
+  const warning = el("p.notice.warning", "Copy now: a secret cannot be shown again. Whatever uses the old one is already refused.");
+  const rows = keys.map(({ name, key }) => el(".stack.tight", el("strong", name), secretRow(`Key ${name}`, key)));
+  openDialog(keys.length > 1 ? "The new secrets" : "The new secret", warning, rows).querySelector(".row button").focus();
+}
+
+function secretRow(label, secret) {
   const input = el("input.grow.secret", { readonly: true, value: secret, "aria-label": label, onfocus: () => input.select() });
   const onclick = async () => {
     input.focus();
@@ -32,6 +44,5 @@ export function showOnce({ title, label, secret, advice, example }) {
     }
   };
   const copy = el("button.button.primary", { type: "button", "aria-live": "polite", onclick }, "Copy");
-  openDialog(title, el("p.notice.warning", "Copy it now. It cannot be shown again."), el(".row", input, copy), el("p.muted.small", advice), example && el("pre", el("code", example)));
-  copy.focus();
+  return el(".row", input, copy);
 }

@@ -1,6 +1,6 @@
-// A dataset's policy and thresholds.
+// A dataset's policy and thresholds. Saving sends only what was changed here, with the values that it was changed from.
 
-import { patch } from "../shared/api.js";
+import { get, patch } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
 import { action, failure } from "../shared/widgets.js";
@@ -8,6 +8,21 @@ import { action, failure } from "../shared/widgets.js";
 export function showPolicy() {
   const form = byId("policy");
   const { policy, suspect_threshold: suspect, effect_threshold: effect } = form.elements;
+  const inputs = { policy, suspect_threshold: suspect, effect_threshold: effect };
+  const values = () => ({ policy: policy.value, suspect_threshold: suspect.valueAsNumber, effect_threshold: effect.valueAsNumber });
+  // A slider rounds what the server has, so the two are kept apart.
+  let seen = { policy: policy.value, suspect_threshold: Number(suspect.defaultValue), effect_threshold: Number(effect.defaultValue) };
+  let shown = values();
+  const edits = () => Object.fromEntries(Object.entries(values()).filter(([name, value]) => value !== shown[name]));
+
+  /** Shows the server's settings, with `unsaved` laid over them. */
+  function rebase(settings, unsaved = {}) {
+    seen = settings;
+    for (const [name, input] of Object.entries(inputs)) input.value = settings[name];
+    shown = values();
+    for (const [name, value] of Object.entries(unsaved)) inputs[name].value = value;
+    draw();
+  }
 
   function draw() {
     for (const input of [suspect, effect]) input.nextElementSibling.value = percent(input.value);
@@ -21,11 +36,13 @@ export function showPolicy() {
     draw();
   };
   form.onsubmit = action(async () => {
+    const changed = edits();
     try {
-      await patch("", { policy: policy.value, suspect_threshold: suspect.valueAsNumber, effect_threshold: effect.valueAsNumber });
+      rebase(await patch("", { ...changed, seen: Object.fromEntries(Object.keys(changed).map((name) => [name, seen[name]])) }));
       fill(byId("saved"), el("span.small", "Saved. It applies to documents from now on."));
     } catch (error) {
-      fill(byId("saved"), failure(error));
+      fill(byId("saved"), failure(error.status === 409 ? `${error.message} Save again to replace their choice with yours.` : error));
+      if ([409, 422].includes(error.status)) rebase(await get(""), changed);
     }
   });
   draw();
