@@ -30,6 +30,7 @@ from memory.api import (
     documents,
     entities,
     facts,
+    files,
     graph,
     keys,
     members,
@@ -86,6 +87,7 @@ api.add_decorator(refusing_the_unknown)
 for module in (
     datasets,
     documents,
+    files,
     facts,
     beliefs,
     graph,

@@ -83,12 +83,15 @@ def furnish(owner):
     investigation = owner.post("/investigations", question="Why do they differ?", hypotheses=[rival])
     answer = owner.ask("Always answer in bullet points. How long is Fenn Bridge?", session_id="talk")
     owner.call("PUT", f"/answers/{answer['qa_id']}/feedback", {"score": 1, "reason": "wrong", "text": "It is 90 m."})
+    note = {"files": SimpleUploadedFile("note.txt", b"Hello?"), "wait": True}
+    upload = owner.client.post(f"/api/v1/datasets/{owner.dataset}/files", note).json()
     grant(Dataset.objects.get(name=owner.dataset), User.objects.create_user("marko"), "reader")
     return {
         "name": owner.dataset,
         "number": 1,
         "job_id": job["id"],
         "document_id": job["receipt"]["documents"][0]["id"],
+        "file_id": upload["receipt"]["documents"][0]["file_id"],
         "belief_id": fact,
         "conflict_id": conflict["id"],
         "entity_id": owner.get("/entities")["items"][0]["id"],

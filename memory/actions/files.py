@@ -15,7 +15,7 @@ from memory.actions.remember import accepting, rows_of
 from memory.actions.sameness import History
 from memory.actions.settle import settle
 from memory.actions.uploads import ReadFile, Upload, read_upload
-from memory.actions.versions import finish_file, require_may_replace
+from memory.actions.versions import finish_file, may_replace, require_may_replace
 from memory.actions.withdraw import facts_stated_in
 from memory.errors import ForbiddenError, RefusalError
 from memory.models import Dataset, Document, File, Job, Role
@@ -44,6 +44,10 @@ def remember_files(dataset: Dataset, uploads: Iterable[Upload], sender: User) ->
     return job
 
 
+def _original(file: ReadFile) -> dict[str, object]:
+    return {"original": file.original, "digest": hashlib.sha256(file.original).hexdigest() if file.original else ""}
+
+
 class _Intake:
     def __init__(self, job: Job, sender: User, files: Sequence[ReadFile]) -> None:
         self.job, self.dataset, self.sender = job, job.dataset, sender
@@ -70,7 +74,8 @@ class _Intake:
 
         restored = set() if is_outdated else self._restore(kept, earlier)
         if is_version:
-            row = self._store(file, path)
+            fields = {"sender": self.sender, "name": file.name, "path": path, **_original(file)}
+            row = self.dataset.files.create(**fields)
             source = earlier[-1].source if earlier else self.sources.take(file.name, file.path)
             for document in new:
                 document.file, document.source, document.replaced = row, source, is_outdated
@@ -78,6 +83,10 @@ class _Intake:
             Document.objects.bulk_create(new)
             if not is_outdated:
                 self._take_over(row, kept, left_out)
+        elif earlier and not is_outdated and may_replace(earlier[0], self.sender):
+            # The words are the same, but the bytes may be newer, or the first to be kept.
+            rows = self.dataset.files.filter(pk__in={each.file_id for each in kept})
+            (rows if file.path else rows.filter(original=None)).update(**_original(file))
         self.job.unread += [{"source": file.label, "cause": note} for note in file.unread]
         for document, repeated in zip(arriving, known, strict=True):
             is_duplicate = repeated is not None and repeated not in restored
@@ -92,11 +101,6 @@ class _Intake:
             if parts == {(path + each.external_id, each.digest) for each in file.documents}:
                 return str(path)
         return ""
-
-    def _store(self, file: ReadFile, path: str) -> File:
-        digest = hashlib.sha256(file.original).hexdigest() if file.original else ""
-        fields = {"name": file.name, "path": path, "digest": digest, "original": file.original}
-        return File.objects.create(dataset=self.dataset, sender=self.sender, **fields)
 
     def _restore(self, kept: set[Document], earlier: list[Document]) -> set[Document]:
         """An analyst who sends a withdrawn file again wants it back. A part that was withdrawn alone stays so."""

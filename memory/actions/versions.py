@@ -14,9 +14,13 @@ from memory.models import Claim, Document, File, Job, Role
 from memory.revising.changes import Change
 
 
+def may_replace(first: Document, sender: User) -> bool:
+    return first.sender_id == sender.pk or has_role(first.dataset, sender, Role.ANALYST)
+
+
 def require_may_replace(first: Document | None, sender: User, field: str) -> None:
     """`first` is the first version, if there is one."""
-    if first and first.sender_id != sender.pk and not has_role(first.dataset, sender, Role.ANALYST):
+    if first and not may_replace(first, sender):
         cause = f"Somebody else first sent {first.external_id!r}. Only they or an analyst may replace it."
         raise ForbiddenError(field, cause)
 

@@ -4,12 +4,10 @@ from typing import Any, Literal
 from django.db.models import Count, Prefetch, Q
 from django.db.models.functions import Left
 from django.http import HttpRequest
-from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
+from ninja import Field, Query, Router, Schema, Status
 
 from memory import limits
-from memory.actions.files import remember_files
 from memory.actions.remember import NewDocument, remember
-from memory.actions.uploads import Upload
 from memory.api.common import DATASET, Body, EndUserName, FilledText, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
 from memory.auditing.why import BeliefSummary
@@ -77,25 +75,7 @@ def remember_documents(request: HttpRequest, name: str, body: RememberIn) -> Any
     if body.documents is None and body.text is None:
         raise RefusalError("text", "Send `text`, or a list of `documents`.")
     documents = [new_document(each) for each in body.documents] if body.documents else [new_document(body)]
-    return _reply(remember(dataset, documents, caller(request)), wait=body.wait)
-
-
-@router.post(f"{DATASET}/files", response=JOB_REPLIES)
-def upload_files(
-    request: HttpRequest,
-    name: str,
-    files: File[list[UploadedFile]],
-    paths: Form[list[str] | None] = None,
-    wait: Form[bool] = False,
-) -> Any:
-    """A file is a new version of the one that had its entry in `paths`. With none, or an empty one, it is a file of
-    its own, whatever its name."""
-    dataset = dataset_for(request, name, Role.MEMBER)
-    if paths and len(paths) != len(files):
-        raise RefusalError("paths", f"There are {len(files)} files but {len(paths)} paths.")
-    placed = zip(files, paths or [""] * len(files), strict=True)
-    uploads = (Upload(file.name or "", file.read(), path) for file, path in placed)
-    return _reply(remember_files(dataset, uploads, caller(request)), wait=wait)
+    return job_reply(remember(dataset, documents, caller(request)), wait=body.wait)
 
 
 @router.get(f"{DATASET}/jobs", response=Page[JobOut])
@@ -184,7 +164,7 @@ def _stated(passage: Passage) -> StatedPassage:
     return shape(StatedPassage, passage, facts=facts, fact_ids=[fact.id for fact in facts], pending=None in stated)
 
 
-def _reply(job: Job, *, wait: bool) -> Any:
+def job_reply(job: Job, *, wait: bool) -> Any:
     if not wait:
         return Status(202, job_out(job))
     job = wait_for(job)

@@ -46,6 +46,8 @@ _ROUTES = {
     Role.MEMBER: """
         POST /remember
         POST /files
+        GET /files
+        GET /files/{file_id}
         POST /jobs/{job_id}/retry
         DELETE /answers/{qa_id}/remembered
         POST /answers/{qa_id}/clarification
@@ -53,6 +55,7 @@ _ROUTES = {
     """,
     Role.ANALYST: """
         GET /review
+        GET /files/{file_id}/original
         POST /conflicts/{conflict_id}/decision
         POST /beliefs/{belief_id}/refute
         POST /beliefs/{belief_id}/reinstate

@@ -35,6 +35,7 @@ DOWNLOADS = {
     ".md": "text/markdown",
     ".html": "text/html",
     ".graphml": "application/graphml+xml",
+    "/original": "application/octet-stream",
     "/export": "application/x-ndjson",
 }
 

@@ -6,8 +6,10 @@ from collections.abc import Callable
 
 from memory.actions.draft import locked
 from memory.models import Dataset
+from operations.upgrading.files import give_files_their_rows
+from operations.upgrading.order import keep_superseded, say_nothing_after_its_arrival
 
-STEPS: tuple[Callable[[Dataset], None], ...] = ()
+STEPS: tuple[Callable[[Dataset], None], ...] = (give_files_their_rows, say_nothing_after_its_arrival, keep_superseded)
 
 
 def upgrade(dataset: Dataset) -> None:

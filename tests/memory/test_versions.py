@@ -236,3 +236,22 @@ def test_withdrawing_the_text_revives_what_it_had_superseded_however_many_versio
         assert owner.fact("Ann")["state"] == "superseded"
     owner.post(f"/documents/{latest['id']}/withdraw")
     assert alive(owner) == [ANN]
+
+
+def test_the_list_of_files_has_the_latest_version_of_each_and_says_who_may_replace_it(owner):
+    member = owner.teammate("member")
+    upload(member, "notes.md", GATE, "notes.md")
+    for name, path in (("notes.md", "notes.md"), ("notes.md", None), ("other.md", None)):
+        upload(owner, name, f"The dock is in {path or name}, {bool(path)}.", path)
+    listed = member.get("/files?named=notes.md&named=absent.md")["items"]
+    assert [(each["source"], each["may_replace"]) for each in listed] == [("notes (2).md", False), ("notes.md", True)]
+
+
+def test_an_analyst_downloads_the_original_as_an_attachment(owner):
+    page = f"<script>alert(1)</script><p>{GATE}</p>"
+    sent = only(upload(owner, "a.html", page, 'Zoë "x".html'))
+    path = f"/files/{sent['file_id']}/original"
+    response = owner.teammate("analyst").request("GET", path)
+    assert (response.getvalue(), response["Content-Type"]) == (page.encode(), "application/octet-stream")
+    assert response["Content-Disposition"] == "attachment; filename*=utf-8''Zo%C3%AB%20%22x%22.html"
+    assert owner.teammate("member").request("GET", path).status_code == 403

@@ -21,6 +21,7 @@ const ADMINISTRATION = {
 export const CAUSES = {
   remember: "Remembered a document",
   replace_document: "Replaced a document",
+  upgrade: "Upgraded from an earlier release",
   judge_again: "Judged again",
   suspect_conflict: "Suspected a conflict",
   decide_conflict: "Decided a conflict",

@@ -1,0 +1,100 @@
+from datetime import datetime
+from io import BytesIO
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import FileResponse, HttpRequest
+from ninja import Field, Form, Query, Router, Schema, UploadedFile
+from ninja import File as FormFile
+
+from memory.access.roles import has_role
+from memory.actions.files import remember_files
+from memory.actions.uploads import Upload
+from memory.api.common import DATASET, Text, caller, dataset_for, one
+from memory.api.documents import JOB_REPLIES, job_reply
+from memory.api.paging import Page, Paging
+from memory.errors import NotFoundError, RefusalError
+from memory.models import Dataset, File, Role
+from memory.shapes import shape
+
+router = Router(tags=["documents"])
+
+
+class FileOut(Schema):
+    id: int
+    name: str
+    path: str = Field(description="Give it in `paths` to send a new version.")
+    source: str = Field(description="What it is cited and trusted as. No other file has it.")
+    digest: str = Field(description="The SHA-256 of its original, if that is kept.")
+    recorded_at: datetime
+    has_original: bool
+    may_replace: bool = Field(description="Whether the caller may send a new version.")
+
+
+class FileFilter(Paging):
+    named: list[Text] = Field([], max_length=100, description="Keeps those with one of these names.")
+
+
+@router.post(f"{DATASET}/files", response=JOB_REPLIES)
+def upload_files(
+    request: HttpRequest,
+    name: str,
+    files: FormFile[list[UploadedFile]],
+    paths: Form[list[str] | None] = None,
+    wait: Form[bool] = False,
+) -> Any:
+    """A file is a new version of the one that had its entry in `paths`. With none, or an empty one, it is a file of
+    its own, whatever its name."""
+    dataset = dataset_for(request, name, Role.MEMBER)
+    if paths and len(paths) != len(files):
+        raise RefusalError("paths", f"There are {len(files)} files but {len(paths)} paths.")
+    placed = zip(files, paths or [""] * len(files), strict=True)
+    uploads = (Upload(file.name or "", file.read(), path) for file, path in placed)
+    return job_reply(remember_files(dataset, uploads, caller(request)), wait=wait)
+
+
+@router.get(f"{DATASET}/files", response=Page[FileOut])
+def list_files(request: HttpRequest, name: str, query: Query[FileFilter]) -> Any:
+    """Newest first, without the versions that have been replaced."""
+    dataset = dataset_for(request, name, Role.MEMBER)
+    current = dataset.documents.filter(replaced=False, erased=False)
+    files = _files(dataset).filter(Exists(current.filter(file=OuterRef("pk"))))
+    files = files.exclude(Exists(current.filter(file__gt=OuterRef("pk"), file__path=OuterRef("path"))))
+    files = files.filter(name__in=query.named) if query.named else files
+    return query.of(files.order_by("-pk"), lambda page: _files_out(dataset, page, caller(request)))
+
+
+@router.get(f"{DATASET}/files/{{file_id}}", response=FileOut)
+def get_file(request: HttpRequest, name: str, file_id: int) -> FileOut:
+    dataset = dataset_for(request, name, Role.MEMBER)
+    return _files_out(dataset, [one(_files(dataset), file_id)], caller(request))[0]
+
+
+@router.get(f"{DATASET}/files/{{file_id}}/original")
+def download_original(request: HttpRequest, name: str, file_id: int) -> FileResponse:
+    """The bytes that were uploaded, as an attachment."""
+    file = one(dataset_for(request, name, Role.ANALYST).files.all(), file_id)
+    if file.original is None:
+        cause = "Its original is not kept: a secret in it was masked, a part was erased, or version 0.1.0 stored it."
+        raise NotFoundError("file", cause)
+    # Never its own type: an uploaded page must not run as one of ours.
+    content = BytesIO(file.original)
+    return FileResponse(content, as_attachment=True, filename=file.name, content_type="application/octet-stream")
+
+
+def _files(dataset: Dataset) -> QuerySet[File]:
+    documents = dataset.documents.filter(erased=False).order_by("pk")
+    return dataset.files.defer("original").annotate(
+        has_original=Q(original__isnull=False),
+        source=documents.filter(file=OuterRef("pk")).values("source")[:1],
+        first_sender=documents.filter(file__path=OuterRef("path")).values("sender")[:1],
+    )
+
+
+def _files_out(dataset: Dataset, files: list[Any], user: User) -> list[FileOut]:
+    is_analyst = has_role(dataset, user, Role.ANALYST)
+    return [
+        shape(FileOut, file, source=file.source or "", may_replace=is_analyst or file.first_sender == user.pk)
+        for file in files
+    ]
