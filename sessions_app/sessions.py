@@ -17,9 +17,13 @@ deleting = Signal()
 """Sent with `session`, under the dataset's lock, so that the apps that build on its answers can let go of them."""
 
 
+def title_from(message: str) -> str:
+    return " ".join(message.split())[:TITLE_LENGTH]
+
+
 @transaction.atomic
 def open_session(dataset: Dataset, user: User, end_user: str, key: str | None, first_message: str) -> Session:
-    title = " ".join(first_message.split())[:TITLE_LENGTH]
+    title = title_from(first_message)
     session, is_new = Session.objects.get_or_create(
         dataset=dataset, user=user, end_user=end_user, key=key or uuid.uuid4().hex, defaults={"title": title}
     )

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from language.llm.endpoint import Task
 from language.llm.usage import metered
 from memory.access.roles import has_role
+from memory.actions.draft import locked
 from memory.auditing.past import When
 from memory.engine import is_local
 from memory.errors import NotFoundError, RefusalError, StateError
-from memory.models import Conflict, Dataset, Document, Mention, Role
+from memory.models import ERASED, Conflict, Dataset, Document, Mention, Role
 from memory.recalling.past import view_at
 from memory.recalling.recall import TOP_K
 from memory.recalling.reply import Reply
@@ -214,7 +214,6 @@ def _details(view: View, reply: Reply, guidance: list[ServedGuidance]) -> Detail
     return details_of(reply).model_copy(update=served | {"as_of": getattr(view, "revision", None)})
 
 
-@transaction.atomic
 def _record(
     session: Session,
     query: str,
@@ -225,26 +224,28 @@ def _record(
     document: Document | None,
     began_at: int,
 ) -> Answer:
-    if not Session.objects.select_for_update().filter(pk=session.pk).exists():
-        raise NotFoundError("session_id", "The session was deleted while it was being answered.")
-    revision = Dataset.objects.values_list("revision", flat=True).get(pk=session.dataset_id)
-    # The reply may quote what was erased, and the erasure could not blank an answer that was not yet recorded.
-    if revision > began_at and session.dataset.revisions.filter(number__gt=began_at, cause="erase").exists():
-        raise StateError("query", "Something was erased from the dataset while this was being answered. Ask again.")
-    answer = Answer.objects.create(
-        session=session,
-        query=query,
-        question=question,
-        status=reply.status,
-        text=text,
-        value=reply.value or "",
-        details=details.model_dump(mode="json"),
-        document=document,
-        revision=revision,
-    )
-    entities = Mention.objects.filter(belief__in=details.used_belief_ids).values_list("entity", flat=True)
-    answer.beliefs.add(*details.used_belief_ids)
-    answer.entities.add(*entities)
-    answer.guidance.add(*details.used_guidance_ids)
-    session.save(update_fields=["updated_at"])
-    return answer
+    """The reply may quote what was erased meanwhile, and an erasure cannot blank an answer that is not yet recorded.
+    The lock waits for one that has yet to commit."""
+    with locked(session.dataset) as dataset:
+        if not Session.objects.filter(pk=session.pk).exists():
+            raise NotFoundError("session_id", "The session was deleted while it was being answered.")
+        if dataset.revision == began_at or not dataset.revisions.filter(number__gt=began_at, cause="erase").exists():
+            answer = Answer.objects.create(
+                session=session,
+                query=query,
+                question=question,
+                status=reply.status,
+                text=text,
+                value=reply.value or "",
+                details=details.model_dump(mode="json"),
+                document=document,
+                revision=dataset.revision,
+            )
+            entities = Mention.objects.filter(belief__in=details.used_belief_ids).values_list("entity", flat=True)
+            answer.beliefs.add(*details.used_belief_ids)
+            answer.entities.add(*entities)
+            answer.guidance.add(*details.used_guidance_ids)
+            session.save(update_fields=["updated_at"])
+            return answer
+        Session.objects.filter(pk=session.pk, answers=None).update(title=ERASED)
+    raise StateError("query", "Something was erased from the dataset while this was being answered. Ask again.")

@@ -1,11 +1,13 @@
-"""Withdrawing a document, so that its claims stop standing, and restoring it."""
+"""Withdrawing a document or a whole file, so that its claims stop standing, and restoring it."""
 
 from collections.abc import Iterable
+
+from django.db.models import Q, QuerySet
 
 from memory.actions.draft import Revised, revision
 from memory.actions.settle import settle
 from memory.errors import StateError
-from memory.models import Claim, Dataset, Document
+from memory.models import Claim, Dataset, Document, File, Job
 from memory.models.walks import where_in
 
 
@@ -19,6 +21,40 @@ def restore_document(
     dataset: Dataset, document: Document, actor: str, *, reason: str = "", preview: bool = False
 ) -> Revised:
     return _set_withdrawn(dataset, document, actor, reason, preview, withdrawn=False)
+
+
+def withdraw_file(
+    dataset: Dataset,
+    file: File,
+    actor: str,
+    *,
+    only_this_version: bool = False,
+    reason: str = "",
+    preview: bool = False,
+) -> Revised:
+    return _set_file_withdrawn(dataset, file, actor, only_this_version, reason, preview, withdrawn=True)
+
+
+def restore_file(
+    dataset: Dataset,
+    file: File,
+    actor: str,
+    *,
+    only_this_version: bool = False,
+    reason: str = "",
+    preview: bool = False,
+) -> Revised:
+    return _set_file_withdrawn(dataset, file, actor, only_this_version, reason, preview, withdrawn=False)
+
+
+def documents_of(file: File, *, only_this_version: bool) -> QuerySet[Document]:
+    """Those that are not erased. A part that a later version left unchanged is that version's."""
+    versions = File.objects.filter(dataset=file.dataset_id, path=file.path)
+    held = Q(file=file) if only_this_version or not file.path else Q(file__in=versions)
+    documents = Document.objects.filter(held, erased=False).defer("text", "metadata").order_by("pk")
+    if not documents.exists():
+        raise StateError("file", f"File {file.pk} has been erased.")
+    return documents
 
 
 def facts_stated_in(documents: Iterable[int]) -> set[int]:
@@ -37,4 +73,20 @@ def _set_withdrawn(
             raise StateError("document", f"Document {current.pk} is {'already' if withdrawn else 'not'} withdrawn.")
         draft.update(current, withdrawn=withdrawn)
         settle(draft, facts_stated_in([current.pk]))
+    return draft.revised
+
+
+def _set_file_withdrawn(
+    dataset: Dataset, file: File, actor: str, only_this_version: bool, reason: str, preview: bool, *, withdrawn: bool
+) -> Revised:
+    cause = "withdraw_file" if withdrawn else "restore_file"
+    with revision(dataset, cause, actor, reason=reason, preview=preview) as draft:
+        changing = documents_of(file, only_this_version=only_this_version).exclude(withdrawn=withdrawn)
+        # A version whose job was cancelled does not come back with the others.
+        documents = list(changing.filter(Q(file=file) | ~Q(job__state=Job.State.CANCELLED)))
+        if not documents:
+            raise StateError("file", f"File {file.pk} is {'already' if withdrawn else 'not'} withdrawn.")
+        for document in documents:
+            draft.update(document, withdrawn=withdrawn)
+        settle(draft, facts_stated_in(document.pk for document in documents))
     return draft.revised

@@ -10,10 +10,19 @@ from memory.actions.correct import correct_fact
 from memory.actions.decide import refute, reinstate
 from memory.actions.merge import merge_entities
 from memory.actions.trust import set_trust
-from memory.actions.withdraw import restore_document, withdraw_document
+from memory.actions.withdraw import restore_document, restore_file, withdraw_document, withdraw_file
 from memory.api.common import DATASET, FilledText, Fraction, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
-from memory.api.revised import NO_OPTIONS, REASON_CHARACTERS, Reasoned, RevisedOut, options, revised_out
+from memory.api.revised import (
+    ALL_VERSIONS,
+    NO_OPTIONS,
+    REASON_CHARACTERS,
+    OfVersions,
+    Reasoned,
+    RevisedOut,
+    options,
+    revised_out,
+)
 from memory.limits import SOURCE_CHARACTERS
 from memory.models import Role, Source
 
@@ -73,6 +82,23 @@ def restore(request: HttpRequest, name: str, document_id: int, body: Reasoned = 
     dataset = dataset_for(request, name, Role.ANALYST)
     document = one(dataset.documents.defer("text"), document_id)
     return revised_out(dataset, restore_document(dataset, document, caller(request).username, **options(body)))
+
+
+@router.post(f"{DATASET}/files/{{file_id}}/withdraw", response=RevisedOut)
+def withdraw_a_file(request: HttpRequest, name: str, file_id: int, body: OfVersions = ALL_VERSIONS) -> RevisedOut:
+    """Every document that was read from it, in all its versions, as one revision."""
+    dataset, actor = dataset_for(request, name, Role.ANALYST), caller(request).username
+    file = one(dataset.files.defer("original"), file_id)
+    withdrawn = withdraw_file(dataset, file, actor, only_this_version=body.only_this_version, **options(body))
+    return revised_out(dataset, withdrawn)
+
+
+@router.post(f"{DATASET}/files/{{file_id}}/restore", response=RevisedOut)
+def restore_a_file(request: HttpRequest, name: str, file_id: int, body: OfVersions = ALL_VERSIONS) -> RevisedOut:
+    dataset, actor = dataset_for(request, name, Role.ANALYST), caller(request).username
+    file = one(dataset.files.defer("original"), file_id)
+    restored = restore_file(dataset, file, actor, only_this_version=body.only_this_version, **options(body))
+    return revised_out(dataset, restored)
 
 
 @router.post(f"{DATASET}/beliefs/{{belief_id}}/correct", response=RevisedOut, summary="Correct a fact")

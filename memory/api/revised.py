@@ -22,7 +22,12 @@ class Reasoned(Body):
     preview: bool = Field(False, description="Return the changes, and make none.")
 
 
+class OfVersions(Reasoned):
+    only_this_version: bool = Field(False, description="Leave the other versions as they are.")
+
+
 NO_OPTIONS = Reasoned(reason=None, preview=False)
+ALL_VERSIONS = OfVersions(reason=None, preview=False, only_this_version=False)
 
 
 class RevisedOut(Schema):

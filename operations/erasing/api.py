@@ -1,29 +1,63 @@
 from django.http import HttpRequest
 from ninja import Field, Router
 
-from memory.api.common import DATASET, FilledText, caller, dataset_for, one
-from memory.api.revised import NO_OPTIONS, Reasoned, RevisedOut, options, revised_out
+from memory.api.common import DATASET, EndUserName, FilledText, caller, dataset_for, one
+from memory.api.revised import ALL_VERSIONS, OfVersions, Reasoned, RevisedOut, options, revised_out
+from memory.errors import RefusalError
 from memory.limits import SPEAKER_CHARACTERS
 from memory.models import Role
-from operations.erasing.sessions import erase_document, erase_speaker
+from operations.erasing.actions import erase_document, erase_file
+from operations.erasing.people import erase_end_user, erase_speaker
 
 router = Router(tags=["corrections"])
 
 
-class SpeakerErasureIn(Reasoned):
-    speaker: FilledText = Field(max_length=SPEAKER_CHARACTERS, description="A document's speaker, or an end user.")
+class PersonErasureIn(Reasoned):
+    """Either `speaker` or `end_user`."""
+
+    speaker: FilledText | None = Field(
+        None,
+        max_length=SPEAKER_CHARACTERS,
+        examples=["ana"],
+        description="A speaker of shared documents or a person who signs in, in any case. An end user of exactly "
+        "this name goes too.",
+    )
+    end_user: EndUserName | None = Field(None, description="An end user's exact name.")
+    key: FilledText | None = Field(
+        None, max_length=200, description="Their key's name or prefix, if two keys have one."
+    )
+    spare_end_user: bool = Field(False, description="With `speaker`: leave an end user of that name alone.")
 
 
 @router.post(f"{DATASET}/documents/{{document_id}}/erase", response=RevisedOut)
-def erase_a_document(request: HttpRequest, name: str, document_id: int, body: Reasoned = NO_OPTIONS) -> RevisedOut:
-    """With its other versions, and whatever repeats its words. It cannot be undone."""
-    dataset = dataset_for(request, name, Role.ADMIN)
+def erase_a_document(request: HttpRequest, name: str, document_id: int, body: OfVersions = ALL_VERSIONS) -> RevisedOut:
+    """With its other versions, its repeats and an email's attachments. It cannot be undone."""
+    dataset, actor = dataset_for(request, name, Role.ADMIN), caller(request).username
     document = one(dataset.documents.defer("text"), document_id)
-    return revised_out(dataset, erase_document(dataset, document, caller(request).username, **options(body)))
+    erased = erase_document(dataset, document, actor, only_this_version=body.only_this_version, **options(body))
+    return revised_out(dataset, erased)
+
+
+@router.post(f"{DATASET}/files/{{file_id}}/erase", response=RevisedOut)
+def erase_a_file(request: HttpRequest, name: str, file_id: int, body: OfVersions = ALL_VERSIONS) -> RevisedOut:
+    """Every document that was read from it, in all its versions. It cannot be undone."""
+    dataset, actor = dataset_for(request, name, Role.ADMIN), caller(request).username
+    file = one(dataset.files.defer("original"), file_id)
+    erased = erase_file(dataset, file, actor, only_this_version=body.only_this_version, **options(body))
+    return revised_out(dataset, erased)
 
 
 @router.post(f"{DATASET}/speakers/erase", response=RevisedOut)
-def erase_a_speaker(request: HttpRequest, name: str, body: SpeakerErasureIn) -> RevisedOut:
-    """Their documents and their sessions. It cannot be undone."""
+def erase_a_speaker(request: HttpRequest, name: str, body: PersonErasureIn) -> RevisedOut:
+    """All that a speaker or an end user said, with their sessions, guidance and ratings. It cannot be undone."""
     dataset, actor = dataset_for(request, name, Role.ADMIN), caller(request).username
-    return revised_out(dataset, erase_speaker(dataset, body.speaker.strip(), actor, **options(body)))
+    if body.spare_end_user and (body.end_user or body.key):
+        raise RefusalError("spare_end_user", "It goes with `speaker` alone.")
+    if body.end_user and not body.speaker:
+        return revised_out(dataset, erase_end_user(dataset, body.end_user, actor, key=body.key, **options(body)))
+    if body.end_user or not body.speaker:
+        raise RefusalError("speaker", "Send either `speaker` or `end_user`.")
+    erased = erase_speaker(
+        dataset, body.speaker, actor, key=body.key, spare_end_user=body.spare_end_user, **options(body)
+    )
+    return revised_out(dataset, erased)

@@ -1,44 +1,72 @@
 """What an erasure will touch, worked out before the lock is taken, because new wordings need new vectors."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
-
 from memory.engine import engine
-from memory.models import Claim, Dataset, Document
+from memory.models import ERASED, Claim, Dataset, Document, Kind
+from memory.models.walks import where_in
 from memory.revising.changes import Fields
 from memory.search.cache import pack
-from operations.erasing.redaction import Redaction
+from operations.erasing.audiences import Audiences
+from operations.erasing.fixes import with_fixes
+from operations.erasing.reasoning import resting_on
+from operations.erasing.redaction import rewritten
 
 PARTS = ("text", "subject", "relation", "object")
 
 
 @dataclass(frozen=True)
 class Plan:
-    documents: list[Document]
+    documents: list[Document]  # As they were, with their text.
     stated: set[int]  # The facts that they state.
     unstated: set[int]  # Of those, the ones that no other document states.
+    resting: set[int]  # The conclusions and hypotheses that rest on those, or ever did.
+    borrowers: list[Document]  # Chat messages that took their topic, and with it a name, from an erased fact.
     rewordings: dict[int, Fields]  # New wording and vector, by belief.
-    redaction: Redaction
+    audiences: Audiences
 
 
-def plan_erasure(dataset: Dataset, chosen: QuerySet[Document]) -> Plan:
-    """A document's other versions and its repeats hold the same words, so they go with it."""
-    versions = Q(external_id__in=chosen.exclude(external_id="").values("external_id"))
-    erased = dataset.documents.filter(Q(digest__in=chosen.values("digest")) | versions, erased=False)
-    kept = dataset.documents.filter(erased=False).exclude(pk__in=erased.values("pk"))
-    redaction = Redaction.of(erased, kept)
-    facts = Claim.objects.filter(document__in=erased).exclude(fact=None).values_list("fact", flat=True)
-    stated = set(facts)
-    others = Claim.objects.filter(fact__in=facts, document__in=kept).with_documents()
-    # The last one wins: a claim that stands, and the latest of those.
-    heirs = sorted(others, key=lambda claim: (claim.document.stands, claim.order))
-    wordings = {claim.fact_id or 0: {part: getattr(claim, part) for part in PARTS} for claim in heirs}
-    for row in dataset.beliefs.values("pk", *PARTS).iterator():
-        if row["pk"] not in stated and redaction.touches(row["text"]):
-            wordings[row["pk"]] = {part: row[part] for part in PARTS}
-    rewordings = redaction.apply(wordings)
-    if texts := [each["text"] for each in rewordings.values()]:
-        for wording, vector in zip(rewordings.values(), engine().embedder.embed(texts), strict=True):
+def plan_erasure(dataset: Dataset, chosen: set[int]) -> Plan:
+    ids = with_fixes(dataset, chosen)
+    documents = where_in(dataset.documents.filter(erased=False).order_by("pk"), "pk", ids)
+    audiences = Audiences(dataset, documents)
+    stated = set(where_in(Claim.objects.exclude(fact=None).values_list("fact", flat=True), "document", ids))
+    heirs = defaultdict(list)
+    for claim in where_in(Claim.objects.filter(document__erased=False).with_documents(), "fact", stated):
+        if claim.document_id not in ids:
+            heirs[claim.fact_id or 0].append(claim)
+    unstated = stated - heirs.keys()
+    resting = resting_on(dataset, unstated)
+    borrowers = [
+        each
+        for each in dataset.documents.exclude(topic="").defer("text")
+        if each.pk not in ids and audiences.of(each.end_user_id).if_named(each.topic) != each.topic
+    ]
+    borrowing = Claim.objects.exclude(fact=None).values_list("fact", flat=True)
+    linked = resting | set(where_in(borrowing, "document", [each.pk for each in borrowers]))
+    beliefs = dataset.beliefs.exclude(text=ERASED).values("pk", "end_user", *PARTS)
+    rewordings = {}
+    for row in [*beliefs.exclude(kind=Kind.FACT), *where_in(beliefs.filter(kind=Kind.FACT), "pk", {*linked, *heirs})]:
+        pk, redaction = row["pk"], audiences.of_row(row["end_user"])
+        old = {part: row[part] for part in PARTS}
+        new = _inherited(old, heirs[pk]) if pk in heirs else old
+        if pk in linked or pk not in heirs:
+            rewrite = redaction.if_linked if pk in linked else redaction.if_quoted
+            new = rewritten(new, redaction.if_linked) if rewrite(str(new["text"])) != new["text"] else new
+        if new != old and pk not in unstated:
+            rewordings[pk] = new
+    _embed(list(rewordings.values()))
+    return Plan(documents, stated, unstated, resting, borrowers, rewordings, audiences)
+
+
+def _inherited(wording: Fields, heirs: list[Claim]) -> Fields:
+    """From a claim that is worded alike, or else the latest that stands."""
+    heir = max(heirs, key=lambda claim: (claim.text == wording["text"], claim.document.stands, claim.order))
+    return {part: getattr(heir, part) for part in PARTS}
+
+
+def _embed(wordings: list[Fields]) -> None:
+    if texts := [each["text"] for each in wordings]:
+        for wording, vector in zip(wordings, engine().embedder.embed(texts), strict=True):
             wording["vector"] = pack(vector)
-    return Plan(list(erased.order_by("pk")), stated, stated - rewordings.keys(), rewordings, redaction)

@@ -62,6 +62,8 @@ _ROUTES = {
         POST /beliefs/{belief_id}/correct
         POST /documents/{document_id}/withdraw
         POST /documents/{document_id}/restore
+        POST /files/{file_id}/withdraw
+        POST /files/{file_id}/restore
         POST /entities/{entity_id}/merge
         GET /sources
         POST /sources/trust
@@ -88,6 +90,7 @@ _ROUTES = {
         PUT /dial
         GET /export
         POST /documents/{document_id}/erase
+        POST /files/{file_id}/erase
         POST /speakers/erase
         GET /members
         PATCH /members/{member_id}

@@ -1,37 +1,10 @@
-"""Erasing is checked on the bytes of the database's files, not through the API that did it."""
-
-import pickle
-from pathlib import Path
-
-import pytest
-from django.db import connection
+"""Erasing a document, on the real models."""
 
 from memory.models import Belief, Dataset
-from memory.search import cache
-from sessions_app import turns
 from tests.memory.actions.cases import conclude, refused, state
+from tests.operations.erasing.traces import traces
 
 NOTE = "Ingrid Vashti takes 40 mg of quorlaxine. The Harbour Clinic opens at 8 am on weekdays, as Vashti knows."
-
-
-@pytest.fixture(autouse=True)
-def no_indexes_of_other_tests():
-    cache._entries.clear()
-
-
-def stored():
-    if connection.vendor == "sqlite":
-        files = Path(connection.settings_dict["NAME"])
-        return b"".join(each.read_bytes() for each in files.parent.glob(f"{files.name}*"))
-    # PostgreSQL keeps old rows on disk until their space is used again, so there the promise is about every table.
-    with connection.cursor() as cursor:
-        tables = connection.introspection.table_names()
-        return repr([cursor.execute(f"SELECT * FROM {table}").fetchall() for table in tables]).encode()
-
-
-def traces(*words):
-    held = (stored() + pickle.dumps([entry.index for entry in cache._entries.values()])).lower()
-    return [word for word in words if word.encode() in held]
 
 
 def test_an_erased_document_leaves_none_of_its_words_in_the_store(owner):
@@ -40,7 +13,8 @@ def test_an_erased_document_leaves_none_of_its_words_in_the_store(owner):
     owner.remember("The Harbour Clinic is on Mill Lane.", source="Website")
     dose, address = owner.fact("40 mg")["id"], owner.fact("Mill Lane")["id"]
     lost = conclude(owner, "She is being treated for thrombulosis.", dose)
-    kept = conclude(owner, "Vashti can walk to the clinic.", address)
+    either = [{"premises": [dose]}, {"premises": [address]}]
+    kept = owner.post("/conclusions", text="Vashti can walk to the clinic.", justifications=either)["id"]
     guesses = [{"text": "A drowsifying drug.", "supports": [{"id": dose, "weight": 0.8}]}]
     owner.post("/investigations", question="Why did Ingrid Vashti fall?", hypotheses=guesses)
     owner.post("/sources/trust", source="Zelkova chart", trust=0.9, reason="Vashti's own doctor wrote it.")
@@ -78,20 +52,6 @@ def test_a_fact_that_another_document_states_takes_its_wording_from_there(owner)
     assert traces("four hundred", "grulko") == []
 
 
-def test_an_erased_speaker_goes_with_their_sessions_and_ratings(owner):
-    owner.remember("The canteen serves lunch at noon.", source="Notice")
-    owner.ask("I am allergic to snorkelberries.", end_user="Pavlo Drexin", remember=True)
-    owner.ask("I am allergic to peanuts.", end_user="Mara", remember=True)
-    reply = owner.ask("When does the canteen serve lunch? Keep answers glimmerish.", end_user="Pavlo Drexin")
-    owner.call("PUT", f"/answers/{reply['qa_id']}/feedback", {"score": 5})
-    owner.post("/remember", text="I collect wumbles.", speaker="Pavlo Drexin")  # Still waiting to be read.
-
-    owner.post("/speakers/erase", speaker="pavlo drexin")
-    assert traces("pavlo", "drexin", "snorkel", "glimmerish", "wumble", "peanuts") == ["peanuts"]
-    assert owner.fact("canteen")["weight"] == 0.5
-    refused(owner, "/speakers/erase", 404, speaker="Nobody")
-
-
 def test_a_deleted_dataset_leaves_nothing_behind(owner):
     owner.remember("The ship Quenneville carries yttrium.", source="Manifest")
     guesses = [{"text": "It is bound for Ostravik.", "supports": [{"id": owner.fact("ship")["id"], "weight": 1}]}]
@@ -111,19 +71,6 @@ def test_an_unrelated_answer_keeps_its_dates_and_states_though_the_erased_text_h
     assert owner.get("/sessions/lunch") == before
 
 
-def test_a_turn_that_overlaps_an_erasure_does_not_write_the_text_back(owner, monkeypatch):
-    document = owner.remember(NOTE)["documents"][0]["id"]
-    record = turns._record
-
-    def erase_first(*arguments):
-        owner.post(f"/documents/{document}/erase")
-        return record(*arguments)
-
-    monkeypatch.setattr(turns, "_record", erase_first)
-    assert owner.request("POST", "/recall", {"query": "What does Ingrid Vashti take?"}).status_code == 409
-    assert traces("quorlaxin") == []
-
-
 def test_a_message_goes_with_the_document_that_was_made_of_part_of_it(owner):
     message = "I am allergic to snorkelberries. Where is the wumble clinic?"
     reply = owner.ask(message, session_id="s", remember=True)
@@ -131,9 +78,3 @@ def test_a_message_goes_with_the_document_that_was_made_of_part_of_it(owner):
     session = owner.get("/sessions/s")
     assert (session["title"], session["answers"][0]["query"]) == ("[erased]", "[erased]")
     assert traces("snorkel", "wumble") == []
-
-
-def test_an_end_user_is_erased_whatever_spaces_surround_the_name(owner):
-    owner.ask("I am allergic to snorkelberries.", end_user="Drexin ", remember=True)
-    owner.post("/speakers/erase", speaker="Drexin ")
-    assert traces("drexin", "snorkel") == []

@@ -1,0 +1,55 @@
+"""The documents that go with the ones that were named. They are always the same end user's, or nobody's."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from memory.models import Dataset, Document
+from memory.models.files import PART_SEPARATOR
+from memory.models.walks import where_in
+
+EMAIL = ".eml"
+COLUMNS = ("dataset", "sent_for", "external_id", "digest", "source", "file", "job")
+
+
+def with_all_versions(dataset: Dataset, chosen: QuerySet[Document]) -> set[int]:
+    """These with their other versions, their repeats and their attachments."""
+    named, stored = list(chosen.only(*COLUMNS)), _stored(dataset)
+    found = where_in(stored, "external_id", {each.external_id for each in named} - {""})
+    found += where_in(stored, "digest", {each.digest for each in named})
+    identities = set(map(_identity, named))
+    alike = [each for each in found if _identity(each) in identities]
+    return {each.pk for each in (*alike, *(attachment for _, attachment in _attached(dataset, alike)))}
+
+
+def as_one_version(dataset: Dataset, chosen: QuerySet[Document]) -> set[int]:
+    """These with the attachments that no other version has taken over."""
+    named = list(chosen.only(*COLUMNS))
+    own = (each for email, each in _attached(dataset, named) if _upload(each) == _upload(email))
+    return {each.pk for each in (*named, *own)}
+
+
+def _stored(dataset: Dataset) -> QuerySet[Document]:
+    return dataset.documents.filter(erased=False).only(*COLUMNS)
+
+
+def _identity(document: Document) -> tuple[object, ...]:
+    return document.sent_for_id, document.external_id, "" if document.external_id else document.digest
+
+
+def _upload(document: Document) -> tuple[int | None, int | None]:
+    return document.file_id, None if document.file_id else document.job_id
+
+
+def _attached(dataset: Dataset, documents: Sequence[Document]) -> list[tuple[Document, Document]]:
+    """Each email with each of its attachments, whose id is the email's own with more after it."""
+    emails = [each for each in documents if each.external_id and each.source.strip().lower().endswith(EMAIL)]
+    parts: dict[tuple[str, int | None], list[Document]] = {}
+    for part in where_in(_stored(dataset), "source", {email.source for email in emails}):
+        parts.setdefault((part.source, part.sent_for_id), []).append(part)
+    return [
+        (email, part)
+        for email in emails
+        for part in parts.get((email.source, email.sent_for_id), [])
+        if part.external_id.startswith((email.external_id + PART_SEPARATOR, email.external_id + "/"))
+    ]

@@ -1,0 +1,45 @@
+"""The conclusions, hypotheses and investigations that rested on erased facts."""
+
+import networkx as nx
+
+from memory.actions.draft import Draft
+from memory.actions.settle import settle
+from memory.models import ERASED, Belief, Dataset, Edge, Kind, State
+from memory.models.walks import where_in
+from operations.erasing.redaction import Redaction, rewrite_rows
+
+
+def resting_on(dataset: Dataset, facts: set[int]) -> set[int]:
+    """Void edges count too: a conclusion that was undone still holds the words of its premises."""
+    edges = dataset.edges.values_list("source", "target")
+    carries: nx.DiGraph[int] = nx.DiGraph()
+    carries.add_edges_from(edges.filter(kind=Edge.Kind.SUPPORTS))
+    carries.add_edges_from((premise, conclusion) for conclusion, premise in edges.filter(kind=Edge.Kind.DEPENDS_ON))
+    return {pk for layer in nx.bfs_layers(carries, [*facts & set(carries)]) for pk in layer} - facts
+
+
+def cut_off_reasoning(draft: Draft, facts: set[int]) -> set[int]:
+    """The conclusions and hypotheses that had nothing else to stand on. Their edges are voided, so none returns."""
+    fallen = Belief.objects.filter(kind=Kind.CONCLUSION).exclude(state=State.ALIVE).values_list("pk", flat=True)
+    conclusions = set(where_in(fallen, "pk", resting_on(draft.dataset, facts)))
+    unsupported = Edge.objects.filter(kind=Edge.Kind.SUPPORTS, target__confidence=0).values_list("target", flat=True)
+    hypotheses = set(where_in(unsupported, "source", facts | conclusions))
+    active = Edge.objects.filter(status=Edge.Status.ACTIVE)
+    edges = where_in(active.filter(kind=Edge.Kind.DEPENDS_ON), "source", conclusions)
+    edges += where_in(active.filter(kind=Edge.Kind.SUPPORTS), "target", hypotheses)
+    for edge in edges:
+        draft.update(edge, status=Edge.Status.VOID)
+    settle(draft, {end for edge in edges for end in (edge.source_id, edge.target_id)})
+    return conclusions | hypotheses
+
+
+def erase_from_investigations(dataset: Dataset, linked: set[int], redaction: Redaction) -> None:
+    """A question goes with the last of its hypotheses."""
+    asking = Belief.objects.exclude(investigation=None).values_list("investigation", flat=True)
+    for pk in set(where_in(asking, "pk", linked)):
+        investigation = dataset.investigations.filter(pk=pk)
+        if Belief.objects.filter(investigation=pk).exclude(text=ERASED).exists():
+            rewrite_rows(investigation, redaction.if_linked, "question")
+        else:
+            investigation.update(question=ERASED)
+    rewrite_rows(dataset.investigations.all(), redaction.if_quoted, "question")
