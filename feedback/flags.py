@@ -7,9 +7,16 @@ from django.db.models import QuerySet
 from pydantic import BaseModel
 
 from feedback.models import Rating
+from memory.actions.draft import locked
 from memory.errors import NotFoundError
 from memory.models import Belief, Dataset
 from memory.shapes import FactOut, facts_out
+from sessions_app.models import Answer, Session
+from sessions_app.shapes import Details
+
+NO_DETAILS = Details(
+    citations=[], conflicts=[], history=[], used=[], used_belief_ids=[], pending_checks=0, failed_checks=0, as_of=None
+)
 
 
 class FlaggedAnswer(BaseModel):
@@ -48,6 +55,22 @@ def flagged_out(ratings: Sequence[Rating]) -> list[FlaggedAnswer]:
 
 
 def clear_flag(dataset: Dataset, qa_id: int) -> None:
-    """The rating itself stands."""
-    if not 0 < qa_id < 2**63 or not flagged(dataset).filter(answer=qa_id).update(flagged=False):
-        raise NotFoundError("qa_id", f"Answer {qa_id} is not flagged here. Somebody may have cleared it already.")
+    """The rating itself stands, unless it was only kept for this."""
+    with locked(dataset):
+        if not 0 < qa_id < 2**63 or not flagged(dataset).filter(answer=qa_id).update(flagged=False):
+            raise NotFoundError("qa_id", f"Answer {qa_id} is not flagged here. Somebody may have cleared it already.")
+        if Answer.objects.filter(pk=qa_id, session__key=Session.DELETED).delete()[0]:
+            dataset.sessions.filter(key=Session.DELETED, answers=None).delete()
+
+
+def set_flags_aside(session: Session) -> None:
+    """Takes its flagged answers out of a session that is being deleted, with only what an analyst sees of them.
+    They stay their user's, so erasing that person reaches them."""
+    for answer in session.answers.filter(rating__flagged=True):
+        answer.session, _ = session.dataset.sessions.get_or_create(
+            user=session.user, end_user=session.end_user, key=Session.DELETED
+        )
+        answer.query, answer.text, answer.value, answer.document, answer.clarified = answer.question, "", "", None, []
+        answer.details = NO_DETAILS.model_dump(mode="json")
+        answer.save()
+        Rating.objects.filter(answer=answer).update(alpha=0, moves=[])  # It moves no weight any more.

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import Count, F, Q
 
+from feedback.flags import set_flags_aside
 from feedback.models import ALPHA, Rating
 from memory.actions.draft import locked
 from memory.errors import NotFoundError, RefusalError
@@ -30,7 +31,7 @@ def rate(answer: Answer, score: int, text: str = "", reason: str = "", alpha: fl
     if reason and score > NEUTRAL_SCORE:
         raise RefusalError("reason", f"A reason goes with a score of {NEUTRAL_SCORE} or less.")
     with locked(answer.session.dataset):
-        if not Answer.objects.filter(pk=answer.pk).exists():
+        if not Answer.objects.filter(pk=answer.pk, session=answer.session_id).exists():
             raise NotFoundError("answer", "Its session has been deleted.")
         rating = Rating.objects.filter(answer=answer).first() or Rating(answer=answer)
         # Sent again as it was, it does not return to an analyst who has cleared it.
@@ -41,7 +42,7 @@ def rate(answer: Answer, score: int, text: str = "", reason: str = "", alpha: fl
         moves = _replay(answer.session.dataset_id, [answer.pk], without=rating.pk)
         rating.moves = [move.model_dump(exclude={"text"}) for move in moves]
         rating.save(update_fields=["moves"])
-    return RatingOut(score=score, text=text, reason=reason or None, weights=moves)
+    return RatingOut(score=score, text=text, reason=reason or None, flagged=rating.flagged, weights=moves)
 
 
 def withdraw_rating(answer: Answer) -> RatingOut:
@@ -50,10 +51,13 @@ def withdraw_rating(answer: Answer) -> RatingOut:
         return RatingOut(score=None, weights=_replay(answer.session.dataset_id, [answer.pk]))
 
 
-def withdraw_ratings_in(session: Session, **_: object) -> None:
+def withdraw_ratings_in(session: Session, *, keep_flagged: bool, **_: object) -> None:
     """A session that is deleted takes its ratings with it, so their effect must go too."""
-    if rated := list(Rating.objects.filter(answer__session=session).values_list("answer", flat=True)):
-        Rating.objects.filter(answer__session=session).delete()
+    ratings = Rating.objects.filter(answer__session=session)
+    if rated := list(ratings.values_list("answer", flat=True)):
+        if keep_flagged:
+            set_flags_aside(session)
+        ratings.delete()
         _replay(session.dataset_id, rated)
 
 

@@ -96,9 +96,12 @@ def rename_session(request: HttpRequest, name: str, session_id: Text, body: Sess
 
 
 @router.delete(SESSION, response={204: None})
-def remove_session(request: HttpRequest, name: str, session_id: Text, end_user: Text = "") -> Any:
-    """Its answers, guidance and ratings go with it. What it remembered, and what was distilled from it, stays."""
-    delete_session(_own_session(request, name, session_id, end_user))
+def remove_session(
+    request: HttpRequest, name: str, session_id: Text, end_user: Text = "", withdraw_flags: bool = False
+) -> Any:
+    """Its answers, guidance and ratings go with it. What it remembered, and what was distilled from it, stays. Without
+    `withdraw_flags`, so do the question and comment of each flagged answer, until an analyst has cleared it."""
+    delete_session(_own_session(request, name, session_id, end_user), keep_flagged=not withdraw_flags)
     return Status(204, None)
 
 
@@ -159,7 +162,7 @@ def own_answer(request: HttpRequest, name: str, qa_id: int, end_user: str | None
 
 def answer_given_to(user: User, dataset: Dataset, qa_id: int, end_user: str | None = None) -> Answer:
     """A key that names no end user speaks for all of its own."""
-    answers = Answer.objects.filter(session__dataset=dataset)
+    answers = Answer.objects.filter(session__dataset=dataset).exclude(session__key=Session.DELETED)
     answer = one(answers.select_related("session__dataset", "session__user"), qa_id)
     if answer.session.user_id != user.pk or end_user not in (None, answer.session.end_user):
         raise ForbiddenError("qa_id", "That answer was given to somebody else. You can see and rate only your own.")
@@ -167,7 +170,8 @@ def answer_given_to(user: User, dataset: Dataset, qa_id: int, end_user: str | No
 
 
 def _own_sessions(request: HttpRequest, name: str, end_user: str) -> QuerySet[Session]:
-    return dataset_for(request, name, Role.READER).sessions.filter(user=caller(request), end_user=end_user)
+    sessions = dataset_for(request, name, Role.READER).sessions.exclude(key=Session.DELETED)
+    return sessions.filter(user=caller(request), end_user=end_user)
 
 
 def _own_session(request: HttpRequest, name: str, session_id: str, end_user: str) -> Session:

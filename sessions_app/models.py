@@ -8,6 +8,9 @@ from memory.models.constraints import one_of
 class Session(models.Model):
     """A conversation. It belongs to its user and, behind a key, to one of that key's end users."""
 
+    # No caller can name this key. Such a session holds only the flagged answers of its user's deleted ones.
+    DELETED = ""
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="sessions")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     end_user = models.CharField(max_length=200, blank=True)
@@ -20,7 +23,7 @@ class Session(models.Model):
         constraints = [models.UniqueConstraint(fields=["dataset", "user", "end_user", "key"], name="session_once")]
 
     def __str__(self) -> str:
-        return self.title or self.key
+        return self.title or self.key or "Deleted sessions"
 
 
 class Guidance(models.Model):
@@ -46,6 +49,7 @@ class Guidance(models.Model):
     confidence = models.FloatField(default=1)
     state = models.CharField(max_length=10, choices=State, default=State.IN_FORCE)
     # A session works on copies of the permanent entries, so that it changes them only when it is distilled.
+    # An edited copy still names its original, which it then replaces.
     permanent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="copies")
     # These two follow from the ratings that stand on the answers that used it.
     helpful = models.PositiveIntegerField(default=0)

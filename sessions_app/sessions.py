@@ -14,7 +14,7 @@ from sessions_app.models import Session
 TITLE_LENGTH = 80
 
 deleting = Signal()
-"""Sent with `session`, under the dataset's lock, so that the apps that build on its answers can let go of them."""
+"""Sent with `session` and `keep_flagged`, under the dataset's lock, for the apps that build on its answers."""
 
 
 def title_from(message: str) -> str:
@@ -32,8 +32,8 @@ def open_session(dataset: Dataset, user: User, end_user: str, key: str | None, f
     return session
 
 
-def delete_session(session: Session) -> None:
-    """What it remembered, and what was distilled from it, stays."""
+def delete_session(session: Session, *, keep_flagged: bool = False) -> None:
+    """What it remembered, and what was distilled from it, stays. So may what an analyst has been asked to look at."""
     with locked(session.dataset):
-        deleting.send(Session, session=session)
+        deleting.send(Session, session=session, keep_flagged=keep_flagged)
         session.delete()

@@ -56,6 +56,7 @@ class RatingOut(BaseModel):
     score: int | None
     text: str = ""
     reason: str | None = None
+    flagged: bool = False  # It waits for an analyst.
     weights: list[Move]
 
 

@@ -52,7 +52,8 @@ def rating_out(answer: Answer) -> RatingOut | None:
     texts = {(belief.kind, belief.pk): belief.text for belief in answer.beliefs.all()}
     texts |= {("entity", entity.pk): entity.name for entity in answer.entities.all()}
     weights = [Move(**move, text=texts[key]) for move in rating.moves if (key := (move["kind"], move["id"])) in texts]
-    return RatingOut(score=rating.score, text=rating.text, reason=rating.reason or None, weights=weights)
+    reason = rating.reason or None
+    return RatingOut(score=rating.score, text=rating.text, reason=reason, flagged=rating.flagged, weights=weights)
 
 
 def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[ConflictOut]]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from language.words import wording
 from memory.actions.draft import locked
 from memory.errors import StateError
 from memory.models import Dataset
+from memory.models.walks import in_chunks
 from sessions_app.guidance.directives import Directive, any_clash, directives_in, vocabulary_of
 from sessions_app.guidance.subjects import Vocabulary
 from sessions_app.models import Guidance, Session
@@ -43,7 +44,11 @@ def inherit(session: Session) -> None:
 def learn(session: Session, part: Part) -> tuple[Guidance, list[Guidance]]:
     """Returns the entry, and those that it superseded."""
     owner = {"dataset": session.dataset, "user": session.user, "end_user": session.end_user, "session": session}
-    return _add(Guidance(**owner, section=part.act.value, content=part.text, confidence=part.confidence))
+    entry, beaten = _add(Guidance(**owner, section=part.act.value, content=part.text, confidence=part.confidence))
+    if entry.permanent and entry.permanent.state != State.IN_FORCE:  # Said again, it is the session's own.
+        entry.permanent = None
+        entry.save(update_fields=["permanent"])
+    return entry, beaten
 
 
 def edit(entry: Guidance, content: str, section: str) -> Guidance:
@@ -51,26 +56,45 @@ def edit(entry: Guidance, content: str, section: str) -> Guidance:
     if (content, section) == (entry.content, entry.section):
         _require_in_force(entry)
         return entry
-    return _add(_like(entry, content=content, section=section, confidence=1), in_place_of=entry)[0]
+    edited = _like(entry, content=content, section=section, confidence=1, permanent=entry.permanent)
+    return _add(edited, in_place_of=entry)[0]
 
 
 def retire(entry: Guidance) -> None:
-    """A permanent entry also leaves the sessions that started with it."""
+    """A permanent entry also leaves every session that has it, so that none can bring it back."""
     with locked(entry.dataset):
         _require_in_force(entry)
-        Guidance.objects.filter(pk=entry.pk).update(state=State.RETIRED)
-        entry.copies.filter(state=State.IN_FORCE).update(state=State.RETIRED)
+        leaving = [entry.pk]
+        if entry.session_id is None:
+            theirs = entry.dataset.guidance.filter(user=entry.user_id, end_user=entry.end_user, state=State.IN_FORCE)
+            said = wording(entry.content)
+            leaving += [each.pk for each in theirs if each.permanent_id == entry.pk or wording(each.content) == said]
+        for chunk in in_chunks(leaving):
+            Guidance.objects.filter(pk__in=chunk).update(state=State.RETIRED)
 
 
 def distill(session: Session) -> None:
-    """Make the session's entries permanent. What proved harmful in it, or was given up in it, is left out."""
-    kept = [entry for entry in of_session(session) if entry.harmful <= entry.helpful]
-    given_up = session.guidance.exclude(pk__in=[entry.pk for entry in kept]).values("permanent")
-    Guidance.objects.filter(pk__in=given_up, state=State.IN_FORCE).update(state=State.RETIRED)
-    for entry in kept:
-        if entry.permanent is None or entry.permanent.state == State.RETIRED:
-            entry.permanent = _add(_like(entry, session=None))[0]
-            entry.save(update_fields=["permanent"])
+    """Make the session's entries permanent, but for those that proved harmful in it. A rating removes nothing: an
+    entry that is already permanent goes only if its user retired it here, or something that is kept now replaces it."""
+    for entry in of_session(session).filter(harmful__lte=F("helpful")):
+        _keep(entry)
+    standing = {wording(entry.content) for entry in of_session(session)}
+    with locked(session.dataset):
+        given_up = session.guidance.filter(state=State.RETIRED).values("permanent")
+        for permanent in Guidance.objects.filter(pk__in=given_up, state=State.IN_FORCE):
+            if wording(permanent.content) not in standing:
+                retire(permanent)
+
+
+def _keep(entry: Guidance) -> None:
+    """A mere copy adds nothing, even where its original has since been replaced or removed."""
+    original = entry.permanent
+    if original and (original.content, original.section) == (entry.content, entry.section):
+        return
+    replaced = original if original and original.state == State.IN_FORCE else None
+    kept = _add(_like(entry, session=None), in_place_of=replaced)[0]
+    # Its twin may differ in case or in section, and the entry would then pass for an edit of it.
+    Guidance.objects.filter(pk=entry.pk).update(permanent=kept, content=kept.content, section=kept.section)
 
 
 def _like(entry: Guidance, **changed: object) -> Guidance:

@@ -39,7 +39,7 @@ export class GuidancePanel {
       this.#panel,
       !inForce.length && el("p.muted", "Goals, rules and preferences that you mention are kept here, with no need to say “remember”. Try: ", el("q", EXAMPLE)),
       sections,
-      own.length > 0 && el(".row", el("button.button.small", { type: "button", onclick: this.#distill(sessionPath) }, "Keep for new sessions"), el("span.muted.small", "Entries that proved harmful are left out.")),
+      own.length > 0 && el(".row", el("button.button.small", { type: "button", onclick: this.#distill(sessionPath) }, "Keep for new sessions"), el("span.muted.small", "New entries that proved harmful are left out.")),
       this.#list("Every new session starts with", permanent),
     );
   }

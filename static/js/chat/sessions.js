@@ -2,7 +2,8 @@
 
 import { get, patch, remove } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
-import { failure, iconButton, openForm } from "../shared/widgets.js";
+import { count } from "../shared/format.js";
+import { action, failure, iconButton, openForm } from "../shared/widgets.js";
 import { editInPlace, isBeingEdited } from "./editing.js";
 import { PastedJobs } from "./pasted.js";
 
@@ -31,7 +32,7 @@ export class SessionList {
 
   async show() {
     try {
-      const { items, count } = await get("/sessions", { limit: this.#limit });
+      const { items, count: total } = await get("/sessions", { limit: this.#limit });
       if (isBeingEdited(this.#list)) return;
       const more = () => {
         this.#limit += PAGE;
@@ -40,8 +41,8 @@ export class SessionList {
       fill(
         this.#list,
         items.map((session) => this.#item(session)),
-        !count && el("li.muted.small", "Your sessions will be listed here."),
-        items.length < Math.min(count, MOST) && el("li", el("button.button.quiet.small", { type: "button", onclick: more }, "Show older")),
+        !total && el("li.muted.small", "Your sessions will be listed here."),
+        items.length < Math.min(total, MOST) && el("li", el("button.button.quiet.small", { type: "button", onclick: more }, "Show older")),
       );
     } catch (error) {
       fill(this.#list, el("li", failure(error, () => this.show())));
@@ -74,18 +75,24 @@ export class SessionList {
       "li.session",
       el("a", { href: sessionUrl(id), title, "aria-current": id === this.conversation.id ? "true" : null, onclick }, title),
       iconButton("edit", "Rename", () => editInPlace(item, { label: "Title", value: title, maxlength: 200, save })),
-      iconButton("trash", "Delete", () => this.#confirmDelete(id, title)),
+      iconButton("trash", "Delete", action(() => this.#confirmDelete(id, title))),
     );
     return item;
   }
 
-  #confirmDelete(id, title) {
+  async #confirmDelete(id, title) {
+    const flagged = (await get(sessionPath(id))).answers.filter(({ rating }) => rating?.flagged).length;
+    const withdraw = el("input", { type: "checkbox" });
     const about = [
       el("p", el("strong", title)),
       el("p.muted", "Its answers, ratings and guidance go with it. The facts that it remembered stay, and so does guidance that you kept for new sessions."),
+      flagged > 0 && [
+        el("p", `You flagged ${count(flagged, "answer")} here. Your question and your comment stay in the review queue until an analyst has seen them.`),
+        el("label.row", withdraw, "Take them out of the queue too"),
+      ],
     ];
     const send = async () => {
-      await remove(sessionPath(id));
+      await remove(`${sessionPath(id)}?withdraw_flags=${withdraw.checked}`);
       new PastedJobs(id).clear();
       if (id === this.conversation.id) this.#resume(null);
       else await this.show();
