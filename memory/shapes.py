@@ -93,7 +93,7 @@ class DocumentOut(BaseModel):
     observed_at: datetime | None
     recorded_at: datetime
     external_id: str
-    file_id: int | None = Field(description="The file that it was read from, if any.")
+    file_id: int | None = Field(None, description="The file that it was read from, if any.")
     job_id: int
     check: Literal["pending", "done", "failed"]
     state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
@@ -102,7 +102,7 @@ class DocumentOut(BaseModel):
 
 class SentDocument(DocumentOut):
     duplicate: bool
-    note: str = Field(description="Set where it was restored, or was sent and does not stand.")
+    note: str = Field("", description="Set where it was restored, or was sent and does not stand.")
 
 
 class Unread(BaseModel):
@@ -118,8 +118,8 @@ class Receipt(BaseModel):
     fact_count: int
     conflicts: list[ConflictOut]
     retired: list[FactOut] = Field(description="What it superseded or refuted, and what its versions leave out.")
-    retired_count: int
-    replaced: list[DocumentOut] = Field(description="The old versions that fell.")
+    retired_count: int = Field(default_factory=lambda fields: len(fields["retired"]))  # Answers keep old receipts.
+    replaced: list[DocumentOut] = Field([], description="The old versions that fell.")
     unread: list[Unread]
     usage: Usage = Usage()
 

@@ -64,11 +64,13 @@ class Revisor:
         """Up to 1,000 documents, in order of arrival."""
         return load(Job, self.call("POST", "/remember", documents=list(documents), wait=wait))
 
-    def remember_file(self, path: str | os.PathLike[str], *, wait: bool = True) -> Job:
-        """A file is known by `path` as given. Sent again after an edit, it replaces itself."""
+    def remember_file(self, path: str | os.PathLike[str], *, known_as: str = "", wait: bool = True) -> Job:
+        """A file is known by `path` as given, or by `known_as`. Sent again after an edit, it replaces itself.
+        A bare name could be any folder's file, so it is known by its full path."""
         file, boundary = Path(path), uuid.uuid4().hex
+        known_as = known_as or (file if len(file.parts) > 1 else file.resolve()).as_posix()
         parts = {
-            'name="paths"': file.as_posix().encode(),
+            'name="paths"': known_as.encode(),
             'name="wait"': json.dumps(wait).encode(),
             'name="files"; filename="file"': file.read_bytes(),
         }

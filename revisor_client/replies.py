@@ -62,13 +62,30 @@ class Unread:
 
 
 @dataclass(frozen=True)
+class Stored:
+    id: int
+    source: str
+    external_id: str
+    file_id: int | None
+    state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
+
+
+@dataclass(frozen=True)
+class Sent(Stored):
+    duplicate: bool
+    note: str
+
+
+@dataclass(frozen=True)
 class Receipt:
     """The lists stop at 200. `fact_count` does not."""
 
+    documents: list[Sent]
     facts: list[Fact]
     fact_count: int
     conflicts: list[Conflict]
     retired: list[Fact]
+    replaced: list[Stored]
     unread: list[Unread]
 
 

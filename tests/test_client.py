@@ -45,6 +45,17 @@ def test_a_file_that_is_sent_again_replaces_itself(memory, tmp_path):
     assert [(fact.text, fact.sources) for fact in memory.facts()] == [(file.read_text(), [file.name])]
 
 
+def test_two_folders_files_of_one_bare_name_stay_apart(memory, tmp_path, monkeypatch):
+    for folder in ("north", "south"):
+        (tmp_path / folder).mkdir()
+        monkeypatch.chdir(tmp_path / folder)
+        Path("notes.md").write_text("Hello?")
+        receipt = memory.remember_file("notes.md").receipt
+    assert (receipt.documents[0].source, receipt.documents[0].duplicate) == ("south/notes.md", False)
+    receipt = memory.remember_file("notes.md", known_as=receipt.documents[0].external_id).receipt
+    assert receipt.documents[0].duplicate
+
+
 def test_a_refusal_names_its_field_and_never_the_key(server, memory):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -1,10 +1,10 @@
 from datetime import datetime
-from io import BytesIO
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.http import FileResponse, HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
 from ninja import Field, Form, Query, Router, Schema, UploadedFile
 from ninja import File as FormFile
 
@@ -72,15 +72,15 @@ def get_file(request: HttpRequest, name: str, file_id: int) -> FileOut:
 
 
 @router.get(f"{DATASET}/files/{{file_id}}/original")
-def download_original(request: HttpRequest, name: str, file_id: int) -> FileResponse:
+def download_original(request: HttpRequest, name: str, file_id: int) -> HttpResponse:
     """The bytes that were uploaded, as an attachment."""
     file = one(dataset_for(request, name, Role.ANALYST).files.all(), file_id)
     if file.original is None:
         cause = "Its original is not kept: a secret in it was masked, a part was erased, or version 0.1.0 stored it."
         raise NotFoundError("file", cause)
     # Never its own type: an uploaded page must not run as one of ours.
-    content = BytesIO(file.original)
-    return FileResponse(content, as_attachment=True, filename=file.name, content_type="application/octet-stream")
+    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=file.name)}
+    return HttpResponse(bytes(file.original), content_type="application/octet-stream", headers=headers)
 
 
 def _files(dataset: Dataset) -> QuerySet[File]:

@@ -30,11 +30,17 @@ class Dispute(Brief):
     facts: list[Fact]
 
 
+class Sent(Brief):
+    duplicate: bool = Field(description="Whether it was known already.")
+    note: str = Field(description="Why it does not stand, if so.")
+
+
 class Receipt(Brief):
+    documents: list[Sent]
     fact_count: int
     facts: list[Fact] = Field(description="The first of the facts that the text states.")
     conflicts: list[Dispute] = Field(description="The disputes that those facts are in.")
-    retired: list[Fact] = Field(description="What the text superseded or refuted.")
+    retired: list[Fact] = Field(description="What the text superseded or refuted, or as a new version leaves out.")
     unread: list[Unread]
 
 

@@ -55,6 +55,9 @@ def test_a_member_uploads_a_folder_edits_a_file_and_pastes(page_of, remote, tmp_
 
     (folder / "2025/plan.txt").write_text(LOW)
     drop(page, folder)
+    expect(page.get_by_role("radio", name="Keep both")).to_be_checked()
+    page.get_by_role("radio", name="Replace 2025/plan.txt").check()
+    confirm(page, "Upload")
     expect(page.get_by_role("row", name="replaced")).to_have_count(1)
     expect(page.get_by_role("row", name="disputed")).to_have_count(0)
     assert remote.get("/documents")["count"] == 3

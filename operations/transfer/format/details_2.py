@@ -5,6 +5,8 @@ A field that version 1 lacks has a default, since answers from then are kept as 
 
 from typing import Literal
 
+from pydantic import Field
+
 from operations.transfer.format.parts import Moment, Part, Text
 
 State = Literal["alive", "candidate", "superseded", "refuted", "invalidated", "forgotten"]
@@ -94,7 +96,12 @@ class Document(Part):
     check: Literal["pending", "done", "failed"]
     state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
     facts: int
+    file_id: int | None = None
+
+
+class SentDocument(Document):
     duplicate: bool
+    note: Text = ""
 
 
 class Unread(Part):
@@ -103,11 +110,13 @@ class Unread(Part):
 
 
 class Receipt(Part):
-    documents: list[Document]
+    documents: list[SentDocument]
     facts: list[Fact]
     fact_count: int
     conflicts: list[Conflict]
     retired: list[Fact]
+    retired_count: int = Field(default_factory=lambda fields: len(fields["retired"]))
+    replaced: list[Document] = []
     unread: list[Unread]
     usage: Usage = Usage()
 
@@ -145,7 +154,8 @@ class Details(Part):
 _QUOTE = {"id": "claim", "document_id": "document"}
 _FACT = {"id": "belief", "successor_id": "belief", "passages": _QUOTE}
 _CONFLICT = {"id": "conflict", "facts": _FACT}
-_RECEIPT = {"documents": {"id": "document", "job_id": "job"}, "facts": _FACT, "conflicts": _CONFLICT, "retired": _FACT}
+_DOCUMENT = {"id": "document", "job_id": "job", "file_id": "file"}
+_RECEIPT = {"documents": _DOCUMENT, "replaced": _DOCUMENT, "facts": _FACT, "conflicts": _CONFLICT, "retired": _FACT}
 IDS = {
     "citations": {**_QUOTE, "belief_id": "belief"},
     "conflicts": _CONFLICT,

@@ -7,6 +7,7 @@ import { number } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { action, badge, failure, iconButton, loading } from "../shared/widgets.js";
 import { MAX_BYTES, fitsInARequest, inRequests } from "./files.js";
+import { withIdentities } from "./namesakes.js";
 import { receiptView } from "./receipt.js";
 
 const FAILURES_SHOWN = 3;
@@ -37,7 +38,11 @@ export class Jobs {
   /** Each of `files` is a {file, path}. */
   async upload(files) {
     for (const { path } of files.filter((each) => !fitsInARequest(each))) this.#refuse(this.place(blankCard()), path, TOO_LARGE);
-    const requests = inRequests(files.filter(fitsInARequest)).map((some) => [some, this.place(blankCard())]);
+    const accepted = await withIdentities(files.filter(fitsInARequest)).catch((error) => {
+      this.#refuse(this.place(blankCard()), titleOf(files.map(({ file }) => file.name)), error);
+      return [];
+    });
+    const requests = inRequests(accepted).map((some) => [some, this.place(blankCard())]);
     for (const [some, card] of requests) fill(card, heading(titleOf(some.map(({ file }) => file.name))), loading("Uploading…"));
     for (const [some, card] of requests) await this.#send(some, card);
   }
@@ -105,9 +110,9 @@ export class Jobs {
 
   async #send(files, card) {
     const [form, title] = [new FormData(), titleOf(files.map(({ file }) => file.name))];
-    for (const { file, path } of files) {
+    for (const { file, identity } of files) {
       form.append("files", file);
-      form.append("paths", path);
+      form.append("paths", identity);
     }
     try {
       const job = await post("/files", form);
@@ -137,6 +142,8 @@ export class Jobs {
   }
 
   #contents(job, { card, title }) {
+    // A file may be cited under another name than its own, and the receipt has that.
+    if (job.receipt && !job.receipt.unread.length) title = "";
     title ||= titleOf(job.receipt ? job.receipt.documents.map((each) => each.source || each.speaker || `document ${each.id}`) : job.sources);
     if (job.state === "done") {
       const status = job.receipt.documents.length ? badge("done", "read") : badge("failed", "not read");

@@ -1,7 +1,7 @@
 // One document: its text with its passages marked, beside the facts that they state.
 
 import { beliefLink, openWhy } from "../analyst/belief.js";
-import { get } from "../shared/api.js";
+import { dataset, get, hasRole } from "../shared/api.js";
 import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { day, moment, number } from "../shared/format.js";
@@ -41,6 +41,7 @@ const reload = coalesced(async () => {
   reloadFacts();
   try {
     found = await get(path);
+    found.hasOriginal = found.file_id && hasRole("analyst") && (await get(`/files/${found.file_id}`)).has_original;
     if (drawn === JSON.stringify(found)) return;
     drawn = JSON.stringify(found);
     drawHead();
@@ -54,10 +55,12 @@ const reload = coalesced(async () => {
 function drawHead() {
   const parts = [found.source && found.speaker, found.observed_at && `Dated ${day(found.observed_at)}`, `Added ${moment(found.recorded_at)}`];
   const latest = found.latest_version_id && el("a", { href: documentUrl(found.latest_version_id) }, "Open the latest");
+  const href = `/api/v1/datasets/${dataset}/files/${found.file_id}/original`;
+  const original = found.hasOriginal && el("a.button.small", { href, download: true }, "Download the original");
   fill(byId("label"), labelOf(found));
   fill(byId("count"), number(found.facts));
   fill(byId("provenance"), documentBadge(found), parts.filter(Boolean).join(" · "));
-  fill(byId("actions"), found.check === "done" && found.state !== "erased" && button("Receipt", action(showReceipt)), documentActions(found));
+  fill(byId("actions"), found.check === "done" && found.state !== "erased" && button("Receipt", action(showReceipt)), original, documentActions(found));
   fill(byId("notice"), FATES[found.state] && el("p.notice.warning", FATES[found.state], latest));
   if (found.check === "failed") action(showFailure)();
 }
