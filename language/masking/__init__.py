@@ -1,0 +1,1 @@
+"""Finding machines' secrets by their form, and masking them."""
