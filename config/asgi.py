@@ -13,6 +13,7 @@ django_application = get_asgi_application()
 
 # These need Django to be set up.
 import config.celery  # noqa: E402, F401
+from config.full_disk import minding_the_disk  # noqa: E402
 from memory.live.socket import DatasetSocket  # noqa: E402
 from operations.mcp.server import serve_mcp  # noqa: E402
 
@@ -32,7 +33,7 @@ async def no_such_socket(scope: Message, receive: Receive, send: Send) -> None:
 
 application = ProtocolTypeRouter(
     {
-        "http": BodyLimit(http, settings.MAX_BODY_BYTES),
+        "http": BodyLimit(minding_the_disk(http), settings.MAX_BODY_BYTES),
         "websocket": URLRouter([*SOCKETS, re_path("", no_such_socket)]),  # type: ignore[arg-type]
     }
 )

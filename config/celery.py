@@ -1,14 +1,21 @@
 from celery import Celery
 from django.conf import settings
 
-app = Celery("revisor", broker=settings.REDIS_URL or None, include=["memory.jobs.runners"])
-app.conf.update(
-    task_default_queue="revisor",
-    broker_connection_retry_on_startup=True,
-    broker_connection_max_retries=None,
-    broker_transport_options={"socket_connect_timeout": 2},
-    worker_hijack_root_logger=False,
-    worker_prefetch_multiplier=1,
-)
+
+def celery_for(redis_url: str) -> Celery:
+    made = Celery("revisor", broker=redis_url or None, include=["memory.jobs.runners"], set_as_current=False)
+    timeouts = dict.fromkeys(("socket_connect_timeout", "socket_timeout"), settings.REDIS_SECONDS)
+    made.conf.update(
+        task_default_queue="revisor",
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_transport_options={**timeouts, "max_retries": 0},  # For a wake-up. A worker tries for ever.
+        worker_hijack_root_logger=False,
+        worker_prefetch_multiplier=1,
+    )
+    return made
+
+
+app = celery_for(settings.REDIS_URL)
 # The default, and not just this thread's current app: requests wake workers from many threads.
 app.set_default()

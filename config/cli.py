@@ -7,8 +7,10 @@ from typing import Any
 import click
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
+from django.db import DatabaseError
 
 from language.engine.hub import ModelUnavailableError
+from memory.disk import full_disk_in
 from memory.errors import RefusalError
 from operations.commands import access, data, datasets, doctor, servers
 from operations.home import data_directory, in_use
@@ -20,6 +22,10 @@ class Revisor(click.Group):
             return super().invoke(ctx)
         except (RefusalError, ModelUnavailableError, ImproperlyConfigured) as error:
             raise click.ClickException(str(error)) from error
+        except (DatabaseError, OSError) as error:
+            if refusal := full_disk_in(error):
+                raise click.ClickException(refusal.cause) from error
+            raise
 
 
 @click.group(cls=Revisor, epilog="Django's own commands, such as migrate and changepassword, work too.")

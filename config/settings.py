@@ -35,6 +35,7 @@ def _origin(name: str) -> str:
 
 REVISOR_HOME = data_directory()
 REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_SECONDS = 2  # One that is silent for longer counts as down.
 EMBEDDING_MODEL = os.environ.get("REVISOR_EMBEDDING_MODEL") or MINILM
 try:
     LLM = endpoint_from(os.environ)
@@ -142,7 +143,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 if REDIS_URL:
     # The pub/sub layer keeps idle sockets open, and a lost message only delays one: sockets read from a cursor.
-    _redis = {"address": REDIS_URL, "socket_connect_timeout": 2}
+    _redis = {"address": REDIS_URL, "socket_connect_timeout": REDIS_SECONDS}
     CHANNEL_LAYERS = {
         "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [_redis]}}
     }

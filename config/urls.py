@@ -3,13 +3,18 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path, re_path
 
-from config import api
+from config import api, full_disk
+from memory import disk
 from memory.access.views import limit_failures, sign_in_by_link
 from memory.engine import is_loaded
 
 
 def readyz(request: HttpRequest) -> JsonResponse:
-    return JsonResponse({"ready": is_loaded()}, status=200 if is_loaded() else 503)
+    cause = "The models are not loaded yet." if not is_loaded() else "" if disk.has_room() else disk.FULL
+    return JsonResponse({"ready": False, "cause": cause}, status=503) if cause else JsonResponse({"ready": True})
+
+
+handler400, handler500 = full_disk.bad_request, full_disk.server_error
 
 
 admin.site.site_header = admin.site.site_title = "Revisor admin"

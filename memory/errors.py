@@ -3,6 +3,7 @@
 from language.errors import RefusalError, TooLargeError
 
 __all__ = [
+    "DiskFullError",
     "ForbiddenError",
     "NotFoundError",
     "RefusalError",
@@ -33,6 +34,10 @@ class StateError(RefusalError):
     """The request was sound, but the dataset is not in a state that allows it."""
 
     status = 409
+
+
+class DiskFullError(RefusalError):
+    status = 507
 
 
 class TooFastError(RefusalError):

@@ -95,7 +95,7 @@ class DocumentOut(BaseModel):
     external_id: str
     file_id: int | None = Field(None, description="The file that it was read from, if any.")
     job_id: int
-    check: Literal["pending", "done", "failed"]
+    check: Literal["pending", "done", "failed", "cancelled"]
     state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
     facts: int
 
@@ -219,7 +219,7 @@ def documents_out(documents: Sequence[Document]) -> list[DocumentOut]:
     shown = []
     for document in documents:
         row = by_id[document.pk]
-        unfinished = "failed" if row["job__state"] == Job.State.FAILED else "pending"
+        unfinished = row["job__state"] if row["job__state"] in (Job.State.FAILED, Job.State.CANCELLED) else "pending"
         fallen = [state for state in ("erased", "withdrawn", "replaced", "discredited") if getattr(document, state)]
         check = "done" if document.read and not row["unchecked"] else unfinished
         shown.append(shape(DocumentOut, document, check=check, state=(fallen or ["standing"])[0], facts=row["facts"]))

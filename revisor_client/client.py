@@ -84,6 +84,10 @@ class Revisor:
     def job(self, job_id: int) -> Job:
         return load(Job, self.call("GET", f"/jobs/{job_id}"))
 
+    def cancel(self, job: Job | int) -> Job:
+        """Stop a job that is queued, running or failed. What it had stored is withdrawn."""
+        return load(Job, self.call("DELETE", f"/jobs/{job if isinstance(job, int) else job.id}"))
+
     def recall(self, query: str, **options: Unpack[RecallOptions]) -> Answer:
         return load(Answer, self.call("POST", "/recall", query=query, **options))
 

@@ -92,7 +92,7 @@ class Receipt:
 @dataclass(frozen=True)
 class Job:
     id: int
-    state: Literal["queued", "running", "done", "failed"]
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
     error: str | None
     receipt: Receipt | None
 

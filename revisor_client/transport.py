@@ -46,6 +46,8 @@ class Transport:
         if said.get("state") == "failed":
             cause = f"Job {said['id']} failed. Its documents are kept, and sending them again retries it."
             raise RevisorError(response.status, "job", f"{cause} {said['error']}")
+        if said.get("state") == "cancelled":
+            raise RevisorError(response.status, "job", f"Job {said['id']} was cancelled, so nothing of it stands.")
         cause = said.get("cause", f"{self._url.geturl()} answered {response.status} {response.reason}.")
         raise RevisorError(response.status, said.get("field", "server"), cause)
 

@@ -24,6 +24,8 @@ def of_guidance(learned: Sequence[GuidanceOut], superseded: Sequence[Guidance]) 
 
 
 def of_statement(job: JobOut) -> str:
+    if job.state == Job.State.CANCELLED:
+        return "That was not remembered: its job was cancelled."
     if job.state != Job.State.DONE or job.receipt is None:
         return f"That is stored, but its check failed: {job.error}"
     if any(conflict.status == Conflict.Status.SUSPECTED for conflict in job.receipt.conflicts):

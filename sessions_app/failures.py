@@ -3,6 +3,7 @@
 import logging
 
 from language.engine.hub import ModelUnavailableError
+from memory.disk import full_disk_in
 from memory.errors import RefusalError
 
 logger = logging.getLogger(__name__)
@@ -10,6 +11,7 @@ logger = logging.getLogger(__name__)
 
 def reported(failure: Exception, doing: str) -> tuple[int, str, str]:
     """Its status, field and cause. Of an unexpected one, only the log gets the details."""
+    failure = full_disk_in(failure) or failure
     if isinstance(failure, RefusalError):
         return failure.status, failure.field, failure.cause
     if isinstance(failure, ModelUnavailableError):

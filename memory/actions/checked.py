@@ -28,7 +28,8 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str, private: se
         is_new = any(found.claim.fact_id is None for found in run[0][1])
         with revisions(job.dataset, "remember" if is_new else "judge_again", job.actor, documents) as drafts:
             _bind([(draft, found) for draft, (_, group) in zip(drafts, run, strict=True) for found in group])
-            waiting = set(Claim.objects.filter(document__in=documents, fact=None).values_list("document", flat=True))
+            unchecked = Claim.objects.filter(document__in=documents, fact=None)
+            waiting = set(unchecked.values_list("document", flat=True).distinct())
             for draft, (document, group) in zip(drafts, run, strict=True):
                 facts = {found.claim.fact_id for found in group if found.claim.fact_id}
                 # A new fact from a standing document is already in its right state, unless a verdict touches it.

@@ -1,6 +1,9 @@
 """The two stages of a job, one batch at a time. Either can be repeated after a crash without doubling anything."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from itertools import accumulate, groupby
 
@@ -17,17 +20,31 @@ from memory.actions.versions import finish, older_versions
 from memory.checking.compare import Comparison
 from memory.checking.private import private_neighbours
 from memory.engine import engine
-from memory.models import Claim, Document, Job, Passage
+from memory.models import Claim, Dataset, Document, Job, Passage
 
 # A batch is short, because a correction waits for the one that is running.
 DOCUMENTS_READ, CHARACTERS_READ = 128, 10_000
 FEWEST_CHECKED, MOST_CHECKED, CHARACTERS_CHECKED = 16, 32, 2_000
+# SQLite has one lock for all datasets, and those who wait for it look only ten times a second.
+CLAIMS_STORED, SECONDS_UNLOCKED = 1_000, 0.12
+
+
+class JobCancelledError(Exception):
+    """It was cancelled while its batch ran, so nothing more of that is written."""
 
 
 def advance(job: Job) -> bool:
     """Do the job's next batch. False when there was none left. What is read is checked before more is read, so that
     the first facts of a large folder show at once."""
     return _check_next(job) or _read_next(job) or _check_next(job)  # A stalled runner may just have stored more.
+
+
+@contextmanager
+def _locked_for(job: Job) -> Iterator[Dataset]:
+    with locked(job.dataset) as current:
+        if Job.objects.filter(pk=job.pk, state=Job.State.CANCELLED).exists():
+            raise JobCancelledError
+        yield current
 
 
 def _within(budget: int, sizes: Iterable[int]) -> int:
@@ -44,10 +61,26 @@ def _read_next(job: Job) -> bool:
         for part in next_parts(documents):
             if any(part.document.is_version_of(earlier.document) for earlier, _ in read):
                 _store(job, read)  # A newer version looks at the older one's claims.
-            read.append((part, _claims_of(part, job)))
+            for piece in _pieces(part, _claims_of(part, job)):
+                if sum(len(claims) for _, claims in read) >= CLAIMS_STORED:
+                    _store(job, read)
+                    time.sleep(SECONDS_UNLOCKED)
+                read.append(piece)
     finally:
         _store(job, read)  # What was read before a failure is kept.
     return bool(documents)
+
+
+def _pieces(part: Part, claims: list[Claim]) -> Iterator[tuple[Part, list[Claim]]]:
+    """A part that states much, cut between passages, so that storing it never holds the lock for long."""
+    start, piece = part.start, list[Claim]()
+    for claim in claims:
+        if len(piece) >= CLAIMS_STORED and claim.start > max(each.start for each in piece):
+            yield replace(part, start=start, end=claim.start, unread=""), piece
+            start, piece = claim.start, []
+        claim.position = len(piece)
+        piece.append(claim)
+    yield replace(part, start=start), piece
 
 
 def _store(job: Job, read: list[tuple[Part, list[Claim]]]) -> None:
@@ -55,7 +88,7 @@ def _store(job: Job, read: list[tuple[Part, list[Claim]]]) -> None:
     if not read:
         return
     parts, read[:] = list(read), []
-    with locked(job.dataset):
+    with _locked_for(job):
         parts = _marked_as_read(parts)
         counts = {part.document: 0 for part, _ in parts}
         begun = {part.document for part, _ in parts if part.start}
@@ -141,7 +174,7 @@ def _check_next(job: Job) -> bool:
         end_user, run = next(groupby(batch, lambda claim: claim.document.end_user_id))
         results = comparisons(end_user).run(list(run))
         private = private_neighbours(dataset, results)
-        with locked(dataset) as current:
+        with _locked_for(job) as current:
             if current.revision == dataset.revision:
                 write_checked(job, results, engine().judge.name, private)
                 return True

@@ -3,14 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import islice
+from itertools import accumulate, islice
 
 from language.engine.protocols import Excerpt, ExcerptExtractor, Extraction, Statement
 from language.extracting.excerpts import excerpts_of
+from language.limits import MAX_CLAIMED_CHARACTERS
 from memory.engine import engine
 from memory.models import Document
 
 NEVER_EVIDENCE = "assistant"
+# Tables are measured before they are accepted. This bounds whatever else a document's claims repeat, such as a heading.
+MOST_STATED = 2 * MAX_CLAIMED_CHARACTERS
+TOO_MUCH = "From character {:,} on it makes no facts, because they would be too long to store. Split it."
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,10 @@ def next_parts(documents: Sequence[Document]) -> Iterator[Part]:
         for document, found in zip(documents, extractor.extract_each(list(map(_whole, documents))), strict=True):
             shift = len(_heading(document))
             statements = [replace(each, start=each.start - shift, end=each.end - shift) for each in found.statements]
-            unread = [each for each in statements if each.start >= document.read_to]
-            yield Part(document, document.read_to, len(document.text), unread)
+            kept = sum(size <= MOST_STATED for size in accumulate(len(each.text) for each in statements))
+            cause = TOO_MUCH.format(statements[kept].start + 1) if kept < len(statements) else ""
+            unread = [each for each in statements[:kept] if each.start >= document.read_to]
+            yield Part(document, document.read_to, len(document.text), unread, cause)
         return
     waiting = ((document, excerpt) for document in documents for excerpt in _excerpts_left(document))
     batch = list(islice(waiting, extractor.excerpts_at_once))

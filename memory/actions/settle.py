@@ -10,6 +10,7 @@ from django.db.models import Model, Q
 
 from memory.actions.affected import NOBODY, conflict_changes, evidence_graph, reasoning_graph
 from memory.actions.draft import Draft
+from memory.actions.resume import resume_restored
 from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Kind, State, ViewState
 from memory.models.owners import private_things
 from memory.models.walks import in_chunks, where_in
@@ -35,6 +36,7 @@ def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] =
     for end_user in sorted(views.keys() | _whose_views_change(draft, reached)):
         changes += _settle_view(draft, end_user, views[end_user])
     returned = {each.id for each in changes if each.kind == "belief" and (each.after or {}).get("state") == State.ALIVE}
+    resume_restored(draft)
     judge_again(draft, returned - set(just_judged))
 
 

@@ -6,20 +6,23 @@ from django.db.models.functions import Left
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
+from language.limits import check_text
 from memory import limits
+from memory.actions.cancel import cancel_job
 from memory.actions.remember import NewDocument, remember
 from memory.api.common import DATASET, Body, EndUserName, FilledText, Moment, Text, caller, dataset_for, one
 from memory.api.paging import Page, Paging
 from memory.auditing.why import BeliefSummary
-from memory.errors import RefusalError, TooLargeError
+from memory.errors import RefusalError
 from memory.jobs.run import retry, wait_for
 from memory.models import Claim, Document, Job, Passage, Role
 from memory.shapes import DocumentOut, JobOut, documents_out, job_out, shape
 
 router = Router(tags=["documents"])
 
-# With `wait`, a job that fails is an error, so that no caller mistakes it for "no conflict".
-JOB_REPLIES = {200: JobOut, 202: JobOut, 503: JobOut}
+# With `wait`, a job that fails or is cancelled is an error, so that no caller mistakes it for "no conflict".
+JOB_REPLIES = {200: JobOut, 202: JobOut, 409: JobOut, 503: JobOut}
+STATUS_AFTER_WAITING: dict[str, int] = {Job.State.DONE: 200, Job.State.CANCELLED: 409}
 OPENING_CHARACTERS = 200
 
 
@@ -91,6 +94,14 @@ def get_job(request: HttpRequest, name: str, job_id: int) -> JobOut:
     return job_out(one(dataset_for(request, name, Role.READER).jobs.all(), job_id))
 
 
+@router.delete(f"{DATASET}/jobs/{{job_id}}", response=JobOut)
+def cancel_a_job(request: HttpRequest, name: str, job_id: int) -> JobOut:
+    """For its sender or an analyst, while it is queued, running or failed. What it had stored is withdrawn."""
+    job = one(dataset_for(request, name, Role.MEMBER).jobs.all(), job_id)
+    cancel_job(job, caller(request))
+    return job_out(job)
+
+
 @router.post(f"{DATASET}/jobs/{{job_id}}/retry", response={202: JobOut})
 def retry_job(request: HttpRequest, name: str, job_id: int) -> Any:
     job = one(dataset_for(request, name, Role.MEMBER).jobs.all(), job_id)
@@ -136,8 +147,7 @@ def list_passages(request: HttpRequest, name: str, document_id: int, paging: Que
 
 def new_document(fields: DocumentIn | RememberIn) -> NewDocument:
     text = fields.text or ""
-    if len(text) > limits.MAX_TEXT_CHARACTERS:
-        raise TooLargeError("text", f"A document may have {limits.MAX_TEXT_CHARACTERS:,} characters. Split it.")
+    check_text(text)
     source, speaker, external_id = (
         (each or "").strip() for each in (fields.source, fields.speaker, fields.external_id)
     )
@@ -168,4 +178,4 @@ def job_reply(job: Job, *, wait: bool) -> Any:
     if not wait:
         return Status(202, job_out(job))
     job = wait_for(job)
-    return Status(200 if job.state == Job.State.DONE else 503, job_out(job))
+    return Status(STATUS_AFTER_WAITING.get(job.state, 503), job_out(job))

@@ -14,10 +14,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from language.llm.usage import Usage, metered
-from memory.actions.ingest import advance
+from memory.actions.ingest import JobCancelledError, advance
+from memory.disk import full_disk_in
 from memory.errors import NotFoundError, StateError
+from memory.jobs.roll_call import a_worker_answers
 from memory.jobs.turns import in_turn, turn_of
 from memory.models import Job
+from memory.waking import outage
 from memory.waking.runners import wake_runners
 from memory.waking.sockets import notify
 
@@ -26,6 +29,7 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=40)
 MAX_ATTEMPTS = 3
 POLL_SECONDS = 0.05
+SECONDS_BETWEEN_ROLL_CALLS = 3
 
 
 def due_jobs() -> QuerySet[Job]:
@@ -46,19 +50,26 @@ def run_next_batch(jobs: QuerySet[Job] | None = None) -> bool:
 
 def wait_for(job: Job, on_progress: Callable[[Job], None] = lambda job: None, *, take_part: bool = False) -> Job:
     """Return once the job, and any that still holds one of its documents, has ended.
-    The caller runs batches itself if there are no workers, or if it asks to take part."""
-    documents = [sent["id"] for sent in job.sent]
-    holders = set(Job.objects.filter(documents__in=documents).values_list("pk", flat=True)) | {job.pk}
+    The caller runs batches itself if no worker is alive, or if it asks to take part."""
+    holding = Job.objects.filter(documents__in=[sent["id"] for sent in job.sent]).distinct()
+    holders = {job.pk, *holding.values_list("pk", flat=True)}
     # Jobs with no documents judge again what a change brought back.
     awaited = Q(pk__in=holders) | Q(dataset=job.dataset_id, pk__gt=job.pk, sent=[])
-    while Job.objects.filter(awaited, state__in=Job.UNFINISHED).exists():
-        if (settings.REDIS_URL and not take_part) or not run_next_batch(due_jobs().filter(awaited)):
-            _pause()
+    take_part, called_at = take_part or not settings.REDIS_URL, time.monotonic()
+    is_cancelled = Job.objects.filter(pk=job.pk, state=Job.State.CANCELLED)
+    while Job.objects.filter(awaited, state__in=Job.UNFINISHED).exists() and not is_cancelled.exists():
+        if not take_part and time.monotonic() - called_at >= SECONDS_BETWEEN_ROLL_CALLS:
+            _let_go()
+            take_part, called_at = outage.is_down() or not a_worker_answers(), time.monotonic()
+        if not (take_part and run_next_batch(due_jobs().filter(awaited))):
+            _let_go()
+            time.sleep(POLL_SECONDS)
         on_progress(job)
-    ended = Job.objects.filter(pk__in=holders)
-    if found := ended.filter(state=Job.State.FAILED).first() or ended.filter(pk=job.pk).first():
-        return found
-    raise NotFoundError("dataset", "The dataset was deleted before the job ended.")
+    if not (ended := Job.objects.filter(pk=job.pk).first()):
+        raise NotFoundError("dataset", "The dataset was deleted before the job ended.")
+    stopped = holding.filter(pk__in=holders, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    stopped = stopped.filter(Q(state=Job.State.FAILED) | Q(updated_at__gte=job.created_at))
+    return (ended.state == Job.State.DONE and stopped.first()) or ended
 
 
 def retry(job: Job) -> None:
@@ -70,11 +81,10 @@ def retry(job: Job) -> None:
     job.refresh_from_db()
 
 
-def _pause() -> None:
+def _let_go() -> None:
     """A caller that waits gives its connection back to the pool, or a few of them would hold up every request."""
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         connection.close()
-    time.sleep(POLL_SECONDS)
 
 
 def _run_batch(job: Job) -> None:
@@ -86,6 +96,8 @@ def _run_batch(job: Job) -> None:
         try:
             with turn_of(job), _lease_kept(job), metered(usage):
                 outcome = {"attempts": 0} if advance(job) else {"state": Job.State.DONE}
+        except JobCancelledError:
+            return
         except Exception as error:
             outcome = _after_failure(job, error)
     # A runner that stalled past its lease must not overwrite the outcome of the one that took over.
@@ -95,6 +107,8 @@ def _run_batch(job: Job) -> None:
 
 
 def _after_failure(job: Job, error: Exception) -> dict[str, Any]:
+    if refusal := full_disk_in(error):
+        return {"state": Job.State.FAILED, "error": refusal.cause}
     # A database that restarted, or was busy, is no fault of the job's, and the batch is tried again.
     if isinstance(error, OperationalError | InterfaceError) and job.attempts < MAX_ATTEMPTS:
         logger.warning("Job %s was interrupted by the database: %s", job.pk, error)
@@ -113,7 +127,7 @@ def _lease_kept(job: Job) -> Iterator[None]:
     def renew() -> None:
         while not ended.wait(LEASE.total_seconds() / 4):
             try:
-                Job.objects.filter(pk=job.pk).update(leased_until=timezone.now() + LEASE)
+                Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(leased_until=timezone.now() + LEASE)
             except (DatabaseError, InterfaceError) as error:
                 logger.warning("The lease of job %s could not be renewed: %s", job.pk, error)
             connection.close()

@@ -10,6 +10,8 @@ from celery.signals import worker_shutting_down
 from django.conf import settings
 from django.db import close_old_connections
 
+from memory.disk import full_disk_in
+from memory.jobs.roll_call import answer_roll_calls
 from memory.jobs.run import due_jobs, run_next_batch
 from memory.search.hnsw import Upkeep
 from memory.waking.runners import WORK_TASK, wake_a_worker, work_waiting
@@ -18,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 EMBEDDED_POLL_SECONDS = 1
 SWEEP_SECONDS = 10
+SECONDS_BETWEEN_ANSWERS = 0.5
 
 _stopping = threading.Event()
 
@@ -53,9 +56,13 @@ def start_sweeper() -> None:
     def sweep() -> None:
         if due_jobs().exists() and not wake_a_worker():
             work()
-        (settings.REVISOR_HOME / "worker-alive").touch()  # For health checks: a busy worker answers no ping.
+
+    def show_life() -> None:
+        (settings.REVISOR_HOME / "worker-alive").touch()  # For health checks.
 
     _repeat(sweep, SWEEP_SECONDS)
+    _repeat(show_life, SWEEP_SECONDS)
+    _repeat(answer_roll_calls, SECONDS_BETWEEN_ANSWERS)
     _repeat(Upkeep().run, SWEEP_SECONDS)
 
 
@@ -64,9 +71,12 @@ def _repeat(step: Callable[[], None], pause: float) -> None:
         while True:
             try:
                 step()
-            except Exception:
-                logger.exception("The database could not be read; trying again")
-                time.sleep(EMBEDDED_POLL_SECONDS)
+            except Exception as error:
+                if full_disk_in(error):
+                    time.sleep(SWEEP_SECONDS)
+                else:
+                    logger.exception("The database could not be read; trying again")
+                    time.sleep(EMBEDDED_POLL_SECONDS)
             close_old_connections()
             time.sleep(pause)
 

@@ -26,6 +26,7 @@ from memory.auditing.administration import without_names
 from memory.errors import RefusalError
 from memory.models import Dataset, Job, Role
 from memory.shapes import job_out
+from memory.waking import outage
 from memory.waking.sockets import group_of
 
 logger = logging.getLogger(__name__)
@@ -43,17 +44,43 @@ PARAMETERS = ("after",)
 Message = dict[str, Any]
 
 
+def _until_closed(send: Any) -> Any:
+    """A client may hang up at any moment. What is still to be sent is dropped, and the server then says it has gone."""
+    is_closed = False
+
+    async def send_if_open(message: Message) -> None:
+        nonlocal is_closed
+        if not is_closed:
+            is_closed = message["type"] == "websocket.close"
+            try:
+                await send(message)
+            except (OSError, RuntimeError):  # Uvicorn raises the second once it has answered a client's close.
+                is_closed = True
+
+    return send_if_open
+
+
 class DatasetSocket(AsyncJsonWebsocketConsumer):
     follower: "asyncio.Task[None] | None" = None
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         """Channels gives up on a socket when Redis is down. This one can do without."""
+        send = _until_closed(send)
+        if outage.is_down():
+            self.channel_layer_alias = "none"
+
+        async def received() -> Any:
+            """Channels first asks for this once it has subscribed."""
+            subscribing.reschedule(None)
+            return await receive()
+
         try:
-            await super().__call__(scope, receive, send)
-        except RedisError as error:
+            async with asyncio.timeout(settings.REDIS_SECONDS if settings.REDIS_URL else None) as subscribing:
+                await super().__call__(scope, received, send)
+        except (RedisError, TimeoutError) as error:
             if hasattr(self, "headers"):
                 return  # It had begun, and its client will connect again.
-            logger.warning("Redis could not be reached, so a socket looks for news by itself: %s", error)
+            outage.note_outage("sockets look for news by themselves", error)
             self.channel_layer_alias = "none"
             await super().__call__(scope, receive, send)
         finally:
@@ -80,8 +107,10 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
         self.jobs: dict[int, Message] = {}
         self.looked_at, self.woken = timezone.now(), asyncio.Event()
         if self.channel_layer:
-            with contextlib.suppress(RedisError):  # Then nothing wakes it, and it looks for news by itself.
-                await self.channel_layer.group_add(group_of(dataset.pk), self.channel_name)
+            # Then nothing wakes it, and it looks for news by itself.
+            with contextlib.suppress(RedisError, TimeoutError):
+                joining = self.channel_layer.group_add(group_of(dataset.pk), self.channel_name)
+                await asyncio.wait_for(joining, settings.REDIS_SECONDS)
                 self.groups = [group_of(dataset.pk)]
         await self.accept()
         await self.send_json({"type": "ready", "revision": dataset.revision})

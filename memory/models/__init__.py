@@ -1,3 +1,4 @@
+from memory.models import lookups  # noqa: F401
 from memory.models.access import ApiKey, Membership, Role, SignInLink
 from memory.models.beliefs import ERASED, Belief, Entity, Investigation, Kind, Mention, State
 from memory.models.claims import Claim

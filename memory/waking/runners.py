@@ -1,11 +1,10 @@
-import logging
 import threading
 
 from celery import current_app
 from django.conf import settings
 from django.db import transaction
 
-logger = logging.getLogger(__name__)
+from memory.waking.outage import through_redis
 
 WORK_TASK = "revisor.work"
 work_waiting = threading.Event()
@@ -18,9 +17,7 @@ def wake_runners() -> None:
 
 def wake_a_worker() -> bool:
     """False when Redis cannot be reached."""
-    try:
-        current_app.send_task(WORK_TASK, retry=False, ignore_result=True)
-    except Exception as error:
-        logger.warning("Redis could not be reached, so the job waits for a worker's next sweep: %s", error)
-        return False
-    return True
+    return through_redis(
+        lambda: current_app.send_task(WORK_TASK, retry=False, ignore_result=True),
+        or_else="jobs wait for a worker's next sweep",
+    )

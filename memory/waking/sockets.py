@@ -1,10 +1,11 @@
-import logging
+import asyncio
 
 from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
+from django.conf import settings
 from django.db import transaction
 
-logger = logging.getLogger(__name__)
+from memory.waking.outage import through_redis
 
 
 def group_of(dataset_id: int) -> str:
@@ -17,10 +18,8 @@ def notify(dataset_id: int) -> None:
     if layer is None:
         return
 
-    def send() -> None:
-        try:
-            async_to_sync(layer.group_send)(group_of(dataset_id), {"type": "wake"})
-        except Exception as error:
-            logger.warning("Redis could not be reached, so live updates will be late: %s", error)
+    async def send() -> None:
+        async with asyncio.timeout(settings.REDIS_SECONDS):
+            await layer.group_send(group_of(dataset_id), {"type": "wake"})
 
-    transaction.on_commit(send)
+    transaction.on_commit(lambda: through_redis(async_to_sync(send), or_else="live updates will be late"))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from language.limits import MAX_FILE_BYTES, MAX_TEXT_CHARACTERS
 from operations.commands.setup import open_store
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def remember(
 ) -> None:
     """Remember files and folders, --text, or standard input (-). The dataset is created if it is new."""
     if paths == (Path("-"),):
-        paths, text = (), sys.stdin.read()
+        paths, text = (), sys.stdin.read(MAX_TEXT_CHARACTERS + 1)
     if bool(paths) == (text is not None):
         raise click.UsageError("Give either files and folders, or --text.")
     if paths and (source or speaker or observed_at):
@@ -117,7 +118,8 @@ def _files(paths: tuple[Path, ...]) -> Iterator["Upload"]:
         raise click.ClickException("There are no files there.")
     for file in files:
         try:
-            yield Upload(file.name, file.read_bytes(), file.resolve().as_posix())
+            with file.open("rb") as opened:  # One byte past the limit is enough to be refused.
+                yield Upload(file.name, opened.read(MAX_FILE_BYTES + 1), file.resolve().as_posix())
         except OSError as error:
             raise click.ClickException(f"{file} cannot be opened: {error.strerror}.") from error
 
@@ -136,6 +138,8 @@ def _report(job: "Job", *, as_json: bool) -> None:
         click.echo(ended.model_dump_json(indent=2))
     elif ended.receipt:
         click.echo(_printable("\n".join(_receipt_lines(ended.receipt))))
+    if ended.state == job.State.CANCELLED:
+        raise click.ClickException("The job was cancelled, and what it had stored is withdrawn.")
     if ended.error:
         raise click.ClickException(f"{ended.error} The documents are kept: run the same command again to go on.")
 

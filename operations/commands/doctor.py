@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 
-from operations.commands.setup import celery_app, connect_directly
+from operations.commands.setup import connect_directly
 
 BROKER_SECONDS = 3
 SAMPLE = "Fenn Bridge is 80 metres long."
@@ -61,6 +61,7 @@ def _can_start() -> bool:
 def _database() -> Iterator[Finding]:
     from django.db.migrations.executor import MigrationExecutor
 
+    from memory.disk import has_room
     from memory.models import Dataset, Job
 
     name, is_file = connection.settings_dict["NAME"], connection.vendor == "sqlite"
@@ -85,6 +86,8 @@ def _database() -> Iterator[Finding]:
     yield Finding(f"{connection.display_name}, {name}.")
     if connection.vendor == "postgresql":
         yield from _pgvector()
+    if not has_room():
+        yield Finding("Its disk is full.", "Free some space.", True)
     if stale:
         yield Finding(f"Datasets indexed with another embedding model: {stale}.", "Run `revisor reindex`.", True)
     if failed:
@@ -107,6 +110,8 @@ def _broker() -> Iterator[Finding]:
         return
     import redis
 
+    from memory.jobs.roll_call import a_worker_answers
+
     try:
         limits = {"socket_timeout": BROKER_SECONDS, "socket_connect_timeout": BROKER_SECONDS}
         with redis.Redis.from_url(settings.REDIS_URL, **limits) as client:
@@ -118,8 +123,10 @@ def _broker() -> Iterator[Finding]:
         yield Finding(cause, "Start Redis, or correct REDIS_URL. Without it, `revisor serve` runs jobs itself.", True)
     else:
         yield Finding("Redis answers.")
-        if not celery_app().control.ping(timeout=BROKER_SECONDS, limit=1):
-            yield Finding("No worker answered.", "Start `revisor worker`, unless one is busy with a job.")
+        if a_worker_answers():
+            yield Finding("A worker is alive.")
+        else:
+            yield Finding("No worker is alive, so jobs wait unless their caller does.", "Start `revisor worker`.")
 
 
 def _models() -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from asgiref.sync import ThreadSensitiveContext
 from channels.db import database_sync_to_async
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import DatabaseError
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
@@ -19,6 +20,7 @@ from mcp.types import ToolAnnotations
 from language.engine.hub import ModelUnavailableError
 from memory.access.headers import Headers, bearer_of, headers_of, is_from_another_site, is_our_host
 from memory.access.rates import count_call
+from memory.disk import full_disk_in
 from memory.errors import ForbiddenError, RefusalError, UnknownCallerError
 from operations.asgi_messages import Message, Receive, Send, send_refusal
 from operations.mcp import tools
@@ -56,6 +58,10 @@ def _in_a_thread(tool: Callable[..., Any]) -> Callable[..., Any]:
             return await database_sync_to_async(tool)(**arguments)
         except (RefusalError, ModelUnavailableError) as failure:
             raise ToolError(str(failure)) from None
+        except (DatabaseError, OSError) as failure:
+            if refusal := full_disk_in(failure):
+                raise ToolError(refusal.cause) from None
+            raise
 
     return run
 

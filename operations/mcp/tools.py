@@ -52,6 +52,8 @@ def remember(
     opened = _open(dataset, Role.MEMBER)
     job = remembering.remember(opened, [document], user)
     job = wait_for(job) if wait else job
+    if job.state == Job.State.CANCELLED:
+        raise ToolError("Somebody cancelled its job, so the text is not remembered.")
     if job.state == Job.State.FAILED:
         raise ToolError(f"The text is kept, but could not be checked. Send it again to retry. {job.error}")
     reply = shape(replies.Remembered, job_out(job), dataset=opened.name)

@@ -49,6 +49,7 @@ _ROUTES = {
         GET /files
         GET /files/{file_id}
         POST /jobs/{job_id}/retry
+        DELETE /jobs/{job_id}
         DELETE /answers/{qa_id}/remembered
         POST /answers/{qa_id}/clarification
         POST /answers/{qa_id}/feedback/correction

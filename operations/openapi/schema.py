@@ -23,11 +23,13 @@ ERRORS = {
     403: ("Forbidden", "The caller may not do this.", "role", "This needs the analyst role, and yours is reader."),
     404: ("NotFound", "It does not exist, or the dataset is not the caller's.", "belief", "There is no belief 7 here."),
     409: ("WrongState", "The dataset's state does not allow it.", "job", "Job 7 has not failed."),
-    413: ("TooLarge", "It is past a stated limit.", "body", "A request may carry 25 MB at most. Send it in parts."),
+    413: ("TooLarge", "It is past a stated limit.", "body", "It is too large. Send it in parts."),
     422: ("Invalid", "A value is wrong, or a field is unknown. Nothing was changed.", "text", "It is empty."),
     429: ("TooFast", "The caller is past its rate. Nothing was changed.", "rate", "Try again in 12 seconds."),
     503: ("NoModel", "A model could not be loaded or reached.", "model", "The connection failed."),
+    507: ("DiskFull", "The server's disk is full. What it had stored is safe.", "disk", "The disk is full."),
 }
+ENDED_JOBS = {409: "was cancelled", 503: "failed: its documents are kept"}
 RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 # The routes that reply with a file, by how their paths end.
 DOWNLOADS = {
@@ -87,13 +89,13 @@ def _add_replies(operation: Node, method: str, path: str) -> None:
             replies[200]["content"] = {media_type: {"schema": {"type": "string"}}}
     if path.endswith("/recall"):
         replies[200]["content"][EVENT_STREAM] = {"schema": {"type": "string"}}
-    if failed_job := replies.get(503):
-        failed_job["description"] = "With `wait`, the job that failed: its documents are kept. Or else an error."
-        content = failed_job["content"][JSON]
+    for status in sorted(ENDED_JOBS.keys() & replies.keys()):
+        replies[status]["description"] = f"With `wait`, the job that {ENDED_JOBS[status]}. Or else an error."
+        content = replies[status]["content"][JSON]
         content["schema"] = {"anyOf": [content["schema"], {"$ref": "#/components/schemas/Error"}]}
-    statuses = {401, 403, 404, 409, 422, 429}
-    statuses |= {400, 413} if "requestBody" in operation else set()
-    statuses |= {503} if method != "get" else set()
+    statuses = {401, 403, 404, 409, 413, 422, 429}
+    statuses |= {400} if "requestBody" in operation else set()
+    statuses |= {503, 507} if method != "get" else set()
     for status in sorted(statuses):
         replies.setdefault(status, {"$ref": f"#/components/responses/{ERRORS[status][0]}"})
 
