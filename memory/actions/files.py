@@ -108,12 +108,12 @@ class _Intake:
         parts = kept | {each for each in earlier if each.file_id in holders and not each.replaced}
         if not (kept and all(each.withdrawn for each in parts) and has_role(self.dataset, self.sender, Role.ANALYST)):
             return set()
-        ordered = sorted(kept, key=lambda each: each.pk)
-        reason = "Its file was uploaded again."
-        with revision(self.dataset, "restore_document", self.job.actor, reason=reason, document=ordered[0]) as draft:
-            for document in ordered:
+        # Old versions that were withdrawn with it still count for what they had superseded.
+        old = {each for each in earlier if each.replaced} if all(each.withdrawn for each in earlier) else set()
+        with revision(self.dataset, "restore_file", self.job.actor, reason="It was uploaded again.") as draft:
+            for document in sorted(kept | old, key=lambda each: each.pk):
                 draft.update(document, withdrawn=False)
-            settle(draft, facts_stated_in(each.pk for each in kept))
+            settle(draft, facts_stated_in(each.pk for each in kept | old))
         return kept
 
     def _take_over(self, file: File, kept: set[Document], left_out: list[Document]) -> None:

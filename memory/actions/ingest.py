@@ -15,6 +15,7 @@ from language.words import wording
 from memory.actions.checked import write_checked
 from memory.actions.draft import locked, revision
 from memory.actions.parts import Part, next_parts
+from memory.actions.retries import without_retries
 from memory.actions.settle import settle
 from memory.actions.versions import finish, older_versions
 from memory.checking.compare import Comparison
@@ -58,7 +59,7 @@ def _read_next(job: Job) -> bool:
     documents = list(unread[: _within(CHARACTERS_READ, sizes)])
     read: list[tuple[Part, list[Claim]]] = []
     try:
-        for part in next_parts(documents):
+        for part in next_parts(without_retries(job, documents)):
             if any(part.document.is_version_of(earlier.document) for earlier, _ in read):
                 _store(job, read)  # A newer version looks at the older one's claims.
             for piece in _pieces(part, _claims_of(part, job)):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from django.db.models import Q
 
@@ -19,6 +19,7 @@ class History:
         self._alike: dict[tuple[object, ...], list[Document]] = defaultdict(list)
         self._repeats: dict[str, int] = defaultdict(int)
         self._places: dict[int, int] = {}
+        self._words = cache(lambda text: set(terms(text)))
         self.added: list[Document] = []
         stored = job.dataset.documents.filter(erased=False).defer("text", "metadata")
         stored = stored.annotate(is_cancelled=Q(withdrawn=True, job__state=Job.State.CANCELLED))
@@ -74,21 +75,20 @@ class History:
             return False
         if known.pk is None:
             since = self.added[self._places[id(known)] + 1 :]
-        elif (known.withdrawn and known.speaker) or _is_superseded_since(known):
+        elif (known.withdrawn and known.speaker) or is_superseded_since(known):
             return True
         else:
             since = [*(each for each in self._unchecked if each.pk > known.pk), *self.added]
         # What was said in between is not checked yet, and may turn out to supersede it.
-        since = [each for each in since if (each.owners, each.speaker) == (new.owners, new.speaker)]
-        if new.speaker or not since:
-            return bool(since)
-        words = set(terms(new.text))
-        return any(not words.isdisjoint(terms(each.text)) for each in since)
+        return any(self._may_bear_on(new, each) for each in since if each.end_user_id == new.end_user_id)
+
+    def _may_bear_on(self, new: Document, other: Document) -> bool:
+        is_own = bool(new.speaker) and new.speaker == other.speaker
+        return is_own or not self._words(new.text).isdisjoint(self._words(other.text))
 
     @cached_property
     def _unchecked(self) -> list[Document]:
-        """The sender's own, without those of files."""
-        jobs = self._job.dataset.jobs.filter(state__in=Job.UNFINISHED, sender=self._job.sender_id)
+        jobs = self._job.dataset.jobs.filter(state__in=Job.UNFINISHED)
         return list(Document.objects.filter(job__in=jobs, file=None))
 
 
@@ -96,7 +96,7 @@ def _identity(document: Document) -> tuple[object, ...]:
     return *document.owners, document.external_id, "" if document.external_id else document.digest
 
 
-def _is_superseded_since(known: Document) -> bool:
+def is_superseded_since(known: Document) -> bool:
     """By a later document or by a decision. One that corrects itself, or that lost as it arrived, is only retried."""
     superseded = Claim.objects.filter(document=known, fact__state=State.SUPERSEDED).values("fact")
     edges = Edge.objects.filter(kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE, target__in=superseded)

@@ -49,6 +49,34 @@ def test_a_retry_is_known_while_something_else_waits_to_be_checked(owner):
     assert duplicates(owner.remember(LEEDS)) == [True]
 
 
+@pytest.mark.parametrize("speaker", ["", "Wren"])
+def test_calls_that_are_all_sent_again_before_any_is_checked_make_no_new_documents(owner, speaker):
+    texts = [f"Kiln {number} is in Stoke." for number in range(3)]
+    jobs = [owner.post("/remember", text=text, speaker=speaker) for text in (*texts, *texts, texts[-1])]
+    while run_next_batch():
+        pass
+    sent = [owner.get(f"/jobs/{job['id']}")["receipt"]["documents"][0] for job in jobs]
+    assert [each["duplicate"] for each in sent] == [False] * 3 + [True] * 4
+    assert {each["id"] for each in sent} == {each["id"] for each in owner.get("/documents")["items"]}
+    assert owner.get("/documents")["count"] == 3
+
+
+def test_a_list_that_is_sent_again_with_one_more_in_front_adds_that_one(owner):
+    documents = [{"text": f"Kiln {number} is in Stoke."} for number in range(4)]
+    owner.post("/remember", documents=documents[1:], wait=True)
+    receipt = owner.post("/remember", documents=documents, wait=True)["receipt"]
+    assert (duplicates(receipt), owner.get("/documents")["count"]) == ([False, True, True, True], 4)
+
+
+def test_a_value_changes_back_while_somebody_elses_change_waits_to_be_checked(owner):
+    owner.remember(LEEDS)
+    owner.teammate("member").post("/remember", text=YORK, speaker="Wren")
+    owner.post("/remember", text=LEEDS)
+    while run_next_batch():
+        pass
+    assert alive(owner) == [LEEDS]
+
+
 def test_a_dated_statement_that_was_superseded_stays_so_when_it_is_sent_again(owner):
     owner.remember(LEEDS, observed_at="2025-01-01")
     owner.remember(YORK)

@@ -1,9 +1,11 @@
 """Which documents and files are the same, which are versions, and what a version does."""
 
 import pytest
+from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from memory.models import File
+from operations.commands import datasets
 from tests.scripted import Scripted
 
 pytestmark = pytest.mark.scripted
@@ -204,7 +206,7 @@ def test_a_withdrawn_file_returns_when_an_analyst_uploads_it_and_not_when_a_memb
     sent = only(upload(owner, "notes.md", GATE, path))
     assert (sent["state"], sent["duplicate"], "stands again" in sent["note"]) == ("standing", False, True)
     assert (alive(owner), owner.get("/documents")["count"]) == ([GATE], 1)
-    assert owner.get("/revisions")["items"][0]["cause"] == "restore_document"
+    assert owner.get("/revisions")["items"][0]["cause"] == "restore_file"
 
 
 def test_a_message_that_was_withdrawn_alone_stays_so_when_its_log_grows(owner):
@@ -238,6 +240,16 @@ def test_withdrawing_the_text_revives_what_it_had_superseded_however_many_versio
     assert alive(owner) == [ANN]
 
 
+def test_a_file_that_was_withdrawn_with_its_versions_returns_as_it_was(owner):
+    owner.remember(ANN)
+    for text in (TOM, DOCK):
+        sent = only(upload(owner, "news.md", text, "news.md"))
+    owner.post(f"/files/{sent['file_id']}/withdraw")
+    assert alive(owner) == [ANN]
+    upload(owner, "news.md", DOCK, "news.md")
+    assert alive(owner) == [DOCK]
+
+
 def test_the_list_of_files_has_the_latest_version_of_each_and_says_who_may_replace_it(owner):
     member = owner.teammate("member")
     upload(member, "notes.md", GATE, "notes.md")
@@ -255,3 +267,14 @@ def test_an_analyst_downloads_the_original_as_an_attachment(owner):
     assert (response.getvalue(), response["Content-Type"]) == (page.encode(), "application/octet-stream")
     assert response["Content-Disposition"] == "attachment; filename*=utf-8''Zo%C3%AB%20%22x%22.html"
     assert owner.teammate("member").request("GET", path).status_code == 403
+
+
+def test_the_command_keeps_two_folders_files_of_one_name_apart(owner, tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets, "open_store", lambda: None)
+    for folder, text in (("north", GATE), ("south", "The dock is in Goole."), ("south", DOCK)):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        monkeypatch.chdir(tmp_path / folder)
+        (tmp_path / folder / "notes.md").write_text(text)
+        printed = CliRunner().invoke(datasets.remember, ["notes.md", "-d", owner.dataset]).output
+    assert [fact["sources"] for fact in owner.facts("alive")] == [["notes.md"], ["south/notes.md"]]
+    assert "Replaced the earlier south/notes.md.\nNow refuted: The dock is in Goole." in printed
