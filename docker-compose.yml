@@ -10,6 +10,8 @@ x-revisor: &revisor
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # A language model on the host. Docker Desktop knows this name, and Docker on Linux must be told it.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   env_file:
     - path: .env
       required: false

@@ -58,7 +58,6 @@ for command in (
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if not name.startswith("-") and name not in cli.commands and _is_django_command(name):
         try:

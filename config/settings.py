@@ -127,6 +127,7 @@ if os.environ.get("DATABASE_URL"):
     except ValueError:  # Its message could hold the password.
         raise ImproperlyConfigured("DATABASE_URL must be written as postgres://USER:PASSWORD@HOST/NAME.") from None
 if _database["ENGINE"].endswith("sqlite3"):
+    _database["ENGINE"] = "config.sqlite3"
     _database["OPTIONS"] = {
         # A deferred transaction that later wants to write fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",

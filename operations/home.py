@@ -4,7 +4,7 @@ import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -26,6 +26,22 @@ def data_directory() -> Path:
             f"The data directory {home} cannot be made ({error.strerror}). Set REVISOR_HOME to a folder you can write."
         ) from error
     return home
+
+
+def keep_private(store: Path) -> None:
+    """Make the SQLite file if it is new, and close it and its logs to other users. New logs take after the file."""
+    store = store.resolve()
+    # Only a new one is opened: closing a file ends every lock that this process holds on it.
+    with suppress(OSError):
+        store.touch(mode=0o600, exist_ok=False)
+    for end in ("", "-wal", "-shm", "-journal"):
+        _close_to_others(Path(f"{store}{end}"))
+
+
+def _close_to_others(path: Path) -> None:
+    with suppress(OSError):  # It is not there, or is another user's to decide on.
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
 
 
 @contextmanager
@@ -53,4 +69,5 @@ def secret_key(home: Path) -> str:
         if not path.exists() or not path.read_text().strip():
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
+        _close_to_others(path)
         return path.read_text()

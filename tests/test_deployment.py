@@ -2,6 +2,7 @@ import json
 import os
 import secrets
 import subprocess
+import tomllib
 from pathlib import Path
 
 import httpx
@@ -38,6 +39,22 @@ def test_composes_settings_pass_djangos_deployment_checks(tmp_path):
     assert [port["host_ip"] for service in services.values() for port in service.get("ports", [])] == ["127.0.0.1"]
     done = revisor(tmp_path, "check", "--deploy", "--fail-level", "WARNING", **services["web"]["environment"])
     assert "no issues (2 silenced)" in done.stdout, done.stderr
+
+
+@pytest.mark.service
+def test_composes_server_and_worker_can_name_their_host(tmp_path):
+    services = json.loads(compose(tmp_path, **REQUIRED).stdout)["services"]
+    for name in ("web", "worker"):
+        assert services[name]["extra_hosts"] == ["host.docker.internal=host-gateway"]
+
+
+def test_an_image_is_given_all_that_the_wheel_is_built_from_and_nothing_else():
+    project = tomllib.loads(COMPOSE.with_name("pyproject.toml").read_text())
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    needed = {*wheel["packages"], *wheel["force-include"], project["project"]["readme"], "pyproject.toml"}
+    rules = [line for line in COMPOSE.with_name(".dockerignore").read_text().splitlines() if line[:1] not in "#"]
+    assert (rules[0], rules[-1]) == ("*", "**/__pycache__")
+    assert set(rules[1:-1]) == {f"!{name}" for name in (*needed, "constraints.txt", "LICENSE*")}
 
 
 def test_behind_a_proxy_that_ends_tls_nothing_but_the_health_check_is_served_in_the_clear(tmp_path):

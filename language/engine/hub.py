@@ -1,11 +1,20 @@
 """Finding pretrained models on disk, and fetching them once."""
 
+from functools import partial
 from pathlib import Path
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 READER = "deepset/tinyroberta-squad2"
+
+REVISIONS = {
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    NLI: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    READER: "12b287c9df677e28b07f0a023850dba68c997dbf",
+}
+"""The adapters fit these exact weights. Any other model is taken at its latest."""
 
 WEIGHTS = Path(__file__).parent / "weights"
 """The small adapters and heads that ship with Revisor; `training/` makes them."""
@@ -24,7 +33,7 @@ def on_disk(name: str) -> str | None:
     if Path(name).is_dir():
         return name
     try:
-        weights = try_to_load_from_cache(name, "model.safetensors")
+        weights = try_to_load_from_cache(name, "model.safetensors", revision=REVISIONS.get(name))
     except ValueError:  # Neither a folder nor a name that the hub could have.
         return None
     is_whole = isinstance(weights, str) and (Path(weights).parent / "tokenizer_config.json").exists()
@@ -37,10 +46,11 @@ def locate(name: str) -> str:
 
     if folder := on_disk(name):
         return folder
+    fetch = partial(snapshot_download, name, revision=REVISIONS.get(name), allow_patterns=MODEL_FILES)
     try:
         # The weights come last, so that their presence means a whole model even after an interrupted download.
-        snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns=["model.safetensors"])
-        return str(snapshot_download(name, allow_patterns=MODEL_FILES))
+        fetch(ignore_patterns=["model.safetensors"])
+        return str(fetch())
     except Exception as error:
         cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
         raise ModelUnavailableError(

@@ -16,6 +16,8 @@ from language.engine.converted import graph_of
 from language.engine.layers import distances
 from language.engine.protocols import Vectors
 
+onnxruntime.disable_telemetry_events()  # Windows's own tracing does not read ORT_DISABLE_TELEMETRY.
+
 BATCH_TOKENS = 400
 """Larger batches are no faster on a CPU."""
 

@@ -22,6 +22,7 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # The openai package insists on a key, and would otherwise send OPENAI_API_KEY to whatever server this is.
 NO_KEY = "unused"
 BAD_GATEWAY = 502
+JSON = "application/json"
 
 
 @dataclass
@@ -31,16 +32,23 @@ class Completion:
     refused: bool = False
 
 
+class _Client(openai.OpenAI):
+    """The package's own headers take in OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and more, which are other programs'."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        headers: dict[str, str | openai.Omit] = {"Accept": JSON, "Content-Type": JSON, "User-Agent": self.user_agent}
+        if "api-version" in self.default_query:  # Azure's dated API.
+            headers["api-key"] = self.api_key
+        return headers | {"Authorization": f"Bearer {self.api_key}"}
+
+
 class Transport:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        headers: dict[str, Any] = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
-        if "api-version" in endpoint.query:  # Azure's dated API.
-            headers["api-key"] = endpoint.api_key
-        self._client = openai.OpenAI(
+        self._client = _Client(
             base_url=endpoint.address,
             api_key=endpoint.api_key or NO_KEY,
-            default_headers=headers,
             default_query=endpoint.query,
             timeout=openai.Timeout(endpoint.timeout, connect=min(CONNECT_SECONDS, endpoint.timeout)),
             max_retries=0,

@@ -192,9 +192,13 @@ def test_azure_gets_its_version_and_its_header(model):
     assert model.calls[0].headers["api-key"] == KEY
 
 
-def test_a_server_needs_no_key_and_is_never_sent_another_program_s(model, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-other")
-    monkeypatch.setenv("OPENAI_ORG_ID", "org-other")
-    model.configure(api_key="")
+@pytest.mark.parametrize("key", ["", "its-own-key"])
+def test_a_server_needs_no_key_and_is_sent_nothing_of_another_program_s(model, monkeypatch, key):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID", "WEBHOOK_SECRET", "API_VERSION"):
+        monkeypatch.setenv(f"OPENAI_{name}", "the-other")
+    headers = ("X-Gateway", "authorization", "Authorization", "User-Agent", "api-key")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "\n".join(f"{name}: the-other" for name in headers))
+    model.configure(api_key=key, timeout=77)  # No other test has made a client with these.
     assert extract() == [OLD]
+    assert key in str(model.calls[0].headers)
     assert "-other" not in str(model.calls[0].headers)
