@@ -8,17 +8,18 @@ import { effectsView } from "./effects.js";
 
 /**
  * `fields` are extra inputs, and `body` reads them. While it returns nothing, the form is not ready.
- * `final` marks something that cannot be undone.
+ * `path` may be a function that reads them too. `final` marks something that cannot be undone.
  */
 export function confirmChange({ title, about, verb, path, fields = [], body = () => ({}), needsReason = false, final = false }) {
+  const target = () => (typeof path === "function" ? path() : path);
   const reason = el("input", { maxlength: 2000, required: needsReason });
   const effects = el("div", { "aria-live": "polite" }, loading());
   const submit = el(`button.button${final ? ".danger" : ".primary"}`, { disabled: true }, verb);
   const preview = coalesced(async () => {
-    const given = body();
+    const [given, asked] = [body(), target()];
     if (!given) return fill(effects, el("p.muted.small", "Fill in the form to see it."));
-    const reply = await post(path, { ...given, reason: "Preview", preview: true }).catch((error) => error);
-    if (JSON.stringify(given) !== JSON.stringify(body())) return;
+    const reply = await post(asked, { ...given, reason: "Preview", preview: true }).catch((error) => error);
+    if (asked !== target() || JSON.stringify(given) !== JSON.stringify(body())) return;
     submit.disabled = reply instanceof Error;
     fill(effects, reply instanceof Error ? failure(reply) : effectsView(reply.changes));
   });
@@ -28,7 +29,7 @@ export function confirmChange({ title, about, verb, path, fields = [], body = ()
   };
   const onsubmit = action(async () => {
     try {
-      const { revision } = await post(path, { ...body(), reason: reason.value });
+      const { revision } = await post(target(), { ...body(), reason: reason.value });
       toast(revision ? `Done, as revision ${revision}.${final ? "" : " The audit can undo it."}` : "Nothing changed.");
       dialog.close();
     } catch (error) {

@@ -1,14 +1,15 @@
 // Corrections by hand, to facts, documents, entities and sources; and erasing.
 
-import { DOCUMENTS, ERASING } from "../documents/rows.js";
+import { DOCUMENTS } from "../documents/rows.js";
 import { merge } from "../entities/merge.js";
 import { pageUrl } from "../shared/api.js";
 import { byId, el } from "../shared/dom.js";
+import { closeDialogs } from "../shared/erasures.js";
 import { pagedList, table, tabs, urlFilters } from "../shared/lists.js";
 import { follow } from "../shared/socket.js";
-import { beliefBadge, button, empty, entityLink, field } from "../shared/widgets.js";
+import { beliefBadge, button, empty, entityLink } from "../shared/widgets.js";
 import { beliefActions, beliefLink } from "./belief.js";
-import { confirmChange } from "./confirm.js";
+import { erasePerson } from "./people.js";
 import { SOURCES } from "./sources.js";
 
 const TABS = {
@@ -38,18 +39,5 @@ const reload = pagedList(byId("list"), path, {
       ? empty("Nothing matches", "Try fewer words.")
       : empty(`No ${tab} yet`, "They appear as documents are read.", el("a.button", { href: pageUrl("documents") }, "Add a document")),
 });
-byId("erase-speaker")?.addEventListener("click", eraseSpeaker);
-follow({ ready: reload, revision: reload, job: reload });
-
-function eraseSpeaker() {
-  const speaker = el("input", { required: true, maxlength: 200 });
-  confirmChange({
-    title: "Erase a speaker",
-    about: `Everything that they said goes, with their sessions, guidance and ratings. ${ERASING}`,
-    verb: "Erase",
-    path: "/speakers/erase",
-    fields: [field("Speaker or end user", speaker)],
-    body: () => speaker.value.trim() && { speaker: speaker.value },
-    final: true,
-  });
-}
+byId("erase-person")?.addEventListener("click", erasePerson);
+follow({ ready: reload, revision: reload, job: reload, erased: closeDialogs });

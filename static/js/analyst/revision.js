@@ -30,6 +30,8 @@ export const CAUSES = {
   correct_fact: "Fixed a fact",
   withdraw_document: "Withdrew a document",
   restore_document: "Restored a document",
+  withdraw_file: "Withdrew a file",
+  restore_file: "Restored a file",
   merge_entities: "Merged entities",
   set_trust: "Set a source's trust",
   conclude: "Drew a conclusion",

@@ -15,12 +15,14 @@ import { clarificationCard, rememberedChip } from "./statement.js";
 const DISAGREEMENT = /^Sources disagree:/;
 const REMEMBERED = /^Remembered\.\s*/;
 const BULLET = /^- /;
+const WORDED = ["query", "question", "answer", "citations", "conflicts", "history", "used", "guidance", "remembered"];
 
 export class AnswerView {
   #outdated = el("div", { hidden: true });
   #statement = el(".stack.tight", { hidden: true });
   #clarifications = el(".stack", { hidden: true });
   #shown = "";
+  #said = "";
 
   constructor(answer, conversation) {
     const open = (id) => conversation.graph.open(id);
@@ -30,6 +32,7 @@ export class AnswerView {
     const blocks = texts.map((text) => (DISAGREEMENT.test(text) && cards.shift()) || textView(text));
     const folds = [receipt && receiptView(receipt, open), historyView(answer.history, open), answer.question && guidanceUsed(answer.guidance)];
     this.conversation = conversation;
+    this.#said = wordsOf(answer);
     this.element = el(
       "article.answer.stack",
       { "data-status": answer.status, "data-qa-id": answer.qa_id },
@@ -46,6 +49,11 @@ export class AnswerView {
     this.update(answer);
   }
 
+  /** Only an erasure changes what was said. */
+  shows(answer) {
+    return this.#said === wordsOf(answer);
+  }
+
   /** The text stays as it was given. Only what says how things stand now is drawn again. */
   update(answer) {
     const present = JSON.stringify([answer.outdated, answer.undoable, answer.undone, answer.clarifications]);
@@ -58,6 +66,8 @@ export class AnswerView {
     show(this.#clarifications, answer.clarifications.map((conflict) => clarificationCard(answer, conflict, update)));
   }
 }
+
+const wordsOf = (answer) => JSON.stringify(WORDED.map((name) => answer[name]));
 
 function textView(block) {
   const lines = block.split("\n");

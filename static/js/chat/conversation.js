@@ -62,6 +62,12 @@ export class Conversation {
     if (answer.session_id === this.id) this.#receive(answer, append(el("p.message", answer.query), el("div")));
   }
 
+  /** An erasure may have changed any session's title, and this one's guidance. */
+  erased() {
+    this.list.show();
+    this.refresh();
+  }
+
   #send(session, query, slot) {
     fill(slot, loading("Thinking…"));
     session.queue = session.queue.then(async () => {
@@ -92,6 +98,19 @@ export class Conversation {
     return view.element;
   }
 
+  #update(answer) {
+    const view = this.#session.views.get(answer.qa_id);
+    if (!view || view.shows(answer)) return view?.update(answer);
+    fill(view.element.previousElementSibling, answer.query);
+    view.element.replaceWith(this.#view(answer));
+  }
+
+  #leave(words) {
+    toast(words);
+    history.replaceState(null, "", sessionUrl(null));
+    this.open(null);
+  }
+
   async #resume(session) {
     const slot = append(loading());
     try {
@@ -103,9 +122,7 @@ export class Conversation {
       this.refresh();
     } catch (error) {
       if (error.status !== 404) return slot.replaceWith(failure(error, () => this.open(session.id)));
-      toast("That session has been deleted, or is somebody else's.");
-      history.replaceState(null, "", sessionUrl(null));
-      this.open(null);
+      this.#leave("That session has been deleted, or is somebody else's.");
     }
   }
 
@@ -115,12 +132,14 @@ export class Conversation {
       const found = id && (await get(sessionPath(id)));
       if (session !== this.#session) return;
       if (found) fill(byId("session-title"), found.title);
-      for (const answer of found?.answers ?? []) session.views.get(answer.qa_id)?.update(answer);
+      for (const answer of found?.answers ?? []) this.#update(answer);
       await refreshConflicts(byId("thread").querySelectorAll(".answer .conflict"));
       await this.guidance.show(id && sessionPath(id), found?.guidance);
     } catch (error) {
       // An outage has its own sign, and ends with another refresh.
-      if (error.status && session === this.#session) toast(error.message, { error: true });
+      if (!error.status || session !== this.#session) return;
+      if (id && error.status === 404 && error.field !== "dataset") this.#leave("This session has been deleted.");
+      else toast(error.message, { error: true });
     }
   }
 }

@@ -6,6 +6,7 @@ import { Jobs } from "../documents/jobs.js";
 import { Graph } from "../graph/graph.js";
 import { hasRole } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
+import { closeDialogs } from "../shared/erasures.js";
 import { drawIcons } from "../shared/icons.js";
 import { action } from "../shared/widgets.js";
 import { draftMessage, wireDocumentForm, wireMessageBox } from "./composer.js";
@@ -44,6 +45,12 @@ function revision(revised) {
   if (conversation.id) conversation.refresh();
 }
 
+function erased() {
+  closeDialogs();
+  jobs.erased();
+  conversation.erased();
+}
+
 function catchUp() {
   jobs.catchUp();
   conversation.refresh();
@@ -57,7 +64,7 @@ if (hasRole("member")) {
 byId("toggle-graph").onclick = () => showGraph(!byId("main").classList.contains("with-graph"));
 addEventListener("popstate", openFromUrl);
 
-graph.start({ ready: catchUp, job: (job) => jobs.update(job), revision });
+graph.start({ ready: catchUp, job: (job) => jobs.update(job), revision, erased });
 openFromUrl();
 if (parameter("draft")) draftMessage(parameter("draft"));
 action(() => jobs.resume())();

@@ -2,6 +2,7 @@
 
 import { get, pageUrl, post, put } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
+import { follow } from "../shared/socket.js";
 import { action, badge, empty, failure, loading, toast } from "../shared/widgets.js";
 import { drawChart } from "./chart.js";
 
@@ -98,4 +99,6 @@ form.addEventListener("submit", (event) => {
   sweep();
 });
 byId("save")?.addEventListener("click", action(saveDefault));
+// The question is in the address, and may be among what was erased.
+follow({ erased: () => location.replace(location.pathname) });
 action(start)();

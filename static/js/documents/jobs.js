@@ -77,6 +77,16 @@ export class Jobs {
     if (changes.some(({ kind, before }) => before && (kind === "belief" || kind === "conflict"))) this.#refreshReceipts();
   }
 
+  /** Any card may name what is gone, in its receipt or in the title that its upload gave it. */
+  erased() {
+    this.#heard.clear();
+    for (const [id, tracked] of this.#cards) {
+      Object.assign(tracked, { title: "", receipt: tracked.receipt && "outdated" });
+      fill(tracked.card, loading());
+      if (tracked.card.isConnected) this.#fetch(id);
+    }
+  }
+
   /** Takes the socket's news. */
   update(job) {
     this.#heard.set(job.id, job);

@@ -3,6 +3,7 @@
 import { openWhy } from "../analyst/belief.js";
 import { hasRole } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
+import { closeDialogs } from "../shared/erasures.js";
 import { number } from "../shared/format.js";
 import { drawIcons } from "../shared/icons.js";
 import { pagedList, table, urlFilters } from "../shared/lists.js";
@@ -36,7 +37,7 @@ function none() {
 
 function paste() {
   const inputs = {
-    text: el("textarea", { rows: 8, required: true, placeholder: "Paste a report, an email, minutes or notes" }),
+    text: el("textarea", { rows: 8, required: true, "data-unsent": true, placeholder: "Paste a report, an email, minutes or notes" }),
     source: el("input", { maxlength: 500, placeholder: "Board minutes" }),
     speaker: el("input", { maxlength: 200 }),
     observed_at: el("input", { type: "date" }),
@@ -60,6 +61,10 @@ follow({
   revision(revised) {
     jobs.revised(revised);
     reload();
+  },
+  erased() {
+    closeDialogs();
+    jobs.erased();
   },
   job(job) {
     jobs.update(job);

@@ -5,6 +5,7 @@ import { hasRole, pageUrl, post } from "../shared/api.js";
 import { el } from "../shared/dom.js";
 import { count, day, moment, number } from "../shared/format.js";
 import { action, badge, button } from "../shared/widgets.js";
+import { extentOf } from "./extent.js";
 
 export const ERASING = "The words also go from facts, entities, conclusions, stored answers and the audit. To keep them and only stop believing them, withdraw instead.";
 
@@ -23,12 +24,12 @@ export function documentBadge({ state, check }) {
 export function documentActions(found, { withErase = true } = {}) {
   if (found.state === "erased") return [];
   const offer = (verb, style, more) => {
-    const change = { title: `${verb} ${labelOf(found)}`, verb, path: `/documents/${found.id}/${verb.toLowerCase()}`, ...more };
-    return button(verb, () => confirmChange(change), style);
+    const change = () => ({ title: `${verb} ${labelOf(found)}`, verb, ...extentOf(found, verb), ...more });
+    return button(verb, () => confirmChange(change()), style);
   };
   return [
     hasRole("member") && found.check === "failed" && button("Retry", action(() => post(`/jobs/${found.job_id}/retry`))),
-    hasRole("analyst") && found.state !== "replaced" && offer(found.state === "withdrawn" ? "Restore" : "Withdraw"),
+    hasRole("analyst") && offer(found.state === "withdrawn" ? "Restore" : "Withdraw"),
     hasRole("admin") && withErase && offer("Erase", ".danger", { about: ERASING, final: true }),
   ].filter(Boolean);
 }

@@ -3,6 +3,7 @@
 import { get } from "../shared/api.js";
 import { coalesced } from "../shared/coalesced.js";
 import { el, fill } from "../shared/dom.js";
+import { onErasure } from "../shared/erasures.js";
 import { number } from "../shared/format.js";
 import { badge, beliefBadge } from "../shared/widgets.js";
 import { beliefKey, entityKey } from "./model.js";
@@ -75,6 +76,10 @@ export function wireSearch(box, query, { onType, onChoose }) {
   }, 120);
 
   Object.assign(input, { value: query, maxLength: LONGEST_QUERY, oninput: () => type(input.value), onfocus: search, onblur: () => unfold(false) });
+  onErasure(() => {
+    fill(list);
+    search();
+  });
   popup.onmousedown = (event) => event.preventDefault(); // Or the box would lose the focus, and close, before the click.
   input.onkeydown = (event) => {
     const options = popup.hidden ? [] : [...list.children];

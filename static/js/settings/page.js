@@ -25,7 +25,7 @@ function showTrust() {
     view: (sources) => table(SOURCES.headings, sources.map(SOURCES.row)),
     none: () => (filters().q ? empty("Nothing matches", "Try fewer words.") : empty("No sources yet", "They appear as documents are added.")),
   });
-  follow({ ready: reload, revision: reload });
+  follow({ ready: reload, revision: reload, erased: reload });
 }
 
 function showData() {

@@ -2,6 +2,7 @@
 
 import { dataset, get } from "./api.js";
 import { el } from "./dom.js";
+import { afterErasure } from "./erasures.js";
 
 const ACCESS_ENDED = 4403;
 const REFUSALS = [401, 403, 404];
@@ -10,7 +11,8 @@ const LONGEST_PAUSE_MS = 8000;
 
 /**
  * `handlers` may have ready, revision, job and weights, which get the message, and status, which gets
- * "live", "down" or "ended". `after` is the revision that the page already shows.
+ * "live", "down" or "ended". Without `erased`, an erasure reloads the page.
+ * `after` is the revision that the page already shows.
  */
 export function follow(handlers, after = null) {
   const sign = el("p.notice.warning.offline", { role: "status", hidden: true });
@@ -39,6 +41,7 @@ export function follow(handlers, after = null) {
         report("live");
       }
       if (message.type === "revision") after = message.number;
+      if (message.type === "revision" && message.cause === "erase") afterErasure(handlers.erased);
       handlers[message.type]?.(message);
     };
     socket.onclose = async ({ code }) => {

@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
@@ -182,3 +183,12 @@ def test_an_answer_is_not_recorded_behind_an_erasure_that_has_yet_to_commit(owne
     asking.join()
     assert replies == [409]
     assert traces("vashti", "quorlaxin") == []
+
+
+def test_no_browser_or_proxy_may_keep_a_page_or_a_reply_but_it_may_keep_scripts(owner, client):
+    document = stored(owner, DOSE)
+    client.force_login(User.objects.create_superuser("boss"))
+    for path in (f"/datasets/{owner.dataset}/documents/{document}", f"/api/v1/datasets/{owner.dataset}/facts"):
+        reply = client.get(path)
+        assert (reply.status_code, reply["Cache-Control"]) == (200, "no-store")
+    assert "no-store" not in client.get("/static/js/shared/api.js")["Cache-Control"]
