@@ -97,10 +97,11 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 
 
 def recalled(dataset: Any, question: str) -> list[str]:
+    from memory.access.visibility import Caller, visible_to
     from memory.recalling.recall import recall
     from memory.recalling.view import View
 
-    return [each.fact.text for each in recall(View(dataset), question, only_context=True).context]
+    return [each.fact.text for each in recall(View(visible_to(Caller(dataset))), question, only_context=True).context]
 
 
 def searched(dataset: Any, question: str, vector: Any, *, exact: bool = False) -> list[int]:

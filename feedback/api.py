@@ -9,7 +9,7 @@ from feedback.models import ALPHA, Rating
 from feedback.ratings import rate, withdraw_rating
 from memory.access.roles import has_role
 from memory.actions.datasets import configure_dataset
-from memory.api.common import DATASET, Body, FilledText, Fraction, Text, caller, dataset_for
+from memory.api.common import DATASET, Body, FilledText, Fraction, Naming, Text, caller, dataset_for, visible_for
 from memory.api.paging import Page, Paging
 from memory.errors import ForbiddenError, StateError
 from memory.limits import MAX_QUERY_CHARACTERS
@@ -69,9 +69,10 @@ def remember_comment(request: HttpRequest, name: str, qa_id: int, end_user: Text
 
 
 @router.get(f"{DATASET}/flagged-answers", response=Page[FlaggedAnswer])
-def list_flagged_answers(request: HttpRequest, name: str, paging: Query[Paging]) -> Any:
+def list_flagged_answers(request: HttpRequest, name: str, paging: Query[Paging], naming: Query[Naming]) -> Any:
     """Those rated wrong or outdated, newest first, with their facts as they are now."""
-    return paging.of(flagged(dataset_for(request, name, Role.ANALYST)), flagged_out)
+    visible = visible_for(request, name, Role.ANALYST, naming)
+    return paging.of(flagged(visible.dataset), lambda page: flagged_out(page, visible))
 
 
 @router.delete(f"{DATASET}/flagged-answers/{{qa_id}}", response={204: None})
@@ -83,7 +84,7 @@ def clear_flagged_answer(request: HttpRequest, name: str, qa_id: int) -> Any:
 @router.post(f"{DATASET}/dial", response=SweepOut, summary="Try a question at each influence")
 def sweep_dial(request: HttpRequest, name: str, body: SweepIn) -> Any:
     """The same question at each influence. Nothing is recorded."""
-    return {"steps": sweep(dataset_for(request, name, Role.READER), body.query, body.top_k, body.influences)}
+    return {"steps": sweep(visible_for(request, name, Role.READER), body.query, body.top_k, body.influences)}
 
 
 @router.put(f"{DATASET}/dial", response=Influence, summary="Set the ratings' influence")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from memory.models import Dataset
+from memory.access.visibility import Visible
 from memory.recalling.recall import recall
 from memory.recalling.reply import Status
 from memory.recalling.view import View
@@ -28,9 +28,9 @@ class DialStep(BaseModel):
     context: list[Ranked]
 
 
-def sweep(dataset: Dataset, query: str, top_k: int, influences: Sequence[float] = STEPS) -> list[DialStep]:
+def sweep(visible: Visible, query: str, top_k: int, influences: Sequence[float] = STEPS) -> list[DialStep]:
     """Nothing is recorded, and no guidance applies."""
-    view = View(dataset)
+    view = View(visible)
     view.may_queue_suspicions = False
     steps = []
     for influence in influences:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from pydantic import BaseModel
 
 from feedback.models import Rating
+from memory.access.visibility import Visible
 from memory.actions.draft import locked
 from memory.errors import NotFoundError
 from memory.models import Belief, Dataset
@@ -36,10 +37,10 @@ def flagged(dataset: Dataset) -> QuerySet[Rating]:
     return ratings.select_related("answer__session__user").order_by("-updated_at")
 
 
-def flagged_out(ratings: Sequence[Rating]) -> list[FlaggedAnswer]:
+def flagged_out(ratings: Sequence[Rating], visible: Visible) -> list[FlaggedAnswer]:
     used = Belief.objects.filter(answers__rating__in=ratings)
     cited = set(used.values_list("answers", "pk"))
-    facts = facts_out(used.defer("vector").distinct().order_by("pk"))
+    facts = facts_out(used.defer("vector").distinct().order_by("pk"), visible.seen)
     return [
         FlaggedAnswer(
             qa_id=rating.answer_id,

@@ -9,7 +9,10 @@ from django.db.models import Count, Model, Q, QuerySet
 from pydantic import BaseModel, Field
 
 from language.llm.usage import Usage
-from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Policy, Role, State
+from memory.access.end_users import names_of
+from memory.access.visibility import Visible
+from memory.models import Belief, Claim, Conflict, Document, Edge, EndUser, Job, Policy, Role, State
+from memory.models.end_users import shared_or_of
 from memory.models.walks import where_in
 
 PASSAGES_PER_FACT = 20
@@ -70,6 +73,7 @@ class FactOut(BaseModel):
     object: str
     sources: list[str]
     passages: list[PassageOut]
+    end_user: str | None = Field(None, description="To whom it is private, if it is.")
     # For recall's own use, and left out of replies.
     names: list[str] = Field([], exclude=True)
     lateness: tuple[datetime, int, int] | tuple[()] = Field((), exclude=True)
@@ -141,6 +145,20 @@ def shape(model: type[Shape], row: object, **given: Any) -> Shape:
     return model(**{name: getattr(row, name) for name in model.model_fields.keys() - given.keys()}, **given)
 
 
+class Owner(BaseModel):
+    """An end user, as a call names them. Both are null for what is shared."""
+
+    end_user: str | None = None
+    key: str | None = None
+
+
+def end_users_of(rows: Iterable[Any]) -> dict[int | None, Owner]:
+    """By the rows' `end_user_id`."""
+    ids = {pk for row in rows if (pk := getattr(row, "end_user_id", None))}
+    found = where_in(EndUser.objects.select_related("key__api_key"), "pk", ids)
+    return {None: Owner()} | {each.pk: Owner(end_user=each.name, key=names_of(each.key)[0]) for each in found}
+
+
 def passage_out(claim: Claim) -> PassageOut:
     """Where the claim is stated. Its id is the claim's."""
     passage, document = claim.passage, claim.document
@@ -154,7 +172,7 @@ def facts_out(beliefs: Iterable[Belief], rewind: Rewind = as_now) -> list[FactOu
     stating = Claim.objects.with_passages().filter(document__erased=False)
     for claim in rewind(where_in(stating, "fact", (belief.pk for belief in beliefs))):
         claims[claim.fact_id].append(claim)
-    shown = []
+    shown, owners = [], end_users_of(beliefs)
     for belief in beliefs:
         ordered = sorted(claims[belief.pk], key=lambda claim: claim.order, reverse=True)
         ordered = [claim for claim in ordered if claim.document.stands] or ordered
@@ -162,6 +180,7 @@ def facts_out(beliefs: Iterable[Belief], rewind: Rewind = as_now) -> list[FactOu
             shape(
                 FactOut,
                 belief,
+                end_user=owners[belief.end_user_id].end_user,
                 sources=list(dict.fromkeys(claim.document.label for claim in reversed(ordered))),
                 passages=[passage_out(claim) for claim in ordered[:PASSAGES_PER_FACT]],
                 names=ordered[0].names if ordered else [],
@@ -171,9 +190,9 @@ def facts_out(beliefs: Iterable[Belief], rewind: Rewind = as_now) -> list[FactOu
     return shown
 
 
-def conflicts_out(conflicts: Iterable[Conflict]) -> list[ConflictOut]:
+def conflicts_out(conflicts: Iterable[Conflict], visible: Visible) -> list[ConflictOut]:
     conflicts = list(conflicts)
-    return conflicts_from(conflicts, Edge.objects.filter(conflict__in=conflicts).order_by("pk"))
+    return conflicts_from(conflicts, Edge.objects.filter(conflict__in=conflicts).order_by("pk"), visible.seen)
 
 
 def conflicts_from(conflicts: list[Conflict], clashes: Iterable[Edge], rewind: Rewind = as_now) -> list[ConflictOut]:
@@ -185,7 +204,9 @@ def conflicts_from(conflicts: list[Conflict], clashes: Iterable[Edge], rewind: R
     facts = {fact.id: fact for fact in facts_out(where_in(Belief.objects.defer("vector"), "pk", ends), rewind)}
     shown = []
     for conflict in conflicts:
-        group = edges[conflict.pk]
+        group = [edge for edge in edges[conflict.pk] if edge.source_id in facts and edge.target_id in facts]
+        if not group:
+            continue
         if conflict.status in Conflict.WAITING:
             group = [
                 edge
@@ -226,11 +247,11 @@ def documents_out(documents: Sequence[Document]) -> list[DocumentOut]:
     return shown
 
 
-def job_out(job: Job, *, with_receipt: bool = True) -> JobOut:
+def job_out(job: Job, visible: Visible, *, with_receipt: bool = True) -> JobOut:
     read = job.documents.aggregate(total=Count("pk"), done=Count("pk", filter=Q(read=True)))
     checked = Claim.objects.filter(document__job=job).aggregate(total=Count("pk"), done=Count("fact"))
     is_reading = read["done"] < read["total"]
-    named = Document.objects.filter(pk__in=[sent["id"] for sent in job.sent[:5]]).defer("text").order_by("pk")
+    named = visible.documents.filter(pk__in=[sent["id"] for sent in job.sent[:5]]).defer("text").order_by("pk")
     return JobOut(
         id=job.pk,
         state=job.state,
@@ -239,28 +260,34 @@ def job_out(job: Job, *, with_receipt: bool = True) -> JobOut:
         stage="reading" if is_reading else "checking",
         **(read if is_reading else checked),
         usage=job.usage,
-        receipt=_receipt(job) if with_receipt and job.state == Job.State.DONE else None,
+        receipt=_receipt(job, visible) if with_receipt and job.state == Job.State.DONE else None,
     )
 
 
-def _receipt(job: Job) -> Receipt:
+def _receipt(job: Job, visible: Visible) -> Receipt:
+    """Its sender is told what became of each document that they name, even one that has been withdrawn."""
     ids = [sent["id"] for sent in job.sent]
-    documents = {each.id: each for each in documents_out(list(Document.objects.filter(pk__in=ids).defer("text")))}
-    beliefs = Belief.objects.defer("vector").order_by("pk")
+    named = Document.objects.filter(shared_or_of(*visible.owners)) if job.sender == visible.user else visible.documents
+    documents = {each.id: each for each in documents_out(list(named.filter(pk__in=ids).defer("text")))}
+    beliefs = visible.beliefs.defer("vector").order_by("pk")
     stated = Claim.objects.filter(document__in=ids).values("fact")
-    edges = Edge.objects.filter(Q(source__in=stated) | Q(target__in=stated)).exclude(status=Edge.Status.VOID)
+    edges = visible.edges.filter(Q(source__in=stated) | Q(target__in=stated)).exclude(status=Edge.Status.VOID)
     conflicts = Conflict.objects.filter(pk__in=edges.values("conflict"), status__in=Conflict.WAITING).order_by("pk")
     struck = edges.filter(claim__document__in=ids, kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
-    replaced = _replaced_by(job)
+    replaced = _replaced_by(job) & visible.documents
     left_out = Claim.objects.filter(document__in=replaced).values("fact")
     retired = beliefs.filter(Q(pk__in=struck.values("target")) | Q(pk__in=left_out, state=State.REFUTED))
-    retired = retired.exclude(state=State.ALIVE)
+    retired = visible.in_state(retired, State.SUPERSEDED, State.REFUTED)
     return Receipt(
-        documents=[_sent(documents[sent["id"]], job, duplicate=sent["duplicate"]) for sent in job.sent],
-        facts=facts_out(beliefs.filter(pk__in=stated)[:RECEIPT_LENGTH]),
+        documents=[
+            _sent(documents[sent["id"]], job, duplicate=sent["duplicate"])
+            for sent in job.sent
+            if sent["id"] in documents
+        ],
+        facts=facts_out(beliefs.filter(pk__in=stated)[:RECEIPT_LENGTH], visible.seen),
         fact_count=beliefs.filter(pk__in=stated).count(),
-        conflicts=conflicts_out(conflicts[:RECEIPT_LENGTH]),
-        retired=facts_out(retired[:RECEIPT_LENGTH]),
+        conflicts=conflicts_out(conflicts[:RECEIPT_LENGTH], visible),
+        retired=facts_out(retired[:RECEIPT_LENGTH], visible.seen),
         retired_count=retired.count(),
         replaced=documents_out(list(replaced.defer("text").order_by("pk")[:RECEIPT_LENGTH])),
         unread=job.unread,

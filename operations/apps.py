@@ -1,9 +1,11 @@
 from typing import Any
 
 from django.apps import AppConfig, apps
+from django.conf import settings
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import post_migrate
+from django.utils.module_loading import import_string
 
 
 class OperationsConfig(AppConfig):
@@ -22,4 +24,5 @@ def _upgrade(plan: list[Any] | None = None, **_: object) -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
+    import_string(settings.CELERY_APPLICATION)  # An upgrade queues jobs.
     upgrade_all()

@@ -19,6 +19,8 @@ class Origin(TypedDict, total=False):
     speaker: str
     observed_at: date | str
     external_id: str
+    end_user: str
+    shared: bool
 
 
 class Document(Origin, total=False):
@@ -29,6 +31,7 @@ class RecallOptions(TypedDict, total=False):
     session_id: str | None
     end_user: str | None
     remember: bool
+    shared: bool
     only_context: bool
     token_budget: int
     top_k: int
@@ -81,8 +84,8 @@ class Revisor:
         form = (body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}")
         return load(Job, self._transport.send("POST", f"{self._root}/files", *form))
 
-    def job(self, job_id: int) -> Job:
-        return load(Job, self.call("GET", f"/jobs/{job_id}"))
+    def job(self, job_id: int, *, end_user: str | None = None) -> Job:
+        return load(Job, self.call("GET", f"/jobs/{job_id}", end_user=end_user))
 
     def cancel(self, job: Job | int) -> Job:
         """Stop a job that is queued, running or failed. What it had stored is withdrawn."""
@@ -105,16 +108,21 @@ class Revisor:
             raise ValueError("An `only_context` reply is not recorded, so it cannot be rated.")
         return load(Rating, self.call("PUT", f"/answers/{qa_id}/feedback", score=score, text=text, reason=reason))
 
-    def facts(self, state: State | None = "alive") -> Iterator[Fact]:
-        """Oldest first. With None, in every state."""
-        return self._all(Fact, "/facts", state=state)
+    def facts(self, state: State | None = "alive", *, end_user: str | None = None) -> Iterator[Fact]:
+        """Oldest first. With None, in every state. With an end user, in their view."""
+        return self._all(Fact, "/facts", state=state, end_user=end_user)
 
-    def conflicts(self, status: ConflictStatus | None = "open") -> list[Conflict]:
+    def conflicts(self, status: ConflictStatus | None = "open", *, end_user: str | None = None) -> list[Conflict]:
         # A list, because deciding them while paging would shift the pages.
-        return list(self._all(Conflict, "/conflicts", status=status))
+        return list(self._all(Conflict, "/conflicts", status=status, end_user=end_user))
 
-    def why(self, belief_id: int) -> Belief:
-        return load(Belief, self.call("GET", f"/beliefs/{belief_id}"))
+    def why(self, belief_id: int, *, end_user: str | None = None) -> Belief:
+        return load(Belief, self.call("GET", f"/beliefs/{belief_id}", end_user=end_user))
+
+    def share(self, end_user: str, fact_ids: Iterable[int] | None = None) -> int:
+        """Let everybody see these private facts, or all of that end user's. Returns the revision's number."""
+        chosen = None if fact_ids is None else list(fact_ids)
+        return int(self.call("POST", "/share", end_user=end_user, fact_ids=chosen)["revision"])
 
     def decide(
         self,

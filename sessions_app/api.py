@@ -18,6 +18,7 @@ from memory.shapes import shape
 from sessions_app.guidance import entries
 from sessions_app.guidance.serving import Brief
 from sessions_app.models import Answer, Guidance, Session
+from sessions_app.privacy import visible_for, visible_in
 from sessions_app.second_thoughts import Choice, clarify, undo_statement
 from sessions_app.sessions import delete_session
 from sessions_app.shapes import AnswerOut, GuidanceOut, RecallOut, SessionOut, SessionSummary
@@ -42,6 +43,7 @@ class RecallIn(Body):
     as_of: Annotated[int, Field(ge=0, le=10**15)] | Moment | None = Field(None, description="A revision or a moment.")
     guidance_mode: GuidanceMode = Field("sequential", description="Whether new guidance shapes this turn or the next.")
     remember: bool = Field(False, description="Also remember what the query states as fact.")
+    shared: bool = Field(False, description="With `remember` and `end_user`: everybody may see what it states.")
 
 
 class SessionIn(Body):
@@ -83,7 +85,7 @@ def list_sessions(request: HttpRequest, name: str, paging: Query[Paging], end_us
 @router.get(SESSION, response=SessionOut)
 def get_session(request: HttpRequest, name: str, session_id: Text, end_user: Text = "") -> SessionOut:
     session = _own_session(request, name, session_id, end_user)
-    guidance = Brief(session.dataset, list(entries.of_session(session))).shown()
+    guidance = Brief(visible_in(session), list(entries.of_session(session))).shown()
     return SessionOut(**dict(_summary(session)), answers=answers_out(session.answers.all()), guidance=guidance)
 
 
@@ -117,7 +119,7 @@ def list_permanent_guidance(request: HttpRequest, name: str, paging: Query[Pagin
     """What the caller's new sessions start with."""
     dataset = dataset_for(request, name, Role.READER)
     permanent = entries.in_force(dataset, caller(request), end_user, None)
-    return paging.of(permanent, lambda page: Brief(dataset, page).shown())
+    return paging.of(permanent, lambda page: Brief(visible_for(dataset, caller(request), end_user), page).shown())
 
 
 @router.patch(ENTRY, response=GuidanceOut)
@@ -125,7 +127,7 @@ def edit_guidance(request: HttpRequest, name: str, guidance_id: int, body: Guida
     """The reply is a new entry, which supersedes this one."""
     entry = _own_entry(request, name, guidance_id, end_user)
     edited = entries.edit(entry, (body.content or entry.content).strip(), body.section or entry.section)
-    return Brief(entry.dataset, [edited]).shown()[0]
+    return Brief(visible_in(entry), [edited]).shown()[0]
 
 
 @router.delete(ENTRY, response={204: None})

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from django.db.models import Q
+
 from language.llm.endpoint import Task
 from memory.engine import is_local
-from memory.models import Claim
 from memory.recalling.recall import recall
 from memory.recalling.reply import Reply, Status
 from memory.recalling.view import View
@@ -40,7 +41,7 @@ class Asker:
         asked, replies, formats = [], [], []
         for each in questions:
             question, wanted = split_request(each)
-            question, reply = self._recall(standing_alone(self.view.dataset, question, thread))
+            question, reply = self._recall(standing_alone(self.view.visible, question, thread))
             asked.append(question)
             replies.append(reply)
             formats += wanted
@@ -51,20 +52,24 @@ class Asker:
 
     def thread_in(self, text: str, otherwise: Thread) -> Thread:
         """What was named earlier in the same message is nearer than the last turn."""
-        names = names_in(text, known_names(self.view.dataset, text))
-        return replace(otherwise, topic=full_name(self.view.dataset, names[0]), found="") if names else otherwise
+        names = names_in(text, known_names(self.view.visible, text))
+        return replace(otherwise, topic=full_name(self.view.visible, names[0]), found="") if names else otherwise
 
     def _recall(self, question: str) -> tuple[str, Reply]:
-        personal = Claim.objects.filter(document__dataset=self.view.dataset, about_speaker=True)
+        personal = self.view.visible.claims.filter(about_speaker=True)
+        # Another key's end user may have the same name.
+        is_own = Q(document__speaker=self.speaker) & (
+            Q(document__sent_for=None) | Q(document__sent_for__in=self.view.visible.owners)
+        )
         own = about_speaker(question, self.speaker)
         if own == question or not personal.exists():
             return question, self._reply(question)
-        reply = self._reply(own) if personal.filter(document__speaker=self.speaker).exists() else None
+        reply = self._reply(own) if personal.filter(is_own).exists() else None
         if reply and (reply.status != "unknown" or not is_local(Task.ANSWER)):  # A language model needs no second try.
             return own, reply
         # "Where can I park?" is not about the speaker. But what others said of themselves never answers it.
         plain = self._reply(question)
-        of_others = personal.filter(fact__in=[fact.id for fact in plain.used]).exclude(document__speaker=self.speaker)
+        of_others = personal.filter(fact__in=[fact.id for fact in plain.used]).exclude(is_own)
         is_misread = not self.only_context and of_others.exists()
         return question, replace(
             plain, status="unknown", value=None, points=[], conflicts=[], history=[]

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from language.extracting.names import DESIGNATORS, GENERIC_WORDS, name_key
 from language.words import STOP_WORDS
-from memory.models import Dataset
+from memory.access.visibility import Visible
 
 WORDS_LOOKED_UP = 300
 SENTENCE_ENDS = (".", "!", "?", "\n")
@@ -15,19 +15,19 @@ _WORD = re.compile(r"[^\W_](?:[\w&-]|['’](?!s\b))*")
 _FIRST_PERSON = re.compile(r"I(?:['’]\w+)?")
 
 
-def known_names(dataset: Dataset, text: str) -> frozenset[str]:
+def known_names(visible: Visible, text: str) -> frozenset[str]:
     """The words of the text, in lower case, that are part of an entity's name."""
     words = {word.casefold() for word in _WORD.findall(text)[:WORDS_LOOKED_UP]} - GENERIC_WORDS - STOP_WORDS
     if not (keys := {name_key(word) for word in words}):
         return frozenset()
-    names = dataset.entities.filter(Q(first_word__in=keys) | Q(last_word__in=keys)).values_list("name", flat=True)
+    names = visible.entities.filter(Q(first_word__in=keys) | Q(last_word__in=keys)).values_list("name", flat=True)
     return frozenset(words & {word.casefold() for name in names for word in _WORD.findall(name) if not word.islower()})
 
 
-def full_name(dataset: Dataset, name: str) -> str:
+def full_name(visible: Visible, name: str) -> str:
     """Memory may know "otter" as "Project Otter"."""
     keys = [f"{designator} {name_key(name)}" for designator in DESIGNATORS]
-    found = dataset.entities.filter(key__in=keys).values_list("name", flat=True)[:2]
+    found = visible.entities.filter(key__in=keys).values_list("name", flat=True)[:2]
     return found[0] if len(found) == 1 else name
 
 

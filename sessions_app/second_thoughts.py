@@ -49,11 +49,11 @@ def _document(answer: Answer) -> Document:
 
 
 def _may_decide(answer: Answer, conflict: ConflictOut, new: int) -> bool:
-    session = answer.session
-    if has_role(session.dataset, session.user, Role.ANALYST):
+    session, document = answer.session, _document(answer)
+    if document.end_user_id:  # Their conflict is private, so the decision changes their own view alone.
+        return True
+    if not session.end_user and has_role(session.dataset, session.user, Role.ANALYST):
         return True
     against = Claim.objects.standing().filter(fact__in=[side.id for side in conflict.facts if side.id != new])
-    own = against.filter(document__speaker=_document(answer).speaker)
-    if session.end_user:  # Anybody can claim a name, so the earlier words must have come through the same caller.
-        own = own.filter(document__job__actor=session.user.username)
+    own = against.filter(document__speaker=document.speaker, document__sent_for=document.sent_for_id)
     return own.count() == against.count()

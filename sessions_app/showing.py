@@ -1,23 +1,37 @@
 """Recorded answers, with what has become of them since. They are loaded together, not one by one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
-from memory.models import Belief, Conflict, Edge, State
+from memory.access.visibility import Visible
+from memory.models import Belief, Conflict, Edge, Entity, State
+from memory.models.end_users import shared_or_of
 from memory.shapes import ConflictOut, conflicts_out
 from sessions_app.models import Answer
+from sessions_app.privacy import WITHHELD, visible_in, withheld
 from sessions_app.shapes import AnswerOut, Move, Outdated, RatingOut, Replacement
 
 REPLACING = (Edge.Kind.REFUTES, Edge.Kind.SUPERSEDES)
 
 
 def answers_out(rows: QuerySet[Answer]) -> list[AnswerOut]:
-    beliefs = Prefetch("beliefs", Belief.objects.defer("vector").order_by("pk"))
-    rows = rows.select_related("session", "document").defer("document__text")
-    answers = list(rows.prefetch_related(beliefs, "rating"))
-    prefetch_related_objects([answer for answer in answers if hasattr(answer, "rating")], "entities")
-    outdated = _outdated([belief for answer in answers for belief in answer.beliefs.all()])
+    """They are all of one session."""
+    rows = rows.select_related("session__dataset", "session__user", "document").defer("document__text")
+    if not (answers := list(rows.prefetch_related("rating"))):
+        return []
+    visible = visible_in(answers[0].session)
+    # An answer goes on naming what it used, even once that has been withdrawn.
+    used = Belief.objects.filter(shared_or_of(*visible.owners)).defer("vector").order_by("pk")
+    prefetch_related_objects(answers, Prefetch("beliefs", used))
+    rated = [answer for answer in answers if hasattr(answer, "rating")]
+    prefetch_related_objects(rated, Prefetch("entities", Entity.objects.filter(shared_or_of(*visible.owners))))
+    outdated = _outdated([belief for answer in answers for belief in answer.beliefs.all()], visible)
+    hidden = withheld(answers)
+    for answer in (each for each in answers if each.pk in hidden):
+        emptied: dict[str, Any] = {name: [] for name, value in answer.details.items() if isinstance(value, list)}
+        answer.text, answer.value, answer.details = WITHHELD, "", answer.details | emptied | {"remembered": None}
     clarifications = clarifications_of(answers)
     return [
         AnswerOut(
@@ -67,7 +81,8 @@ def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[ConflictOut]]
         claim__document__withdrawn=False,
     )
     raised = set(clashes.values_list("claim__document", "conflict"))
-    conflicts = conflicts_out(Conflict.objects.filter(pk__in=[pk for _, pk in raised]).order_by("pk")) if raised else []
+    visible = visible_in(answers[0].session)
+    conflicts = conflicts_out(visible.conflicts.filter(pk__in=[pk for _, pk in raised]).order_by("pk"), visible)
     return {
         answer.pk: [
             each for each in conflicts if (answer.document_id, each.id) in raised and each.id not in answer.clarified
@@ -76,17 +91,18 @@ def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[ConflictOut]]
     }
 
 
-def _outdated(beliefs: Sequence[Belief]) -> dict[int, Outdated]:
+def _outdated(beliefs: Sequence[Belief], visible: Visible) -> dict[int, Outdated]:
     """Those that are retired. A replacement may have been replaced in its turn, so each is followed to an alive one."""
-    rows = {belief.pk: belief for belief in beliefs}
+    rows = {belief.pk: belief for belief in (*beliefs, *visible.seen(beliefs))}
     retired = frontier = [belief for belief in rows.values() if belief.state != State.ALIVE]
     following: dict[int, int | None] = {}
     while frontier:
         # What discredits a document takes its facts away, and puts nothing in their place.
-        edges = Edge.objects.filter(target__in=frontier, kind__in=REPLACING, status=Edge.Status.ACTIVE, document=None)
+        edges = visible.edges.filter(target__in=frontier, kind__in=REPLACING, status=Edge.Status.ACTIVE, document=None)
         chosen = dict(edges.exclude(source=None).order_by("pk").values_list("target", "source"))
         following |= {belief.pk: belief.successor_id or chosen.get(belief.pk) for belief in frontier}
-        found = Belief.objects.defer("vector").in_bulk({pk for pk in following.values() if pk and pk not in rows})
+        unmet = {pk for pk in following.values() if pk and pk not in rows}
+        found = {each.pk: each for each in visible.seen(Belief.objects.filter(pk__in=unmet).defer("vector"))}
         rows |= found
         frontier = [belief for belief in found.values() if belief.state != State.ALIVE]
 
@@ -95,7 +111,7 @@ def _outdated(beliefs: Sequence[Belief]) -> dict[int, Outdated]:
         while pk in following and pk not in seen:
             seen.add(pk)
             pk = following[pk]
-        return Replacement(id=pk, text=rows[pk].text) if pk and pk not in seen else None
+        return Replacement(id=pk, text=rows[pk].text) if pk in rows and pk not in seen else None
 
     return {
         belief.pk: Outdated(id=belief.pk, text=belief.text, state=belief.state, replaced_by=replacement(belief.pk))

@@ -1,20 +1,23 @@
 """Remembering what a member states in the chat, in words that stand without the conversation."""
 
 import re
+from dataclasses import replace
 
 from language.engine.protocols import Statement
 from language.extracting.names import CONNECTORS, name_key
 from language.extracting.values import Kind, values_in
 from language.llm.endpoint import Task
 from language.words import terms
+from memory.access.visibility import Visible
 from memory.actions.remember import NewDocument, remember
 from memory.engine import engine, is_local
 from memory.jobs.run import wait_for
-from memory.models import Dataset, Document, Job
+from memory.models import Document, Job
 from memory.recalling.disagreement import same_value
 from sessions_app.guidance.subjects import TIMES
 from sessions_app.models import Session
 from sessions_app.names import known_names, names_in
+from sessions_app.privacy import visible_in
 from sessions_app.thread import Thread
 
 CHAT_SOURCE = "chat"
@@ -47,21 +50,21 @@ def document_for(session: Session, statement: str, thread: Thread) -> NewDocumen
     found = engine().extractor.extract(statement, speaker=speaker) if is_local(Task.EXTRACT) else [Statement(statement)]
     if not found:
         return None
-    topic = _topic(session.dataset, statement, found[0].subject, thread)
+    topic = _topic(visible_in(session), statement, found[0].subject, thread)
     return NewDocument(statement, source=CHAT_SOURCE, speaker=speaker, topic=topic[:TOPIC_LENGTH])
 
 
-def remember_now(session: Session, document: NewDocument) -> tuple[Job, Document | None]:
+def remember_now(session: Session, document: NewDocument, *, shared: bool) -> tuple[Job, Document | None]:
     """The ended job, and the document if it is a new one."""
-    job = remember(session.dataset, [document], session.user)
+    job = remember(session.dataset, [replace(document, end_user=session.end_user, shared=shared)], session.user)
     return wait_for(job), job.documents.defer("text").first()
 
 
-def _topic(dataset: Dataset, statement: str, subject: str, thread: Thread) -> str:
+def _topic(visible: Visible, statement: str, subject: str, thread: Thread) -> str:
     """The last turn's topic, if the statement cannot do without it."""
     if not thread.answer or _FIRST_PERSON.search(statement):
         return ""
-    names = names_in(statement, known_names(dataset, statement))
+    names = names_in(statement, known_names(visible, statement))
     if pronoun := _LEANS.search(statement):
         if names and statement.index(names[0]) < pronoun.start() and pronoun[0].lower() != "it":
             return ""  # "Ana sold her car."

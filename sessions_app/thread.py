@@ -9,9 +9,11 @@ from django.db.models import Q
 from language.extracting.values import values_in
 from language.extracting.wordlist import any_of, wordlist
 from language.words import terms
-from memory.models import Dataset, Mention
+from memory.access.visibility import Visible
+from memory.models import Mention
 from sessions_app.models import Answer, Session
 from sessions_app.names import full_name, known_names, names_in
+from sessions_app.privacy import visible_in, withheld
 
 PERSONS = wordlist("he she him her his")
 POSSESSIVES = wordlist("its their his")
@@ -54,21 +56,23 @@ def thread_of(session: Session | None) -> Thread:
 
 
 def thread_at(answer: Answer) -> Thread:
-    dataset = answer.session.dataset
-    named = names_in(answer.question, known_names(dataset, answer.question))
+    if withheld([answer]):
+        return Thread()
+    visible = visible_in(answer.session)
+    named = names_in(answer.question, known_names(visible, answer.question))
     behind = Q(belief__answers=answer) if answer.question else Q(belief__claims__document=answer.document_id)
     subjects = set(Mention.objects.filter(behind, is_subject=True).values_list("entity__name", flat=True))
     # An answer about several things gives "it" nothing to stand for.
-    topic = full_name(dataset, named[0]) if named else subjects.pop() if len(subjects) == 1 else ""
+    topic = full_name(visible, named[0]) if named else subjects.pop() if len(subjects) == 1 else ""
     is_name = bool(answer.value) and "," not in answer.value and answer.value.removeprefix("the ")[0].isupper()
     return Thread(answer, answer.question, topic, answer.value if is_name else "")
 
 
-def standing_alone(dataset: Dataset, question: str, thread: Thread) -> str:
+def standing_alone(visible: Visible, question: str, thread: Thread) -> str:
     if not (thread.question or thread.topic):
         return question
-    known = known_names(dataset, f"{question} {thread.question}")
-    if (about := _WHAT_ABOUT.match(question)) and (asked := _asked_again(dataset, about["thing"], thread, known)):
+    known = known_names(visible, f"{question} {thread.question}")
+    if (about := _WHAT_ABOUT.match(question)) and (asked := _asked_again(visible, about["thing"], thread, known)):
         return asked
     bare = re.sub(rf"^{_OPENER}", "", question, flags=re.IGNORECASE) or question
     bare = bare[0].upper() + bare[1:]
@@ -92,7 +96,7 @@ def about_speaker(question: str, speaker: str) -> str:
     return _OWN.sub(named, question)
 
 
-def _asked_again(dataset: Dataset, thing: str, thread: Thread, known: Collection[str]) -> str:
+def _asked_again(visible: Visible, thing: str, thread: Thread, known: Collection[str]) -> str:
     """ "What about X?" is the last question with X in the place of its like, or else asks for X of the topic."""
     if len(thing.split()) > 5:
         return ""
@@ -100,7 +104,7 @@ def _asked_again(dataset: Dataset, thing: str, thread: Thread, known: Collection
     if new and (old := names_in(thread.question, known)):
         # Of two names, the one that shares a word with the new: "Project Otter" takes the place of "Project Lynx".
         like = max(reversed(old), key=lambda name: len(set(terms(name)) & set(terms(new[0]))))
-        return thread.question.replace(like, full_name(dataset, new[0]))
+        return thread.question.replace(like, full_name(visible, new[0]))
     if new:
         return f"Tell me about {thing}."
     if (values := values_in(thing)) and thread.question:

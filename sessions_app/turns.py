@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 
 from language.llm.endpoint import Task
 from language.llm.usage import metered
+from memory.access.end_users import speak_for
 from memory.access.roles import has_role
 from memory.actions.draft import locked
 from memory.auditing.past import When
@@ -27,6 +28,7 @@ from sessions_app.guidance.amendments import in_full, with_amendments
 from sessions_app.guidance.entries import in_force, learn, of_session
 from sessions_app.guidance.serving import GUIDANCE_TOKENS, Brief, serve
 from sessions_app.models import Answer, Guidance, Session
+from sessions_app.privacy import visible_for, visible_in
 from sessions_app.reading.message import Message, questions_in, read_message
 from sessions_app.reading.protocol import Act, Part
 from sessions_app.sessions import open_session
@@ -53,6 +55,7 @@ class Turn:
     as_of: When | None = None
     guidance_mode: GuidanceMode = "sequential"
     remember: bool = False
+    shared: bool = False
     on_draft: Callable[[str], None] | None = None
 
 
@@ -72,7 +75,7 @@ class _Kept:
 def take_turn(dataset: Dataset, user: User, turn: Turn) -> RecallOut:
     if turn.token_budget is not None and not turn.only_context:
         raise RefusalError("token_budget", "A token budget needs `only_context`.")
-    view = View(dataset) if turn.as_of is None else view_at(dataset, turn.as_of)
+    view = _view(dataset, user, turn)
     if turn.only_context:
         return _read_context(view, user, turn)
     message = read_message(turn.query)
@@ -87,7 +90,15 @@ def correct(answer: Answer, correction: str) -> RecallOut:
     message, thread = Message(text, (Part(text, Act.FACT, 1),)), thread_at(answer)
     if document_for(answer.session, text, thread) is None:
         raise RefusalError("text", "The comment states no fact. Say what is true, in a full sentence.")
-    return _converse(View(answer.session.dataset), answer.session, Turn(text, remember=True), message, thread)
+    session, turn = answer.session, Turn(text, end_user=answer.session.end_user, remember=True)
+    return _converse(_view(session.dataset, session.user, turn), session, turn, message, thread)
+
+
+def _view(dataset: Dataset, user: User, turn: Turn) -> View:
+    if turn.end_user and turn.remember and not turn.only_context and has_role(dataset, user, Role.MEMBER):
+        speak_for(dataset, user, turn.end_user)  # So that the view holds what this very turn states.
+    visible = visible_for(dataset, user, turn.end_user)
+    return View(visible) if turn.as_of is None else view_at(visible, turn.as_of)
 
 
 def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
@@ -101,7 +112,7 @@ def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
     reply = asked.reply
     if turn.token_budget:
         reply = within_budget(reply, turn.token_budget - sum(tokens_in(entry.content) for entry in served))
-    details = _details(view, reply, Brief(view.dataset, served).unapplied())
+    details = _details(view, reply, Brief(view.visible, served).unapplied())
     unrecorded = {"qa_id": None, "session_id": turn.session_id, "query": turn.query, "value": None} | dict(details)
     return RecallOut(
         **unrecorded, question=asked.question, status=reply.status, answer=reply.text(), context=context_of(reply)
@@ -115,10 +126,10 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
     message = with_amendments(message, entries, last)
     _learn(session, message, kept)
     if turn.remember and message.statement:
-        _remember(session, message, thread, kept)
+        _remember(session, message, thread, kept, shared=turn.shared)
     standing = list(of_session(session)) if kept.learned else entries
     served = serve(standing if turn.guidance_mode == "sequential" else entries, turn.query)
-    brief = Brief(session.dataset, served, message.passing)
+    brief = Brief(view.visible, served, message.passing)
     instructions = (*(entry.content for entry in served), *message.passing)
     occasion = Occasion(instructions, (thread.question,) if thread.question else (), speaker_of(session), turn.on_draft)
     reshapes = bool(brief.passing if is_local(Task.ANSWER) else message.passing)
@@ -134,7 +145,7 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
     details.remembered, details.guidance_failed = kept.remembered, kept.failed
     before, after = [], []
     if kept.learned:
-        now = Brief(session.dataset, standing)
+        now = Brief(view.visible, standing)
         details.learned = [each for each in now.shown() if each.id in {entry.pk for entry in kept.learned}]
         before += [] if asked else [acknowledging.of_guidance(details.learned, kept.superseded), now.loops()]
     if kept.remembered:
@@ -160,12 +171,12 @@ def _learn(session: Session, message: Message, kept: _Kept) -> None:
         kept.failed = True
 
 
-def _remember(session: Session, message: Message, thread: Thread, kept: _Kept) -> None:
+def _remember(session: Session, message: Message, thread: Thread, kept: _Kept, *, shared: bool) -> None:
     if document := document_for(session, message.statement, thread):
         kept.refused = not has_role(session.dataset, session.user, Role.MEMBER)
         if not kept.refused:
-            job, kept.document = remember_now(session, document)
-            kept.remembered = job_out(job)
+            job, kept.document = remember_now(session, document, shared=shared)
+            kept.remembered = job_out(job, visible_in(session))
 
 
 def _ask(

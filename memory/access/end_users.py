@@ -18,7 +18,7 @@ def speak_for(dataset: Dataset, user: User, name: str) -> EndUser:
 
 def named_end_user(dataset: Dataset, user: User, name: str, key: str | None = None) -> EndUser | None:
     """An analyst may name any key's end user, and anybody else only their own. `key` is a key's name or prefix."""
-    found = dataset.end_users.filter(name=name).select_related("key__api_key")
+    found = dataset.end_users.filter(name=name.replace("\0", " ")).select_related("key__api_key")
     if not has_role(dataset, user, Role.ANALYST):
         found = found.filter(key=user)
     fitting = [each for each in found if not key or key in names_of(each.key)]

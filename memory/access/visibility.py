@@ -29,7 +29,7 @@ from memory.models.claims import ClaimQuerySet
 from memory.models.end_users import shared_or_of
 from memory.models.owners import private_things
 from memory.models.walks import where_in
-from memory.revising.changes import Fields
+from memory.revising.changes import Change
 from memory.revising.facts import IMPORTANCE
 
 Row = TypeVar("Row", bound=Model)
@@ -133,18 +133,18 @@ class Visible:
             _overlay(belief, differing[belief.pk])
         return kept
 
-    def changes(self, changes: Iterable[Fields]) -> list[Fields]:
+    def changes(self, changes: Iterable[Change]) -> list[Change]:
         """Those of a revision's that are not to another end user's rows."""
         changes = list(changes)
-        private = private_things(self.dataset, ((change["kind"], change["id"]) for change in changes))
-        return [each for each in changes if private.get((each["kind"], each["id"])) in (None, *self.owners)]
+        private = private_things(self.dataset, ((change.kind, change.id) for change in changes))
+        return [each for each in changes if private.get((each.kind, each.id)) in (None, *self.owners)]
 
     def _belief(self, path: str = "") -> Q:
         allowed, at = shared_or_of(*self.owners, path=path), f"{path}__" if path else ""
         if self.is_analyst:
             return allowed
         has_fallen = Q(**{f"{at}kind": Kind.FACT, f"{at}state": State.REFUTED})
-        return allowed & (~has_fallen | Exists(_NOT_WITHDRAWN.filter(fact=OuterRef(path or "pk"))))
+        return allowed & (~has_fallen | Q(Exists(_NOT_WITHDRAWN.filter(fact=OuterRef(path or "pk")))))
 
     def _admits(self, row: Model) -> bool:
         row = row.document if isinstance(row, Claim) else row

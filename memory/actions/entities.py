@@ -69,7 +69,7 @@ class _Register:
         if len(fuller) == 1:
             return self._with_alias(fuller[0], name)
         shorter = [entity for entity in similar if is_short_form(entity.key, key)]
-        spelling = {"name": name, "key": key, "first_word": words[0], "last_word": words[-1], "initials": acronym(name)}
+        spelling = spelling_of(name)
         if len(shorter) == 1 and not fuller and self._is_unclaimed(shorter[0], similar):
             entity, short_name = self._by_key.pop(shorter[0].key), shorter[0].name
             _change(entity, **spelling)
@@ -110,6 +110,12 @@ class _Register:
         if entity.end_user_id == self._end_user and name != entity.name and name not in entity.aliases:
             _change(entity, aliases=[*entity.aliases, name])
         return entity
+
+
+def spelling_of(name: str) -> dict[str, str]:
+    """The columns of an entity that follow from its name."""
+    words = (key := _key(name)).split() or [key]
+    return {"name": name, "key": key, "first_word": words[0], "last_word": words[-1], "initials": acronym(name)}
 
 
 def _key(name: str) -> str:

@@ -24,7 +24,7 @@ VIEWED = ("state", "disputed", "successor_id")
 AS_SHARED: Fields = {"state": "", "disputed": False, "successor_id": None}
 
 
-def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] = ()) -> None:
+def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] = (), every_view: bool = False) -> None:
     """Bring states in line, starting from the beliefs whose claims or edges changed."""
     seeds = set(beliefs)
     private = private_things(draft.dataset, (("belief", pk) for pk in seeds))
@@ -33,7 +33,7 @@ def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] =
         views[end_user].add(pk)
         seeds.remove(pk)
     changes, reached = _settle_shared(draft, seeds)
-    for end_user in sorted(views.keys() | _whose_views_change(draft, reached)):
+    for end_user in sorted(views.keys() | _whose_views_change(draft, reached, every_view=every_view)):
         changes += _settle_view(draft, end_user, views[end_user])
     returned = {each.id for each in changes if each.kind == "belief" and (each.after or {}).get("state") == State.ALIVE}
     resume_restored(draft)
@@ -62,14 +62,14 @@ def _settle_shared(draft: Draft, seeds: set[int]) -> tuple[list[Change], set[int
     return changes, reached | sides | _cascade(draft, _moved(changes) | derived)
 
 
-def _whose_views_change(draft: Draft, reached: set[int]) -> set[int]:
+def _whose_views_change(draft: Draft, reached: set[int], *, every_view: bool) -> set[int]:
     """One end user's words change no other's view. A shared change bears on all whose edges touch what it reached."""
     causes = [(each.kind, each.id) for each in draft.changes if each.kind in ("edge", "document", "claim")]
     if not draft.dataset.end_users.exists():
         return set()
     private = private_things(draft.dataset, causes)
     end_users = set(private.values())
-    if len(private) < len(causes) or not causes:
+    if every_view or len(private) < len(causes) or not causes:
         theirs = Edge.objects.exclude(end_user=None).values_list("end_user", flat=True)
         end_users.update(where_in(theirs, "source", reached), where_in(theirs, "target", reached))
         end_users.update(where_in(ViewState.objects.values_list("end_user", flat=True), "belief", reached))
@@ -85,11 +85,11 @@ def _settle_view(draft: Draft, end_user: int, seeds: set[int]) -> list[Change]:
     view: dict[int, Fields] = defaultdict(dict)
 
     def write_own(changes: list[Change]) -> list[Change]:
-        own = private_things(draft.dataset, ((each.kind, each.id) for each in changes))
+        private = private_things(draft.dataset, ((each.kind, each.id) for each in changes))
         for each in changes:
-            if each.kind == "belief" and (each.kind, each.id) not in own:
+            if each.kind == "belief" and (each.kind, each.id) not in private:
                 view[each.id] |= each.after or {}
-        return _write(draft, [each for each in changes if (each.kind, each.id) in own])
+        return _write(draft, [each for each in changes if private.get((each.kind, each.id)) == end_user])
 
     changes = write_own(revise_facts(graph))
     changes += write_own(conflict_changes(set(graph) - {NOBODY}, end_user, view)[0])

@@ -8,6 +8,7 @@ from django.db.models import Model, Q
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.merge import join, part
 from memory.actions.settle import settle
+from memory.actions.share import changes_hands, reverse_sharing
 from memory.actions.withdraw import facts_stated_in
 from memory.auditing import administration
 from memory.errors import NotFoundError, StateError
@@ -46,6 +47,9 @@ def undo(dataset: Dataset, number: int, actor: str, *, reason: str = "", preview
         changes = _ingestion(undone) if undone.cause == "remember" else [Change(**each) for each in undone.changes]
         _refuse_if_erased(undone, changes)
         touched: set[int] = set()
+        if any(map(changes_hands, changes)):
+            reverse_sharing(draft, changes)
+            changes = []
         for change in changes:
             is_merge = change.kind == "entity" and change.before is not None
             touched |= _reverse_merge(draft, undone, change, changes) if is_merge else _reverse(draft, undone, change)
@@ -63,6 +67,8 @@ def _undoable(dataset: Dataset, number: int) -> Revision:
         raise NotFoundError("revision", f"There is no revision {number} here.")
     if undone.cause == "erase":
         raise StateError("revision", "An erasure cannot be undone.")
+    if undone.cause == "make_private":
+        raise StateError("revision", "To make an end user's words shared again, share them.")
     if undone.cause in administration.CAUSES:
         raise StateError("revision", "Settings, members and keys have no undo. An admin can change them back.")
     if undone.undone_by:

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Query, Router
 
-from memory.api.common import DATASET, Text, dataset_for, holding_words, one
+from memory.api.common import DATASET, Naming, Text, holding_words, one, visible_for
 from memory.api.paging import Page, Paging
 from memory.auditing.why import Why, explain
 from memory.models import ERASED, Kind, Role, State
@@ -24,18 +24,21 @@ def list_beliefs(
     request: HttpRequest,
     name: str,
     paging: Query[Paging],
+    naming: Query[Naming],
     kind: Kind | None = None,
     state: State | None = None,
     q: Text = "",
 ) -> Any:
     """Newest first. `q` keeps the beliefs that hold each of its words."""
-    beliefs = dataset_for(request, name, Role.READER).beliefs.exclude(text=ERASED).defer("vector").order_by("-pk")
-    beliefs = beliefs.filter(**{field: value for field, value in (("kind", kind), ("state", state)) if value})
-    beliefs = holding_words(beliefs, q)
-    return paging.of(beliefs, facts_out)
+    visible = visible_for(request, name, Role.READER, naming)
+    beliefs = visible.beliefs.exclude(text=ERASED).defer("vector").order_by("-pk")
+    beliefs = holding_words(beliefs.filter(kind=kind) if kind else beliefs, q)
+    return paging.of(visible.in_state(beliefs, state) if state else beliefs, lambda page: facts_out(page, visible.seen))
 
 
 @router.get(f"{DATASET}/beliefs/{{belief_id}}", response=BeliefOut, summary="Get a belief, and why it stands")
-def get_belief(request: HttpRequest, name: str, belief_id: int) -> BeliefOut:
-    belief = one(dataset_for(request, name, Role.READER).beliefs.all(), belief_id)
-    return BeliefOut(**dict(facts_out([belief])[0]), investigation_id=belief.investigation_id, why=explain(belief))
+def get_belief(request: HttpRequest, name: str, belief_id: int, naming: Query[Naming]) -> BeliefOut:
+    visible = visible_for(request, name, Role.READER, naming)
+    belief = one(visible.beliefs, belief_id)
+    (shown,) = facts_out([belief], visible.seen)
+    return BeliefOut(**dict(shown), investigation_id=belief.investigation_id, why=explain(belief, visible))

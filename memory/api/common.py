@@ -9,7 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Schema
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
+from memory.access.end_users import named_end_user
 from memory.access.roles import open_dataset
+from memory.access.visibility import Caller, Visible, visible_to
 from memory.errors import NotFoundError, RefusalError
 from memory.models import Belief, Dataset, Role
 
@@ -24,6 +26,11 @@ def caller(request: HttpRequest) -> User:
 
 def dataset_for(request: HttpRequest, name: str, needed: Role) -> Dataset:
     return open_dataset(caller(request), name, needed)
+
+
+def visible_for(request: HttpRequest, name: str, needed: Role, naming: "Naming | None" = None) -> Visible:
+    dataset, user = dataset_for(request, name, needed), caller(request)
+    return visible_to(naming.caller(dataset, user) if naming else Caller(dataset, user))
 
 
 def one(rows: QuerySet[Row], pk: int) -> Row:
@@ -62,13 +69,24 @@ Moment = Annotated[datetime, BeforeValidator(_moment)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
+class Naming(Schema):
+    """The end user in whose view a call reads. With none, it reads only what is shared."""
+
+    end_user: EndUserName | None = Field(None, description="Your own or, for an analyst, any key's.")
+    key: Text | None = Field(None, max_length=200, description="Its name or prefix, where two keys share that name.")
+
+    def caller(self, dataset: Dataset, user: User) -> Caller:
+        named = named_end_user(dataset, user, self.end_user, self.key) if self.end_user else None
+        return Caller(dataset, user, [named] if named else [])
+
+
 class Body(Schema):
     """A misspelt field is refused: ignoring it would silently lose a date or a speaker."""
 
     model_config = ConfigDict(extra="forbid")
 
 
-Given = TypeVar("Given", bound=Body)
+Given = TypeVar("Given", bound=Schema)
 
 
 def validated(body: type[Given], fields: dict[str, Any]) -> Given:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -8,14 +9,28 @@ from ninja import Field, Query, Router, Schema, Status
 
 from language.limits import check_text
 from memory import limits
+from memory.access.visibility import Caller, visible_to
 from memory.actions.cancel import cancel_job
 from memory.actions.remember import NewDocument, remember
-from memory.api.common import DATASET, Body, EndUserName, FilledText, Moment, Text, caller, dataset_for, one
+from memory.api.common import (
+    DATASET,
+    Body,
+    EndUserName,
+    FilledText,
+    Moment,
+    Naming,
+    Text,
+    caller,
+    dataset_for,
+    one,
+    visible_for,
+)
 from memory.api.paging import Page, Paging
 from memory.auditing.why import BeliefSummary
 from memory.errors import RefusalError
 from memory.jobs.run import retry, wait_for
-from memory.models import Claim, Document, Job, Passage, Role
+from memory.models import Claim, Document, EndUser, Job, Passage, Role
+from memory.models.walks import where_in
 from memory.shapes import DocumentOut, JobOut, documents_out, job_out, shape
 
 router = Router(tags=["documents"])
@@ -78,35 +93,44 @@ def remember_documents(request: HttpRequest, name: str, body: RememberIn) -> Any
     if body.documents is None and body.text is None:
         raise RefusalError("text", "Send `text`, or a list of `documents`.")
     documents = [new_document(each) for each in body.documents] if body.documents else [new_document(body)]
-    return job_reply(remember(dataset, documents, caller(request)), wait=body.wait)
+    job = remember(dataset, documents, caller(request))
+    named = where_in(dataset.end_users.filter(key=job.sender), "name", {each.end_user for each in documents} - {""})
+    return job_reply(job, wait=body.wait, end_users=named)
 
 
 @router.get(f"{DATASET}/jobs", response=Page[JobOut])
-def list_jobs(request: HttpRequest, name: str, paging: Query[Paging], state: Job.State | None = None) -> Any:
+def list_jobs(
+    request: HttpRequest, name: str, paging: Query[Paging], naming: Query[Naming], state: Job.State | None = None
+) -> Any:
     """Newest first, without receipts."""
-    jobs = dataset_for(request, name, Role.READER).jobs.order_by("-pk")
+    visible = visible_for(request, name, Role.READER, naming)
+    jobs = visible.jobs.order_by("-pk")
     jobs = jobs.filter(state=state) if state else jobs
-    return paging.of(jobs, lambda page: [job_out(job, with_receipt=False) for job in page])
+    return paging.of(jobs, lambda page: [job_out(job, visible, with_receipt=False) for job in page])
 
 
 @router.get(f"{DATASET}/jobs/{{job_id}}", response=JobOut)
-def get_job(request: HttpRequest, name: str, job_id: int) -> JobOut:
-    return job_out(one(dataset_for(request, name, Role.READER).jobs.all(), job_id))
+def get_job(request: HttpRequest, name: str, job_id: int, naming: Query[Naming]) -> JobOut:
+    """The receipt holds an end user's private words only if the call names them."""
+    visible = visible_for(request, name, Role.READER, naming)
+    return job_out(one(visible.jobs, job_id), visible)
 
 
 @router.delete(f"{DATASET}/jobs/{{job_id}}", response=JobOut)
-def cancel_a_job(request: HttpRequest, name: str, job_id: int) -> JobOut:
+def cancel_a_job(request: HttpRequest, name: str, job_id: int, naming: Query[Naming]) -> JobOut:
     """For its sender or an analyst, while it is queued, running or failed. What it had stored is withdrawn."""
-    job = one(dataset_for(request, name, Role.MEMBER).jobs.all(), job_id)
+    visible = visible_for(request, name, Role.MEMBER, naming)
+    job = one(visible.jobs, job_id)
     cancel_job(job, caller(request))
-    return job_out(job)
+    return job_out(job, visible)
 
 
 @router.post(f"{DATASET}/jobs/{{job_id}}/retry", response={202: JobOut})
-def retry_job(request: HttpRequest, name: str, job_id: int) -> Any:
-    job = one(dataset_for(request, name, Role.MEMBER).jobs.all(), job_id)
+def retry_job(request: HttpRequest, name: str, job_id: int, naming: Query[Naming]) -> Any:
+    visible = visible_for(request, name, Role.MEMBER, naming)
+    job = one(visible.jobs, job_id)
     retry(job)
-    return Status(202, job_out(job))
+    return Status(202, job_out(job, visible))
 
 
 @router.get(f"{DATASET}/documents", response=Page[ListedDocument])
@@ -114,11 +138,15 @@ def list_documents(
     request: HttpRequest,
     name: str,
     paging: Query[Paging],
+    naming: Query[Naming],
+    own: bool = False,
     q: Text = "",
     state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"] | None = None,
 ) -> Any:
-    """Newest first. `q` keeps those whose source, speaker or text holds it."""
-    documents = dataset_for(request, name, Role.READER).documents.defer("text").order_by("-pk")
+    """Newest first. `q` keeps those whose source, speaker or text holds it, and `own` those that the end user said."""
+    visible = visible_for(request, name, Role.READER, naming)
+    documents = visible.documents.defer("text").order_by("-pk")
+    documents = documents.filter(sent_for__in=visible.owners) if own else documents
     if state:
         # A document may have several fates, and is shown with the first of them.
         fates = ["erased", "withdrawn", "replaced", "discredited", "standing"]
@@ -129,17 +157,20 @@ def list_documents(
 
 
 @router.get(f"{DATASET}/documents/{{document_id}}", response=DocumentWithText)
-def get_document(request: HttpRequest, name: str, document_id: int) -> DocumentWithText:
-    document = one(dataset_for(request, name, Role.READER).documents.all(), document_id)
-    versions = document.versions().filter(replaced=False)
+def get_document(request: HttpRequest, name: str, document_id: int, naming: Query[Naming]) -> DocumentWithText:
+    visible = visible_for(request, name, Role.READER, naming)
+    document = one(visible.documents, document_id)
+    versions = document.versions().filter(replaced=False, pk__in=visible.documents)
     latest = versions.values_list("pk", flat=True).last() if document.replaced else None
     return DocumentWithText(**dict(documents_out([document])[0]), text=document.text, latest_version_id=latest)
 
 
 @router.get(f"{DATASET}/documents/{{document_id}}/passages", response=Page[StatedPassage])
-def list_passages(request: HttpRequest, name: str, document_id: int, paging: Query[Paging]) -> Any:
+def list_passages(
+    request: HttpRequest, name: str, document_id: int, paging: Query[Paging], naming: Query[Naming]
+) -> Any:
     """In the order of the text. `start` and `end` count its code points."""
-    document = one(dataset_for(request, name, Role.READER).documents.defer("text"), document_id)
+    document = one(visible_for(request, name, Role.READER, naming).documents.defer("text"), document_id)
     claims = Claim.objects.select_related("fact").defer("fact__vector").order_by("position")
     passages = document.passages.filter(document__erased=False).prefetch_related(Prefetch("claims", claims))
     return paging.of(passages.order_by("start", "pk"), lambda page: [*map(_stated, page)])
@@ -174,8 +205,10 @@ def _stated(passage: Passage) -> StatedPassage:
     return shape(StatedPassage, passage, facts=facts, fact_ids=[fact.id for fact in facts], pending=None in stated)
 
 
-def job_reply(job: Job, *, wait: bool) -> Any:
+def job_reply(job: Job, *, wait: bool, end_users: Sequence[EndUser] = ()) -> Any:
+    """`end_users` are those whom the call named."""
+    visible = visible_to(Caller(job.dataset, job.sender, end_users))
     if not wait:
-        return Status(202, job_out(job))
+        return Status(202, job_out(job, visible))
     job = wait_for(job)
-    return Status(STATUS_AFTER_WAITING.get(job.state, 503), job_out(job))
+    return Status(STATUS_AFTER_WAITING.get(job.state, 503), job_out(job, visible))

@@ -6,23 +6,18 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from memory.access.roles import has_role
-from memory.api.common import DATASET, Text, caller, dataset_for, holding_words, one
+from memory.access.visibility import Visible
+from memory.api.common import DATASET, Naming, Text, holding_words, one, visible_for
 from memory.api.facts import EntityOut
 from memory.api.paging import Page, Paging
 from memory.auditing.timeline import Timeline, changed_points, timelines_out
-from memory.models import Belief, Conflict, Dataset, Edge, Entity, Kind, Mention, Role, State
+from memory.models import Belief, Conflict, Edge, Entity, Kind, Mention, Role, State
 from memory.shapes import ConflictOut, FactOut, conflicts_out, facts_out, shape
 
 router = Router(tags=["entities"])
 
 MOST_RELATED = 30
 ORDERS = {"first": ["pk"], "name": ["key"], "facts": ["-facts", "key"], "disputed": ["-disputed", "-facts", "key"]}
-ALIVE = Q(mentions__belief__kind=Kind.FACT, mentions__belief__state=State.ALIVE)
-COUNTS = {
-    "facts": Count("mentions", filter=ALIVE),
-    "disputed": Count("mentions", filter=ALIVE & Q(mentions__belief__disputed=True)),
-}
 
 
 class CountedEntity(EntityOut):
@@ -45,61 +40,80 @@ def list_entities(
     request: HttpRequest,
     name: str,
     paging: Query[Paging],
+    naming: Query[Naming],
     q: Text = "",
     order: Literal["first", "name", "facts", "disputed"] = "first",
 ) -> Any:
     """`q` keeps those whose name, or one of whose aliases, holds it."""
-    entities = dataset_for(request, name, Role.READER).entities.filter(merged_into=None)
+    visible = visible_for(request, name, Role.READER, naming)
+    entities = visible.entities.filter(merged_into=None)
     if q := q[:200].strip():
         # Aliases are JSON, in which a database would look for the escapes and not for the letters.
         known_as = entities.exclude(aliases=[]).values_list("pk", "aliases")
         aliased = [pk for pk, aliases in known_as if any(q.casefold() in alias.casefold() for alias in aliases)]
         entities = entities.filter(Q(name__icontains=q) | Q(pk__in=aliased[:1000]))
-    return paging.of(entities.annotate(**COUNTS).order_by(*ORDERS[order]), list)
+    return paging.of(_counted(entities, visible).order_by(*ORDERS[order]), list)
 
 
 @router.get(f"{DATASET}/entities/{{entity_id}}", response=EntityWithRelated)
-def get_entity(request: HttpRequest, name: str, entity_id: int) -> EntityWithRelated:
+def get_entity(request: HttpRequest, name: str, entity_id: int, naming: Query[Naming]) -> EntityWithRelated:
     """For an entity that has been merged, here and below, the one that it was merged into."""
-    dataset = dataset_for(request, name, Role.READER)
-    entity = dataset.entities.annotate(**COUNTS).get(pk=_entity(dataset, entity_id).pk)
-    beside = Mention.objects.filter(belief__in=_alive_facts(entity)).exclude(entity=entity)
+    visible = visible_for(request, name, Role.READER, naming)
+    entity = _counted(visible.entities, visible).get(pk=_entity(visible, entity_id).pk)
+    beside = Mention.objects.filter(belief__in=_alive_facts(visible, entity)).exclude(entity=entity)
     shared = beside.values_list("entity", "entity__name").annotate(facts=Count("pk")).order_by("-facts", "entity")
     related = [Related(id=pk, name=other, facts=facts) for pk, other, facts in shared[:MOST_RELATED]]
     return shape(EntityWithRelated, entity, related=related)
 
 
 @router.get(f"{DATASET}/entities/{{entity_id}}/facts", response=Page[FactOut])
-def list_entity_facts(request: HttpRequest, name: str, entity_id: int, paging: Query[Paging], q: Text = "") -> Any:
+def list_entity_facts(
+    request: HttpRequest, name: str, entity_id: int, paging: Query[Paging], naming: Query[Naming], q: Text = ""
+) -> Any:
     """Those that are alive: first the ones about it, then the ones that only mention it, each newest first."""
-    facts = _alive_facts(_entity(dataset_for(request, name, Role.READER), entity_id))
+    visible = visible_for(request, name, Role.READER, naming)
+    facts = _alive_facts(visible, _entity(visible, entity_id))
     facts = holding_words(facts, q)
-    return paging.of(facts.defer("vector").order_by("-mentions__is_subject", "-pk"), facts_out)
+    return paging.of(
+        facts.defer("vector").order_by("-mentions__is_subject", "-pk"), lambda page: facts_out(page, visible.seen)
+    )
 
 
 @router.get(f"{DATASET}/entities/{{entity_id}}/conflicts", response=Page[ConflictOut])
-def list_entity_conflicts(request: HttpRequest, name: str, entity_id: int, paging: Query[Paging]) -> Any:
+def list_entity_conflicts(
+    request: HttpRequest, name: str, entity_id: int, paging: Query[Paging], naming: Query[Naming]
+) -> Any:
     """The open and the suspected ones."""
-    dataset = dataset_for(request, name, Role.READER)
-    facts = _alive_facts(_entity(dataset, entity_id))
-    clashes = dataset.edges.filter(Q(source__in=facts) | Q(target__in=facts)).exclude(status=Edge.Status.VOID)
-    waiting = dataset.conflicts.filter(status__in=Conflict.WAITING)
-    return paging.of(waiting.filter(pk__in=clashes.values("conflict")).order_by("status", "pk"), conflicts_out)
+    visible = visible_for(request, name, Role.READER, naming)
+    facts = _alive_facts(visible, _entity(visible, entity_id))
+    clashes = visible.edges.filter(Q(source__in=facts) | Q(target__in=facts)).exclude(status=Edge.Status.VOID)
+    waiting = visible.conflicts.filter(status__in=Conflict.WAITING)
+    return paging.of(
+        waiting.filter(pk__in=clashes.values("conflict")).order_by("status", "pk"),
+        lambda page: conflicts_out(page, visible),
+    )
 
 
 @router.get(f"{DATASET}/entities/{{entity_id}}/timelines", response=Page[Timeline])
-def list_entity_timelines(request: HttpRequest, name: str, entity_id: int, paging: Query[Paging]) -> Any:
+def list_entity_timelines(
+    request: HttpRequest, name: str, entity_id: int, paging: Query[Paging], naming: Query[Naming]
+) -> Any:
     """One for each point on which a fact about it has been retired, the last to change first."""
-    dataset = dataset_for(request, name, Role.READER)
-    points = changed_points(_entity(dataset, entity_id))
+    visible = visible_for(request, name, Role.READER, naming)
+    points = changed_points(visible, _entity(visible, entity_id))
     shown = points[paging.offset : paging.offset + paging.limit]
-    is_analyst = has_role(dataset, caller(request), Role.ANALYST)
-    return {"items": timelines_out(dataset, shown, with_audit=is_analyst), "count": len(points)}
+    return {"items": timelines_out(visible, shown), "count": len(points)}
 
 
-def _entity(dataset: Dataset, pk: int) -> Entity:
-    return one(dataset.entities.all(), pk).current
+def _entity(visible: Visible, pk: int) -> Entity:
+    return one(visible.entities, one(visible.entities, pk).current.pk)
 
 
-def _alive_facts(entity: Entity) -> QuerySet[Belief]:
-    return Belief.objects.filter(mentions__entity=entity, kind=Kind.FACT, state=State.ALIVE)
+def _counted(entities: QuerySet[Entity], visible: Visible) -> QuerySet[Entity]:
+    alive = Q(mentions__belief__in=visible.in_state(visible.beliefs.filter(kind=Kind.FACT), State.ALIVE))
+    disputed = alive & Q(mentions__belief__disputed=True)
+    return entities.annotate(facts=Count("mentions", filter=alive), disputed=Count("mentions", filter=disputed))
+
+
+def _alive_facts(visible: Visible, entity: Entity) -> QuerySet[Belief]:
+    return visible.in_state(visible.beliefs.filter(mentions__entity=entity, kind=Kind.FACT), State.ALIVE)

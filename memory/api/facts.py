@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Query, Router, Schema
 
-from memory.api.common import DATASET, Text, dataset_for, holding_words, one
+from memory.api.common import DATASET, Naming, Text, holding_words, one, visible_for
 from memory.api.paging import Page, Paging
 from memory.api.revised import Id
 from memory.models import Conflict, Kind, Role, State
@@ -20,11 +20,21 @@ class EntityOut(Schema):
 
 
 @router.get(f"{DATASET}/facts", response=Page[FactOut])
-def list_facts(request: HttpRequest, name: str, paging: Query[Paging], state: State | None = None, q: Text = "") -> Any:
-    """Oldest first. `q` keeps the facts that hold each of its words."""
-    facts = dataset_for(request, name, Role.READER).beliefs.filter(kind=Kind.FACT).defer("vector").order_by("pk")
-    facts = holding_words(facts, q)
-    return paging.of(facts.filter(state=state) if state else facts, facts_out)
+def list_facts(
+    request: HttpRequest,
+    name: str,
+    paging: Query[Paging],
+    naming: Query[Naming],
+    state: State | None = None,
+    q: Text = "",
+    own: bool = False,
+) -> Any:
+    """Oldest first. `q` keeps the facts that hold each of its words, and `own` those that the end user said."""
+    visible = visible_for(request, name, Role.READER, naming)
+    facts = holding_words(visible.beliefs.filter(kind=Kind.FACT).defer("vector").order_by("pk"), q)
+    if own:
+        facts = facts.filter(pk__in=visible.claims.filter(document__sent_for__in=visible.owners).values("fact"))
+    return paging.of(visible.in_state(facts, state) if state else facts, lambda page: facts_out(page, visible.seen))
 
 
 @router.get(f"{DATASET}/conflicts", response=Page[ConflictOut])
@@ -32,15 +42,20 @@ def list_conflicts(
     request: HttpRequest,
     name: str,
     paging: Query[Paging],
+    naming: Query[Naming],
     status: Conflict.Status | None = None,
     ids: list[Id] = Query([], alias="id", max_length=100),  # type: ignore[type-arg]  # noqa: B008
 ) -> Any:
     """Oldest first. `id`, which may be repeated, keeps those that it names."""
-    conflicts = dataset_for(request, name, Role.READER).conflicts.order_by("pk")
+    visible = visible_for(request, name, Role.READER, naming)
+    conflicts = visible.conflicts.order_by("pk")
     conflicts = conflicts.filter(pk__in=ids) if ids else conflicts
-    return paging.of(conflicts.filter(status=status) if status else conflicts, conflicts_out)
+    return paging.of(
+        conflicts.filter(status=status) if status else conflicts, lambda page: conflicts_out(page, visible)
+    )
 
 
 @router.get(f"{DATASET}/conflicts/{{conflict_id}}", response=ConflictOut)
-def get_conflict(request: HttpRequest, name: str, conflict_id: int) -> ConflictOut:
-    return conflicts_out([one(dataset_for(request, name, Role.READER).conflicts.all(), conflict_id)])[0]
+def get_conflict(request: HttpRequest, name: str, conflict_id: int, naming: Query[Naming]) -> ConflictOut:
+    visible = visible_for(request, name, Role.READER, naming)
+    return conflicts_out([one(visible.conflicts, conflict_id)], visible)[0]

@@ -1,21 +1,20 @@
 from datetime import datetime
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from ninja import Field, Form, Query, Router, Schema, UploadedFile
 from ninja import File as FormFile
 
-from memory.access.roles import has_role
+from memory.access.visibility import Visible
 from memory.actions.files import remember_files
 from memory.actions.uploads import Upload
-from memory.api.common import DATASET, Text, caller, dataset_for, one
+from memory.api.common import DATASET, Text, caller, dataset_for, one, visible_for
 from memory.api.documents import JOB_REPLIES, job_reply
 from memory.api.paging import Page, Paging
 from memory.errors import NotFoundError, RefusalError
-from memory.models import Dataset, File, Role
+from memory.models import File, Role
 from memory.shapes import shape
 
 router = Router(tags=["documents"])
@@ -57,18 +56,18 @@ def upload_files(
 @router.get(f"{DATASET}/files", response=Page[FileOut])
 def list_files(request: HttpRequest, name: str, query: Query[FileFilter]) -> Any:
     """Newest first, without the versions that have been replaced."""
-    dataset = dataset_for(request, name, Role.MEMBER)
-    current = dataset.documents.filter(replaced=False, erased=False)
-    files = _files(dataset).filter(Exists(current.filter(file=OuterRef("pk"))))
+    visible = visible_for(request, name, Role.MEMBER)
+    current = visible.documents.filter(replaced=False, erased=False)
+    files = _files(visible).filter(Exists(current.filter(file=OuterRef("pk"))))
     files = files.exclude(Exists(current.filter(file__gt=OuterRef("pk"), file__path=OuterRef("path"))))
     files = files.filter(name__in=query.named) if query.named else files
-    return query.of(files.order_by("-pk"), lambda page: _files_out(dataset, page, caller(request)))
+    return query.of(files.order_by("-pk"), lambda page: _files_out(visible, page))
 
 
 @router.get(f"{DATASET}/files/{{file_id}}", response=FileOut)
 def get_file(request: HttpRequest, name: str, file_id: int) -> FileOut:
-    dataset = dataset_for(request, name, Role.MEMBER)
-    return _files_out(dataset, [one(_files(dataset), file_id)], caller(request))[0]
+    visible = visible_for(request, name, Role.MEMBER)
+    return _files_out(visible, [one(_files(visible), file_id)])[0]
 
 
 @router.get(f"{DATASET}/files/{{file_id}}/original")
@@ -83,18 +82,19 @@ def download_original(request: HttpRequest, name: str, file_id: int) -> HttpResp
     return HttpResponse(bytes(file.original), content_type="application/octet-stream", headers=headers)
 
 
-def _files(dataset: Dataset) -> QuerySet[File]:
-    documents = dataset.documents.filter(erased=False).order_by("pk")
-    return dataset.files.defer("original").annotate(
+def _files(visible: Visible) -> QuerySet[File]:
+    documents = visible.dataset.documents.filter(erased=False).order_by("pk")
+    files = visible.dataset.files.filter(Exists(visible.documents.filter(file=OuterRef("pk"))))
+    return files.defer("original").annotate(
         has_original=Q(original__isnull=False),
         source=documents.filter(file=OuterRef("pk")).values("source")[:1],
         first_sender=documents.filter(file__path=OuterRef("path")).values("sender")[:1],
     )
 
 
-def _files_out(dataset: Dataset, files: list[Any], user: User) -> list[FileOut]:
-    is_analyst = has_role(dataset, user, Role.ANALYST)
+def _files_out(visible: Visible, files: list[Any]) -> list[FileOut]:
+    is_analyst, user = visible.is_analyst, visible.user and visible.user.pk
     return [
-        shape(FileOut, file, source=file.source or "", may_replace=is_analyst or file.first_sender == user.pk)
+        shape(FileOut, file, source=file.source or "", may_replace=is_analyst or file.first_sender == user)
         for file in files
     ]

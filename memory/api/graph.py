@@ -3,17 +3,16 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from memory.access.roles import has_role
-from memory.api.common import DATASET, caller, dataset_for
+from memory.access.visibility import Visible
+from memory.api.common import DATASET, Naming, visible_for
 from memory.api.facts import EntityOut
 from memory.auditing import administration
 from memory.auditing.neighbourhood import Neighbourhood
 from memory.auditing.past import revision_at
-from memory.models import Dataset, Edge, Kind, Role, State
+from memory.models import Edge, Kind, Role, State
 from memory.shapes import FactOut, facts_out, shape
 
 router = Router(tags=["graph"])
@@ -88,11 +87,12 @@ class GraphOut(Schema):
 
 
 @router.get(f"{DATASET}/graph", response=GraphOut)
-def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted]) -> GraphOut:
+def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted], naming: Query[Naming]) -> GraphOut:
     """The beliefs named, those that changed last, and what they are joined to. Follow the socket from `revision`."""
-    dataset = dataset_for(request, name, Role.READER)
+    visible = visible_for(request, name, Role.READER, naming)
+    dataset = visible.dataset
     as_of = None if wanted.as_of is None else revision_at(dataset, wanted.as_of, "as_of")
-    drawn = Neighbourhood(dataset, as_of)
+    drawn = Neighbourhood(visible, as_of)
     drawn.add_latest(wanted.limit, wanted.hide)
     entity_ids = set(_storable(wanted.entity))
     for kind, pk in (key.split("-") for key in wanted.expand):
@@ -109,7 +109,7 @@ def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted]) -> GraphOu
     investigations = {belief.pk: belief.investigation_id for belief in beliefs}
     return GraphOut(
         revision=dataset.revision,
-        shows=_revision_out(dataset, dataset.revision if as_of is None else as_of, caller(request)),
+        shows=_revision_out(visible, dataset.revision if as_of is None else as_of),
         belief_count=drawn.belief_count(),
         beliefs=[
             DrawnBelief(**dict(fact), investigation_id=investigations[fact.id], undrawn=of_beliefs[fact.id])
@@ -117,7 +117,7 @@ def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted]) -> GraphOu
         ],
         entities=[
             shape(DrawnEntity, entity, undrawn=of_entities[entity.pk])
-            for entity in dataset.entities.filter(pk__in=entity_ids).order_by("pk")
+            for entity in visible.entities.filter(pk__in=entity_ids).order_by("pk")
         ],
         investigations=[
             shape(DrawnInvestigation, each)
@@ -133,10 +133,14 @@ def _storable(ids: list[int]) -> list[int]:
     return [pk for pk in ids if 0 < pk < 2**63]
 
 
-def _revision_out(dataset: Dataset, number: int, user: User) -> DrawnRevision | None:
-    revisions = dataset.revisions.select_related("document").defer("changes", "document__text")
+def _revision_out(visible: Visible, number: int) -> DrawnRevision | None:
+    revisions = visible.dataset.revisions.select_related("document").defer("changes", "document__text")
     if found := revisions.filter(number=number).first():
-        if found.cause in administration.CAUSES and not has_role(dataset, user, Role.ANALYST):
+        if found.cause in administration.CAUSES and not visible.is_analyst:
             found.actor = ""
-        return shape(DrawnRevision, found, source=found.document.label if found.document else None)
+        return shape(
+            DrawnRevision,
+            found,
+            source=found.document.label if found.document and visible.seen([found.document]) else None,
+        )
     return None

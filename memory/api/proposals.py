@@ -5,7 +5,7 @@ from ninja import Field, Router, Schema
 
 from language.answering.question import Question
 from language.llm.usage import Usage, metered
-from memory.api.common import DATASET, Body, FilledText, dataset_for
+from memory.api.common import DATASET, Body, FilledText, visible_for
 from memory.auditing.why import BeliefSummary
 from memory.engine import engine
 from memory.errors import StateError
@@ -45,7 +45,7 @@ class ProposalsOut(Schema):
 @router.post(f"{DATASET}/proposals", response=ProposalsOut, summary="Propose hypotheses and conclusions")
 def propose(request: HttpRequest, name: str, body: ProposalsIn) -> ProposalsOut:
     """Writes nothing. To accept a proposal, send it to `investigations` or `conclusions`."""
-    view = View(dataset_for(request, name, Role.ANALYST))
+    view = View(visible_for(request, name, Role.ANALYST))
     if not (proposer := engine().proposer):
         raise StateError("engine", "Proposals need a language model: set REVISOR_LLM_MODEL, with the task `propose`.")
     question = Question(body.question, engine().embedder.embed([body.question])[0])

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
+from django.db.models import Q
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
+from memory.access.visibility import Visible
 from memory.actions import reasoning as actions
-from memory.api.common import DATASET, Body, FilledText, Fraction, caller, dataset_for, one
+from memory.api.common import DATASET, Body, FilledText, Fraction, caller, dataset_for, one, visible_for
 from memory.api.paging import Page, Paging
 from memory.api.revised import Id, RevisedOut, revised_out
 from memory.auditing.why import BeliefSummary
@@ -22,7 +24,7 @@ router = Router(tags=["reasoning"])
 
 Statement = Annotated[FilledText, Field(max_length=2_000)]
 Ids = Annotated[list[Id], Field(max_length=1_000)]
-ACTIVE = Edge.objects.filter(status=Edge.Status.ACTIVE).order_by("pk")
+ACTIVE = Q(status=Edge.Status.ACTIVE)
 
 
 class JustificationIn(Body):
@@ -93,17 +95,21 @@ class InvestigationOut(Schema):
 
 @router.post(f"{DATASET}/conclusions", response={201: ConclusionOut}, summary="Draw a conclusion")
 def conclude(request: HttpRequest, name: str, body: ConclusionIn) -> Any:
-    dataset = dataset_for(request, name, Role.ANALYST)
+    visible = visible_for(request, name, Role.ANALYST)
+    dataset = visible.dataset
     justifications = [each.given() for each in body.justifications]
     conclusion = actions.conclude(dataset, body.text.strip(), justifications, caller(request).username)
-    return Status(201, _conclusions_out([one(dataset.beliefs.all(), conclusion.pk)])[0])
+    return Status(201, _conclusions_out([one(dataset.beliefs.all(), conclusion.pk)], visible)[0])
 
 
 @router.get(f"{DATASET}/conclusions", response=Page[ConclusionOut])
 def list_conclusions(request: HttpRequest, name: str, paging: Query[Paging], state: State | None = None) -> Any:
     """Newest first."""
-    conclusions = dataset_for(request, name, Role.READER).beliefs.filter(kind=Kind.CONCLUSION).order_by("-pk")
-    return paging.of(conclusions.filter(state=state) if state else conclusions, _conclusions_out)
+    visible = visible_for(request, name, Role.READER)
+    conclusions = visible.beliefs.filter(kind=Kind.CONCLUSION).order_by("-pk")
+    return paging.of(
+        conclusions.filter(state=state) if state else conclusions, lambda page: _conclusions_out(page, visible)
+    )
 
 
 @router.post(
@@ -117,23 +123,26 @@ def justify(request: HttpRequest, name: str, conclusion_id: int, body: Justifica
 
 @router.post(f"{DATASET}/investigations", response={201: InvestigationOut}, summary="Open an investigation")
 def investigate(request: HttpRequest, name: str, body: InvestigationIn) -> Any:
-    dataset = dataset_for(request, name, Role.ANALYST)
+    visible = visible_for(request, name, Role.ANALYST)
+    dataset = visible.dataset
     hypotheses = [each.given() for each in body.hypotheses]
     investigation = actions.investigate(dataset, body.question.strip(), hypotheses, caller(request).username)
-    return Status(201, _investigations_out([investigation])[0])
+    return Status(201, _investigations_out([investigation], visible)[0])
 
 
 @router.get(f"{DATASET}/investigations", response=Page[InvestigationOut])
 def list_investigations(request: HttpRequest, name: str, paging: Query[Paging]) -> Any:
     """Newest first."""
-    investigations = dataset_for(request, name, Role.READER).investigations.filter(withdrawn=False)
-    return paging.of(investigations.order_by("-pk"), _investigations_out)
+    visible = visible_for(request, name, Role.READER)
+    investigations = visible.dataset.investigations.filter(withdrawn=False)
+    return paging.of(investigations.order_by("-pk"), lambda page: _investigations_out(page, visible))
 
 
 @router.get(f"{DATASET}/investigations/{{investigation_id}}", response=InvestigationOut)
 def get_investigation(request: HttpRequest, name: str, investigation_id: int) -> InvestigationOut:
-    investigations = dataset_for(request, name, Role.READER).investigations.filter(withdrawn=False)
-    return _investigations_out([one(investigations, investigation_id)])[0]
+    visible = visible_for(request, name, Role.READER)
+    investigations = visible.dataset.investigations.filter(withdrawn=False)
+    return _investigations_out([one(investigations, investigation_id)], visible)[0]
 
 
 @router.post(
@@ -142,10 +151,11 @@ def get_investigation(request: HttpRequest, name: str, investigation_id: int) ->
     summary="Add a hypothesis",
 )
 def hypothesize(request: HttpRequest, name: str, investigation_id: int, body: HypothesisIn) -> Any:
-    dataset = dataset_for(request, name, Role.ANALYST)
+    visible = visible_for(request, name, Role.ANALYST)
+    dataset = visible.dataset
     investigation = one(dataset.investigations.filter(withdrawn=False), investigation_id)
     actions.hypothesize(dataset, investigation, body.given(), caller(request).username)
-    return Status(201, _investigations_out([investigation])[0])
+    return Status(201, _investigations_out([investigation], visible)[0])
 
 
 @router.put(
@@ -158,18 +168,18 @@ def weigh(request: HttpRequest, name: str, hypothesis_id: int, body: SupportsIn)
     return revised_out(dataset, actions.weigh(dataset, hypothesis, body.weights(), caller(request).username))
 
 
-def _conclusions_out(conclusions: Sequence[Belief]) -> list[ConclusionOut]:
+def _conclusions_out(conclusions: Sequence[Belief], visible: Visible) -> list[ConclusionOut]:
     premises: dict[int, dict[int, list[PremiseOut]]] = defaultdict(lambda: defaultdict(list))
-    edges = ACTIVE.filter(kind=Edge.Kind.DEPENDS_ON).select_related("target")
+    edges = visible.edges.filter(ACTIVE, kind=Edge.Kind.DEPENDS_ON).select_related("target").order_by("pk")
     for edge in where_in(edges, "source", (each.pk for each in conclusions)):
         premises[edge.source_id][edge.justification].append(shape(PremiseOut, edge.target, critical=edge.critical))
     return [shape(ConclusionOut, each, justifications=list(premises[each.pk].values())) for each in conclusions]
 
 
-def _investigations_out(investigations: Sequence[Investigation]) -> list[InvestigationOut]:
+def _investigations_out(investigations: Sequence[Investigation], visible: Visible) -> list[InvestigationOut]:
     rows = list(Belief.objects.filter(investigation__in=investigations).defer("vector").order_by("pk"))
     supports, rivals = defaultdict(list), defaultdict(list)
-    edges = ACTIVE.filter(kind=Edge.Kind.SUPPORTS).select_related("source")
+    edges = visible.edges.filter(ACTIVE, kind=Edge.Kind.SUPPORTS).select_related("source").order_by("pk")
     for edge in where_in(edges, "target", (row.pk for row in rows)):
         supports[edge.target_id].append(shape(SupportOut, edge.source, weight=edge.weight))
     for row in rows:

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router
 
 from memory.actions.decide import decide_conflict
-from memory.api.common import DATASET, caller, dataset_for, one
+from memory.api.common import DATASET, Naming, caller, dataset_for, one, visible_for
 from memory.api.paging import Page, Paging
 from memory.api.revised import Reasoned, RevisedOut, options, revised_out
 from memory.auditing.queue import review_order
@@ -37,12 +37,16 @@ def decide(request: HttpRequest, name: str, conflict_id: int, body: DecisionIn) 
 
 @router.get(f"{DATASET}/review", response=Page[CardOut], summary="List the review queue")
 def review_queue(
-    request: HttpRequest, name: str, paging: Query[Paging], status: Literal["open", "suspected"] | None = None
+    request: HttpRequest,
+    name: str,
+    paging: Query[Paging],
+    naming: Query[Naming],
+    status: Literal["open", "suspected"] | None = None,
 ) -> Any:
     """The open and suspected conflicts, those with the most resting on them first."""
-    dataset = dataset_for(request, name, Role.ANALYST)
-    order = review_order(dataset, status)
+    visible = visible_for(request, name, Role.ANALYST, naming)
+    order = review_order(visible, status)
     page = dict(order[paging.offset : paging.offset + paging.limit])
-    found = {each.id: each for each in conflicts_out(dataset.conflicts.filter(pk__in=page))}
+    found = {each.id: each for each in conflicts_out(visible.conflicts.filter(pk__in=page), visible)}
     cards = [CardOut(**dict(found[pk]), dependants=count) for pk, count in page.items() if pk in found]
     return {"items": cards, "count": len(order)}

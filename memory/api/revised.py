@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from ninja import Field, Schema
 
+from memory.access.visibility import Visible
 from memory.actions.draft import Revised
 from memory.api.common import Body, Text
 from memory.auditing.revisions import ChangeOut, changes_out
@@ -40,9 +41,10 @@ def options(body: Reasoned) -> dict[str, Any]:
     return {"reason": body.reason or "", "preview": body.preview}
 
 
-def revised_out(dataset: Dataset, revised: Revised) -> RevisedOut:
+def revised_out(dataset: Dataset, revised: Revised, visible: Visible | None = None) -> RevisedOut:
+    """Like the audit, it has every change, unless `visible` narrows them."""
     job = revised.job
     if job and job.unchecked.count() <= PASSAGES_AWAITED:
         wait_for(job)
-    changes = changes_out(dataset, revised.changes)
+    changes = changes_out(dataset, visible.changes(revised.changes) if visible else revised.changes)
     return RevisedOut(revision=revised.revision, changes=changes, job_id=job.pk if job else None)

@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 from ninja import Field, Router, Schema
 
-from memory.api.common import DATASET, Body, FilledText, dataset_for
+from memory.api.common import DATASET, Body, FilledText, visible_for
 from memory.limits import MAX_QUERY_CHARACTERS
 from memory.models import Role, State
 from memory.recalling.plain import retrieve_plainly
@@ -34,11 +34,10 @@ class ScoreboardOut(Schema):
 @router.post(f"{DATASET}/scoreboard", response=ScoreboardOut, summary="Compare an answer with plain retrieval")
 def scoreboard(request: HttpRequest, name: str, body: ScoreboardIn) -> ScoreboardOut:
     """Records nothing."""
-    dataset = dataset_for(request, name, Role.ANALYST)
-    view = View(dataset)
+    view = View(visible_for(request, name, Role.ANALYST))
     view.may_queue_suspicions = False
     reply = recall(view, body.query)
-    best, facts = retrieve_plainly(dataset, body.query)
+    best, facts = retrieve_plainly(view.visible, body.query)
     return ScoreboardOut(
         revisor=_side(reply.status, reply.text(), reply.used),
         plain=_side("answered", best.text, facts) if best else _side("unknown", UNKNOWN, []),

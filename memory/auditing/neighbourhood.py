@@ -6,10 +6,11 @@ from itertools import islice
 
 from django.db.models import Case, Count, Q, QuerySet, When
 
+from memory.access.visibility import Visible
 from memory.auditing.past import Past
-from memory.models import ERASED, Belief, Dataset, Edge, Kind, Mention, State
+from memory.models import ERASED, Belief, Edge, Kind, Mention, State
 from memory.models.walks import where_in
-from memory.shapes import Rewind, as_now
+from memory.shapes import Rewind
 
 MOST_EDGES = 1500
 PER_EXPANSION = 12
@@ -21,22 +22,22 @@ RECENTLY_FORGOTTEN = 500
 class Neighbourhood:
     """Grows by whole chains, so that a belief is seldom drawn without what it clashes with or rests on."""
 
-    def __init__(self, dataset: Dataset, as_of: int | None = None) -> None:
-        self.dataset, self.as_of = dataset, as_of
+    def __init__(self, visible: Visible, as_of: int | None = None) -> None:
+        self.visible, self.dataset, self.as_of = visible, visible.dataset, as_of
         self.chosen: dict[int, None] = {}
-        self.rewind: Rewind = as_now
-        self._beliefs = dataset.beliefs.exclude(text=ERASED)
-        self._edges = Edge.objects.exclude(source=None)
+        self.rewind: Rewind = visible.seen
+        self._beliefs = visible.beliefs.exclude(text=ERASED)
+        self._edges = visible.edges.exclude(source=None)
         self._states: dict[int, str] | None = None
         if as_of is None:
             self._drawable = self._beliefs.exclude(state=State.FORGOTTEN)
             self._edges = self._edges.exclude(status=Edge.Status.VOID)
         else:
-            past = Past(dataset, as_of)
+            past = Past(self.dataset, as_of)
             now = dict(self._beliefs.values_list("pk", "state"))
             then = past.states()
             self._states = {pk: then.get(pk, state) for pk, state in now.items()}
-            self._drawable, self.rewind = self._beliefs, past.rewind
+            self._drawable, self.rewind = self._beliefs, visible.rewound(past.rewind).seen
 
     def add_latest(self, limit: int, hidden: Collection[str]) -> None:
         """Fills up to `limit` beliefs with those that changed last, and keeps room for what they are joined to."""
@@ -51,11 +52,11 @@ class Neighbourhood:
     def expand_belief(self, pk: int) -> None:
         self._add([pk], 1)
         room = PER_EXPANSION - self._add_chains([pk], PER_EXPANSION)
-        entities = Mention.objects.filter(belief=pk, belief__dataset=self.dataset).values("entity")
-        self._add_telling(Mention.objects.filter(entity__in=entities), room)
+        entities = self.visible.mentions.filter(belief=pk).values("entity")
+        self._add_telling(self.visible.mentions.filter(entity__in=entities), room)
 
     def expand_entity(self, pk: int) -> None:
-        self._add_telling(Mention.objects.filter(entity=pk, entity__dataset=self.dataset), PER_EXPANSION)
+        self._add_telling(self.visible.mentions.filter(entity=pk), PER_EXPANSION)
 
     def beliefs(self) -> list[Belief]:
         return list(Belief.objects.filter(pk__in=self.chosen).defer("vector").order_by("pk"))
@@ -88,7 +89,7 @@ class Neighbourhood:
     def undrawn_of_entities(self, entities: Collection[int]) -> Counter[int]:
         if self._states is not None:
             return Counter()
-        mentions = self._of_drawable(Mention.objects.filter(entity__in=entities))
+        mentions = self._of_drawable(self.visible.mentions.filter(entity__in=entities))
         return Counter(dict(mentions.values_list("entity").annotate(Count("pk"))))
 
     def _add(self, ids: Iterable[int], most: int) -> list[int]:

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 
-from memory.models import Belief, Conflict, Dataset, Edge, Kind, State
+from memory.access.visibility import Visible
+from memory.models import Belief, Conflict, Edge, Kind, State
 from memory.models.walks import where_in, with_dependants
 
 _USES = Edge.objects.filter(status=Edge.Status.ACTIVE)
 
 
-def review_order(dataset: Dataset, status: str | None = None) -> list[tuple[int, int]]:
+def review_order(visible: Visible, status: str | None = None) -> list[tuple[int, int]]:
     """(conflict, dependants). Among equals, open ones come before suspected ones, and older before newer."""
     statuses = [status] if status else Conflict.WAITING
-    clashes = dataset.edges.filter(conflict__status__in=statuses).exclude(status=Edge.Status.VOID)
+    clashes = visible.edges.filter(conflict__status__in=statuses).exclude(status=Edge.Status.VOID)
     sides, suspected = defaultdict(set), {}
     for conflict, its_status, *ends in clashes.values_list("conflict", "conflict__status", "source", "target"):
         sides[conflict].update(ends)

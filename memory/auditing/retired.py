@@ -11,15 +11,15 @@ from pydantic import Field
 from memory.auditing.why import BeliefSummary
 from memory.models import Belief, Dataset, Edge, State
 from memory.models.walks import where_in
-from memory.shapes import facts_out, shape
+from memory.shapes import Owner, end_users_of, facts_out, shape
 
 RETIRED = (State.SUPERSEDED, State.REFUTED, State.INVALIDATED, State.FORGOTTEN)
 # A spreadsheet runs a cell that starts with one of these, in their plain or full-width forms.
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
-COLUMNS = "id kind state text sources successor_id successor cause actor reason revision retired_at".split()  # noqa: SIM905
+COLUMNS = "id kind state text sources successor_id successor cause actor reason revision retired_at end_user".split()  # noqa: SIM905
 
 
-class RetiredOut(BeliefSummary):
+class RetiredOut(BeliefSummary, Owner):
     sources: list[str]
     importance: float
     successor: BeliefSummary | None = Field(description="The belief that superseded or refuted it.")
@@ -50,7 +50,7 @@ def retired_out(dataset: Dataset, beliefs: Sequence[Belief]) -> list[RetiredOut]
     others = {belief.successor_id for belief in beliefs} | {edge.source_id for edge in refuting.values()}
     rows = where_in(Belief.objects.defer("vector"), "pk", filter(None, others))
     successors = {row.pk: shape(BeliefSummary, row) for row in rows}
-    shown = []
+    shown, owners = [], end_users_of(beliefs)
     for belief, fact in zip(beliefs, facts_out(beliefs), strict=True):
         made = revisions[belief.state_revision]
         is_refuted = belief.state == State.REFUTED
@@ -58,7 +58,9 @@ def retired_out(dataset: Dataset, beliefs: Sequence[Belief]) -> list[RetiredOut]
         story = {"cause": made.cause, "actor": made.actor, "revision": made.number, "retired_at": made.created_at}
         successor = successors.get(edge.source_id if edge else belief.successor_id)
         reason = (edge.reason if edge else "") or made.reason
-        shown.append(shape(RetiredOut, fact, successor=successor, reason=reason, **story))
+        shown.append(
+            shape(RetiredOut, fact, successor=successor, reason=reason, **story, **dict(owners[belief.end_user_id]))
+        )
     return shown
 
 
@@ -71,7 +73,7 @@ def as_csv(retired: Iterable[RetiredOut]) -> str:
         cells = each.model_dump(mode="json") | {"sources": "; ".join(each.sources)}
         cells["successor_id"] = each.successor.id if each.successor else ""
         cells["successor"] = each.successor.text if each.successor else ""
-        writer.writerow(_defused(str(cells[column])) for column in COLUMNS)
+        writer.writerow(_defused(str(cells[column] if cells[column] is not None else "")) for column in COLUMNS)
     return "\ufeff" + out.getvalue()
 
 

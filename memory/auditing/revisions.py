@@ -10,10 +10,10 @@ from memory.auditing import administration
 from memory.models import Dataset, Revision
 from memory.models.walks import where_in
 from memory.revising.changes import Change, Fields
-from memory.shapes import shape
+from memory.shapes import Owner, end_users_of, shape
 
 
-class ChangeOut(BaseModel):
+class ChangeOut(Owner):
     kind: str = Field(description="Such as belief, conflict, document, edge, entity, source, dataset, member or key.")
     id: int
     before: Fields | None = Field(description="Null for something new.")
@@ -42,16 +42,22 @@ def changes_out(dataset: Dataset, changes: Iterable[Change]) -> list[ChangeOut]:
     for change in changes:
         ids[change.kind].add(change.id)
     named = {
-        "belief": dataset.beliefs.only("text", "kind", "dataset"),
-        "document": dataset.documents.only("source", "speaker", "dataset"),
-        "entity": dataset.entities.only("name", "dataset"),
+        "belief": dataset.beliefs.only("text", "kind", "dataset", "end_user"),
+        "document": dataset.documents.only("source", "speaker", "dataset", "end_user"),
+        "entity": dataset.entities.only("name", "dataset", "end_user"),
         "investigation": dataset.investigations.only("question", "dataset"),
         "source": dataset.sources.all(),
     }
     rows = {(kind, row.pk): row for kind, table in named.items() for row in where_in(table, "pk", ids[kind])}
     found = [rows.get((change.kind, change.id), "") for change in changes]
+    owners = end_users_of(rows.values())
     return [
-        ChangeOut(**vars(change), text=_text(change, row), belief_kind=getattr(row, "kind", None))
+        ChangeOut(
+            **vars(change),
+            **dict(owners[getattr(row, "end_user_id", None)]),
+            text=_text(change, row),
+            belief_kind=getattr(row, "kind", None),
+        )
         for change, row in zip(changes, found, strict=True)
     ]
 

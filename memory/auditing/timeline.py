@@ -8,8 +8,9 @@ import networkx as nx
 from django.db.models import Q
 from pydantic import BaseModel, Field
 
+from memory.access.visibility import Visible
 from memory.auditing.retired import RetiredOut, retired_out
-from memory.models import ERASED, Belief, Claim, Dataset, Edge, Entity, Kind, State
+from memory.models import ERASED, Claim, Edge, Entity, Kind, State
 from memory.models.walks import where_in
 from memory.shapes import PassageOut, passage_out, shape
 
@@ -34,33 +35,34 @@ class Timeline(BaseModel):
     value_count: int
 
 
-def changed_points(entity: Entity) -> list[set[int]]:
+def changed_points(visible: Visible, entity: Entity) -> list[set[int]]:
     """The facts on each point where one about the entity has been retired, the last to change first."""
-    facts = entity.beliefs.filter(kind=Kind.FACT).exclude(text=ERASED)
-    retired = dict(facts.exclude(state=State.ALIVE).values_list("pk", "state_revision"))
+    facts = visible.beliefs.filter(entities=entity, kind=Kind.FACT).exclude(text=ERASED)
+    retired = dict(visible.in_state(facts, State.SUPERSEDED, State.REFUTED).values_list("pk", "state_revision"))
     # What discredits a document is no value of that document's facts.
-    edges = Edge.objects.filter(dataset=entity.dataset_id, status=Edge.Status.ACTIVE, document=None)
+    edges = visible.edges.filter(status=Edge.Status.ACTIVE, document=None)
     edges = edges.filter(kind__in=[Edge.Kind.CONTRADICTS, Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
     edges = edges.filter(Q(source__in=facts) | Q(target__in=facts)).exclude(source=None)
     graph = nx.Graph(
         list(edges.exclude(source__text=ERASED).exclude(target__text=ERASED).values_list("source", "target"))
     )
     graph.add_nodes_from(retired)
-    graph.add_edges_from(_edits(entity))
+    graph.add_edges_from(_edits(visible, entity))
     points = [point for point in nx.connected_components(graph) if not point.isdisjoint(retired)]
     return sorted(points, key=lambda point: (-max(retired.get(pk, 0) for pk in point), min(point)))
 
 
-def timelines_out(dataset: Dataset, points: Sequence[set[int]], *, with_audit: bool) -> list[Timeline]:
+def timelines_out(visible: Visible, points: Sequence[set[int]]) -> list[Timeline]:
     ids = {pk for point in points for pk in point}
-    facts = {fact.pk: fact for fact in where_in(Belief.objects.defer("vector"), "pk", ids)}
+    rows = where_in(visible.beliefs.defer("vector"), "pk", ids)
+    gone = [fact for fact in rows if fact.state != State.ALIVE and visible.is_analyst]
+    audit = {each.id: each for each in retired_out(visible.dataset, gone)}
+    facts = {fact.pk: fact for fact in visible.seen(rows)}
     stating = defaultdict(list)
-    for claim in where_in(Claim.objects.with_passages().filter(document__erased=False), "fact", ids):
+    for claim in where_in(visible.claims.with_passages().filter(document__erased=False), "fact", ids):
         stating[claim.fact_id].append(claim)
-    replacing = dataset.edges.filter(kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE)
+    replacing = visible.edges.filter(kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE)
     replaced = set(where_in(replacing.values_list("source", "target"), "target", ids))
-    gone = [fact for fact in facts.values() if fact.state != State.ALIVE and with_audit]
-    audit = {each.id: each for each in retired_out(dataset, gone)}
 
     def value(run: list[Claim], *, is_last: bool) -> Value:
         fact = facts[run[0].fact_id or 0]
@@ -96,10 +98,10 @@ def _runs(claims: list[Claim], replaced: set[tuple[int, int]]) -> list[list[Clai
     return runs
 
 
-def _edits(entity: Entity) -> Iterator[tuple[int, int]]:
+def _edits(visible: Visible, entity: Entity) -> Iterator[tuple[int, int]]:
     """No edge joins the versions of a file. Where each says one thing on a point, it is that value which was edited."""
-    replaced = entity.dataset.documents.filter(replaced=True, erased=False).exclude(external_id="")
-    claims = Claim.objects.filter(fact__entities=entity, document__external_id__in=replaced.values("external_id"))
+    replaced = visible.documents.filter(replaced=True, erased=False).exclude(external_id="")
+    claims = visible.claims.filter(fact__entities=entity, document__external_id__in=replaced.values("external_id"))
     point = ("document__sent_for", "document__end_user", "document__external_id", "subject", "relation")
     rows = claims.exclude(relation="").values_list(*point, "document", "fact")
     versions: dict[tuple[object, ...], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))

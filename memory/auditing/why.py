@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from memory.access.visibility import Visible
 from memory.models import ERASED, Belief, Document, Edge, Kind, State
 from memory.shapes import PassageOut, passage_out, shape
 
@@ -42,21 +43,23 @@ class Why(BaseModel):
     truncated: bool = Field(description="There are over 100 steps. Ask about the last belief to go on.")
 
 
-def explain(belief: Belief) -> Why:
+def explain(belief: Belief, visible: Visible) -> Why:
     steps: list[Step] = []
-    seen, pending = {belief.pk}, [_links(belief)]
+    seen, pending = {belief.pk}, [_links(belief, visible)]
     while pending and len(steps) <= MOST_STEPS:
         found = next(pending[-1], None)
         if found is None:
             pending.pop()
             continue
         step, other = found
+        if other and not visible.seen([other]):
+            continue
         step.depth, step.belief = len(pending) - 1, shape(BeliefSummary, other) if other else None
         steps.append(step)
         if other and other.pk not in seen:
             seen.add(other.pk)
             # Of a rival it is enough to know who says so.
-            pending.append(_passages(other) if step.link == "contradicted_by" else _links(other))
+            pending.append(_passages(other, visible) if step.link == "contradicted_by" else _links(other, visible))
     direct = [step for step in steps if not step.depth]
     return Why(summary=_summary(belief, direct), steps=steps[:MOST_STEPS], truncated=len(steps) > MOST_STEPS)
 
@@ -64,34 +67,37 @@ def explain(belief: Belief) -> Why:
 Links = Iterator[tuple[Step, Belief | None]]
 
 
-def _links(belief: Belief) -> Links:
+def _links(belief: Belief, visible: Visible) -> Links:
+    edges_in = visible.edges.filter(target=belief)
     if belief.state == State.SUPERSEDED and belief.successor:
-        edge = belief.edges_in.filter(kind=Edge.Kind.SUPERSEDES, status=ACTIVE, source=belief.successor).last()
+        edge = edges_in.filter(kind=Edge.Kind.SUPERSEDES, status=ACTIVE, source=belief.successor).last()
         yield _verdict("superseded_by", edge) if edge else Step(link="superseded_by"), belief.successor
     if belief.state == State.REFUTED:
-        blows = belief.edges_in.filter(kind=Edge.Kind.REFUTES, status=ACTIVE).exclude(source__state=State.REFUTED)
+        blows = edges_in.filter(kind=Edge.Kind.REFUTES, status=ACTIVE).exclude(source__state=State.REFUTED)
         yield from ((_verdict("refuted_by", edge), edge.source) for edge in blows.select_related("source"))
     if belief.kind == Kind.FACT:
-        yield from _passages(belief)
-        yield from _rivals(belief)
+        yield from _passages(belief, visible)
+        yield from _rivals(belief, visible)
     elif belief.kind == Kind.CONCLUSION:
         yield from _premises(belief)
     else:
-        supports = belief.edges_in.filter(kind=Edge.Kind.SUPPORTS, status=ACTIVE).select_related("source")
+        supports = edges_in.filter(kind=Edge.Kind.SUPPORTS, status=ACTIVE).select_related("source")
         for edge in supports.order_by("-weight")[:MOST_STEPS]:
             yield Step(link="supported_by", note=f"Weight {edge.weight:g}."), edge.source
 
 
-def _passages(fact: Belief) -> Links:
-    claims = fact.claims.with_passages().filter(document__erased=False).order_by("-said_at", "-arrival")
+def _passages(fact: Belief, visible: Visible) -> Links:
+    claims = visible.claims.with_passages().filter(fact=fact, document__erased=False).order_by("-said_at", "-arrival")
     for claim in list(claims.standing()[:PASSAGES_SHOWN]) or claims[:PASSAGES_SHOWN]:
         yield Step(link="stated_in", passage=passage_out(claim), note=_fate(claim.document)), None
 
 
-def _rivals(fact: Belief) -> Links:
+def _rivals(fact: Belief, visible: Visible) -> Links:
     if fact.disputed:
-        for edges, end in ((fact.edges_in, "source"), (fact.edges_out, "target")):
-            clashes = edges.filter(kind=Edge.Kind.CONTRADICTS, status=ACTIVE, **{f"{end}__state": State.ALIVE})
+        for near, end in (("target", "source"), ("source", "target")):
+            clashes = visible.edges.filter(**{near: fact}).filter(
+                kind=Edge.Kind.CONTRADICTS, status=ACTIVE, **{f"{end}__state": State.ALIVE}
+            )
             yield from ((_verdict("contradicted_by", edge), getattr(edge, end)) for edge in clashes.select_related(end))
 
 
@@ -124,8 +130,8 @@ def _summary(belief: Belief, steps: list[Step]) -> str:
     if belief.kind == Kind.HYPOTHESIS:
         standing = {State.ALIVE: "It leads", State.SUPERSEDED: "It lost the lead"}.get(State(belief.state))
         return f"{standing or 'It has not led'}, with a score of {belief.confidence:.2f}."
-    if belief.state == State.SUPERSEDED and belief.successor:
-        return f"Superseded by “{belief.successor.text}”"
+    if successor := next((step.belief for step in steps if step.link == "superseded_by"), None):
+        return f"Superseded by “{successor.text}”"
     if belief.kind == Kind.CONCLUSION:
         if belief.state != State.ALIVE:
             unused = ", and nothing uses it" if belief.state == State.FORGOTTEN else ""

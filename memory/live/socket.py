@@ -19,12 +19,15 @@ from django.http import QueryDict, parse_cookie
 from django.utils import timezone
 from redis import RedisError
 
+from memory.access.end_users import named_end_user
 from memory.access.headers import bearer_of, headers_of, is_from_another_site
 from memory.access.parameters import require_known
-from memory.access.roles import has_role, open_dataset
+from memory.access.roles import open_dataset
+from memory.access.visibility import Caller, Visible, visible_to
 from memory.auditing.administration import without_names
 from memory.errors import RefusalError
 from memory.models import Dataset, Job, Role
+from memory.revising.changes import Change
 from memory.shapes import job_out
 from memory.waking import outage
 from memory.waking.sockets import group_of
@@ -39,7 +42,7 @@ JOBS_FOLLOWED = 50
 CLOCK_SLACK = timedelta(seconds=5)
 ACCESS_ENDED = 4403
 QUERY_REFUSED = 4422
-PARAMETERS = ("after",)
+PARAMETERS = ("after", "end_user", "key")
 
 Message = dict[str, Any]
 
@@ -58,6 +61,13 @@ def _until_closed(send: Any) -> Any:
                 is_closed = True
 
     return send_if_open
+
+
+def _revision_message(row: Any, visible: Visible) -> Message | None:
+    """None for one that changes only what is private to others."""
+    changes = [vars(change) for change in visible.changes(Change(**each) for each in row["changes"])]
+    message = {"type": "revision", **row, "changes": changes}
+    return None if not changes else message if visible.is_analyst else without_names(message)
 
 
 class DatasetSocket(AsyncJsonWebsocketConsumer):
@@ -95,6 +105,8 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
             return
         try:
             query = self._query()
+            self.naming = query.get("end_user"), query.get("key")
+            await database_sync_to_async(self._visible)()
         except RefusalError as refusal:  # A refused handshake could not say why.
             await self.accept()
             await self.send_json({"type": "error", "field": refusal.field, "cause": refusal.cause})
@@ -127,7 +139,7 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
             while (messages := await database_sync_to_async(self._news)()) is not None:
                 for message in messages:
                     await self.send_json(message)
-                if len(messages) < REVISIONS_PER_READ:
+                if not self.is_behind:
                     with contextlib.suppress(TimeoutError):
                         pause = POLL_SECONDS_WHEN_WOKEN if self.groups else POLL_SECONDS
                         await asyncio.wait_for(self.woken.wait(), pause)
@@ -139,22 +151,19 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
 
     def _news(self) -> list[Message] | None:
         """None once the caller has lost access. It is checked before every read."""
-        dataset = self._dataset()
-        if dataset is None or dataset.pk != self.dataset_id:
+        visible = self._visible()
+        if visible is None or (dataset := visible.dataset).pk != self.dataset_id:
             return None
         # Jobs are read first, so that none is reported done before the revisions that it made.
         recent = Q(updated_at__gte=self.looked_at - CLOCK_SLACK) | Q(state__in=Job.UNFINISHED)
         looked_at = timezone.now()
-        jobs = dataset.jobs.filter(recent).order_by("-updated_at")[:JOBS_FOLLOWED]
-        now = {job.pk: job_out(job, with_receipt=False).model_dump(mode="json") for job in jobs}
+        jobs = visible.jobs.filter(recent).order_by("-updated_at")[:JOBS_FOLLOWED]
+        now = {job.pk: job_out(job, visible, with_receipt=False).model_dump(mode="json") for job in jobs}
         revisions = dataset.revisions.filter(number__gt=self.cursor).order_by("number")[:REVISIONS_PER_READ]
-        messages: list[Message] = [
-            {"type": "revision", **row} for row in revisions.values("number", "cause", "actor", "changes")
-        ]
-        self.cursor = messages[-1]["number"] if messages else self.cursor
-        if messages and not ((user := self._user()) and has_role(dataset, user, Role.ANALYST)):
-            messages = [*map(without_names, messages)]
-        if len(messages) < REVISIONS_PER_READ:
+        rows = list(revisions.values("number", "cause", "actor", "changes"))
+        self.cursor, self.is_behind = rows[-1]["number"] if rows else self.cursor, len(rows) == REVISIONS_PER_READ
+        messages = [message for row in rows if (message := _revision_message(row, visible))]
+        if not self.is_behind:
             messages += [{"type": "job", **job} for pk, job in sorted(now.items()) if self.jobs.get(pk) != job]
             self.jobs, self.looked_at = now, looked_at
         if dataset.weights_version != self.weights_version:
@@ -176,8 +185,17 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
         """Browsers send cookies with any site's socket, so a cookie counts only with our own origin."""
         return not is_from_another_site(self.headers) and ("origin" in self.headers or "authorization" in self.headers)
 
-    def _dataset(self) -> Dataset | None:
+    def _visible(self) -> Visible | None:
+        """The end user is looked up each time, since they may be yet to say anything."""
         user = self._user()
+        if not (user and (dataset := self._dataset(user))):
+            return None
+        name, key = self.naming
+        named = named_end_user(dataset, user, name, key) if name else None
+        return visible_to(Caller(dataset, user, [named] if named else []))
+
+    def _dataset(self, user: User | None = None) -> Dataset | None:
+        user = user or self._user()
         with contextlib.suppress(RefusalError):
             return open_dataset(user, self.scope["url_route"]["kwargs"]["name"], Role.READER) if user else None
         return None

@@ -35,7 +35,7 @@ def private_things(dataset: Dataset, things: Iterable[Thing]) -> dict[Thing, int
         ids[kind].add(pk)
     if ids.keys().isdisjoint(_OWNED) or not dataset.end_users.exists():
         return {}
-    private = {}
+    private: dict[Thing, int] = {}
     for kind in ids.keys() & _OWNED.keys():
         table, path = _OWNED[kind]
         rows = table._default_manager.filter(**{f"{path}__isnull": False}).values_list("pk", path)

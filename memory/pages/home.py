@@ -23,9 +23,9 @@ def home(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     page = Paginator(datasets_of(user), DATASETS_PER_PAGE).get_page(request.GET.get("page"))
     datasets = list(page)
-    documents = _counts(Document.objects.filter(dataset__in=datasets))
-    facts = _counts(Belief.objects.filter(dataset__in=datasets, kind=Kind.FACT, state=State.ALIVE))
-    conflicts = _counts(Conflict.objects.filter(dataset__in=datasets, status=Conflict.Status.OPEN))
+    documents = _counts(Document.objects.filter(dataset__in=datasets, end_user=None))
+    facts = _counts(Belief.objects.filter(dataset__in=datasets, end_user=None, kind=Kind.FACT, state=State.ALIVE))
+    conflicts = _counts(Conflict.objects.filter(dataset__in=datasets, end_user=None, status=Conflict.Status.OPEN))
     cards = [
         {
             "name": dataset.name,

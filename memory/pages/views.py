@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 
 from memory.access.roles import datasets_of, open_dataset, role_in
+from memory.access.visibility import Caller, Visible, visible_to
 from memory.errors import NotFoundError, RefusalError
 from memory.models import Dataset, Role
 from memory.pages.navigation import PAGES, links_for
@@ -36,7 +37,7 @@ def dataset_page(request: HttpRequest, name: str, word: str) -> HttpResponse:
 def document_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     try:
         dataset = open_dataset(cast(User, request.user), name, PAGES["documents"])
-        if not (document := dataset.documents.defer("text").filter(pk=pk).first()):
+        if not (document := _visible(request, dataset).documents.defer("text").filter(pk=pk).first()):
             raise NotFoundError("document", f"There is no document {pk} in {name!r}.")
     except RefusalError as refusal:
         return _refused(request, refusal)
@@ -47,7 +48,7 @@ def document_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
 def entity_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     try:
         dataset = open_dataset(cast(User, request.user), name, PAGES["entities"])
-        if not (entity := dataset.entities.filter(pk=pk).first()):
+        if not (entity := _visible(request, dataset).entities.filter(pk=pk).first()):
             raise NotFoundError("entity", f"There is no entity {pk} in {name!r}. It may have been erased.")
     except RefusalError as refusal:
         return _refused(request, refusal)
@@ -75,6 +76,10 @@ def frame(dataset: Dataset, user: User) -> dict[str, Any]:
         "switcher": datasets_of(user).values_list("name", flat=True)[:DATASETS_IN_SWITCHER],
         "max_body_bytes": settings.MAX_BODY_BYTES,
     }
+
+
+def _visible(request: HttpRequest, dataset: Dataset) -> Visible:
+    return visible_to(Caller(dataset, cast(User, request.user)))
 
 
 def _page(request: HttpRequest, dataset: Dataset, word: str, template: str, **extra: Any) -> HttpResponse:

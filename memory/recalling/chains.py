@@ -82,7 +82,7 @@ def _next_steps(view: View, question: Question, chain: Chain) -> list[FactOut]:
     words = set(terms(link)) - behind or set(terms(link))
     with view.index() as index:
         ids = index.with_all(words, view.believed)
-    if entity := view.dataset.entities.filter(key=name_key(link)).first():
+    if entity := view.visible.entities.filter(key=name_key(link)).first():
         ids += facts_about(view, question, entity.current.pk, STEPS_TRIED)
     seen = {fact.id for fact in chain.facts}
     steps = view.facts(nearest_of(view, question, list(set(ids) - seen), 10 * STEPS_TRIED))

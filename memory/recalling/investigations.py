@@ -9,7 +9,7 @@ from language.words import terms, wording
 from memory.models import Belief, Investigation, State
 from memory.recalling.reply import Point, Reply
 from memory.recalling.view import View
-from memory.shapes import facts_out
+from memory.shapes import as_now, facts_out
 
 INVESTIGATIONS_TRIED = 3
 # A question this similar is the same one, if it asks the same way and brings in no word of its own.
@@ -61,7 +61,7 @@ def _reply(view: View, engine: Engine, question: Question, rivals: list[Belief],
     if reading.answers < ANSWERS:
         return None
     conflicts = view.conflicts([leader.id]) if leader.disputed else []
-    history = facts_out([rival for rival in rivals if rival.state == State.SUPERSEDED])
+    history = facts_out([rival for rival in rivals if rival.state == State.SUPERSEDED], as_now)
     # A hypothesis was written as the answer to its own question. For any other, the reader finds the value in it.
     value = None if conflicts else leader.text if is_same else reading.value or leader.text
     points = [Point(leader.text, (leader,))]

@@ -1,13 +1,9 @@
 """Recall from what was believed at an earlier revision or moment."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-
+from memory.access.visibility import Visible
 from memory.auditing.past import Past, When, revision_at
-from memory.models import Conflict, Dataset
+from memory.models import Conflict
 from memory.recalling.view import View
-from memory.search.index import Index
-from memory.shapes import Row
 
 
 class PastView(View):
@@ -15,18 +11,13 @@ class PastView(View):
 
     may_queue_suspicions = False
 
-    def __init__(self, dataset: Dataset, revision: int) -> None:
-        super().__init__(dataset)
+    def __init__(self, visible: Visible, revision: int) -> None:
         self.revision = revision
-        self._past = Past(dataset, revision)
+        self._past = Past(visible.dataset, revision)
+        super().__init__(visible.rewound(self._past.rewind))
 
-    @contextmanager
-    def index(self) -> Iterator[Index]:
-        with super().index() as index:
-            yield index.with_states(self._past.states())
-
-    def rewind(self, rows: Iterable[Row], /) -> list[Row]:
-        return self._past.rewind(rows)
+    def _states_unlike_the_index(self) -> dict[int, str]:
+        return self._past.states() | super()._states_unlike_the_index()
 
     def _conflicts(self, ids: list[int], status: str) -> list[Conflict]:
         stored = self.dataset.conflicts.in_bulk(ids)
@@ -35,5 +26,5 @@ class PastView(View):
         return [conflict for conflict in rows if conflict.status == status]
 
 
-def view_at(dataset: Dataset, as_of: When) -> PastView:
-    return PastView(dataset, revision_at(dataset, as_of, "as_of"))
+def view_at(visible: Visible, as_of: When) -> PastView:
+    return PastView(visible, revision_at(visible.dataset, as_of, "as_of"))

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 from language.answering.question import Question
+from memory.access.visibility import Visible
 from memory.engine import engine
-from memory.models import Dataset, Kind, State
+from memory.models import Kind, State
 from memory.recalling.retrieve import retrieve
 from memory.recalling.view import View
 from memory.shapes import FactOut
@@ -20,10 +21,10 @@ class _EverythingSaid(View):
         return [belief for belief in super()._load(ids) if belief.kind == Kind.FACT]
 
 
-def retrieve_plainly(dataset: Dataset, query: str) -> tuple[FactOut | None, list[FactOut]]:
+def retrieve_plainly(visible: Visible, query: str) -> tuple[FactOut | None, list[FactOut]]:
     """The fact that it would answer with, and the nearest facts that it would hand to a model."""
     question = Question(query, engine().embedder.embed([query])[0])
-    hits = retrieve(_EverythingSaid(dataset), engine(), question, FACTS_RETRIEVED, 0)
+    hits = retrieve(_EverythingSaid(visible), engine(), question, FACTS_RETRIEVED, 0)
     facts = [hit.fact for hit in hits[:FACTS_RETRIEVED]]
     readings = engine().reader.read(query, [fact.text for fact in facts])
     answering = [fact for fact, reading in zip(facts, readings, strict=True) if reading.answers >= ANSWERS]

@@ -8,7 +8,7 @@ from django.db.models import Q
 from language.answering.question import Question
 from language.assembly import Engine
 from language.extracting.names import name_key
-from memory.models import Entity, Mention
+from memory.models import Entity
 from memory.recalling.view import View
 from memory.shapes import FactOut
 
@@ -61,7 +61,7 @@ def retrieve(view: View, engine: Engine, question: Question, count: int, influen
 
 def facts_about(view: View, question: Question, entity: int, count: int) -> list[int]:
     """The believed facts of an entity that are nearest to the question."""
-    mentions = Mention.objects.filter(entity=entity).order_by("-belief").values_list("belief", flat=True)
+    mentions = view.visible.mentions.filter(entity=entity).order_by("-belief").values_list("belief", flat=True)
     return nearest_of(view, question, list(mentions[:MENTIONS_SCANNED]), count)
 
 
@@ -74,7 +74,7 @@ def nearest_of(view: View, question: Question, ids: list[int], count: int) -> li
 
 def _entities_named(view: View, question: Question) -> list[int]:
     keys = [name_key(name) for name in question.names]
-    named = view.dataset.entities.filter(Q(key__in=keys) | Q(initials__in=[key for key in keys if len(key) > 2]))
+    named = view.visible.entities.filter(Q(key__in=keys) | Q(initials__in=[key for key in keys if len(key) > 2]))
     return [entity.current.pk for entity in named[:ENTITIES_FOLLOWED]]
 
 

@@ -24,7 +24,7 @@ def facts_to_supply(view: View, question: Question, ranked: Sequence[FactOut]) -
     for _ in range(HOPS):
         entities = Mention.objects.filter(belief__in=level).values("entity")
         mentions = (
-            Mention.objects.filter(entity__in=entities).exclude(belief__in=ids).order_by("-is_subject", "-belief")
+            view.visible.mentions.filter(entity__in=entities).exclude(belief__in=ids).order_by("-is_subject", "-belief")
         )
         linked = list(dict.fromkeys(mentions.values_list("belief", flat=True)[:MENTIONS_SCANNED]))
         level = nearest_of(view, question, linked, FACTS_PER_HOP)

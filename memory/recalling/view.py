@@ -1,37 +1,43 @@
 """What recall may see of a dataset."""
 
-from collections.abc import Collection, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from django.db.models import Q
 
+from memory.access.visibility import Visible
 from memory.auditing.grounds import facts_behind
-from memory.models import ERASED, Belief, Conflict, Dataset, Edge, Investigation, Kind, State
+from memory.models import ERASED, Belief, Conflict, Edge, Investigation, Kind, State
 from memory.search.cache import index_of
 from memory.search.index import Index
 from memory.shapes import PASSAGES_PER_FACT, ConflictOut, FactOut, Row, conflicts_from, facts_out
 
 
 class View:
-    """The dataset as it is now. Recall reads beliefs and their states only through this."""
+    """The dataset as one caller sees it now. Recall reads beliefs and their states only through this."""
 
     believed: Collection[str] = (State.ALIVE,)
     may_queue_suspicions = True
 
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
+    def __init__(self, visible: Visible) -> None:
+        self.visible, self.dataset = visible, visible.dataset
         self._facts: dict[int, FactOut] = {}
         self._behind: dict[int, list[int]] = {}
         self._has_index = False
+        self._states: dict[int, str] = {}
 
-    def index(self) -> AbstractContextManager[Index]:
+    @contextmanager
+    def index(self) -> Iterator[Index]:
         """A view lasts for one request, so it need catch up only once."""
         is_first, self._has_index = not self._has_index, True
-        return index_of(self.dataset, catch_up=is_first)
+        with index_of(self.dataset, self.visible.end_user_id, catch_up=is_first) as index:
+            if is_first:
+                self._states = self._states_unlike_the_index()
+            yield index.with_states(self._states) if self._states else index
 
     def rewind(self, rows: Iterable[Row], /) -> list[Row]:
         """The rows as this view sees them."""
-        return list(rows)
+        return self.visible.seen(rows)
 
     def facts(self, ids: Iterable[int]) -> list[FactOut]:
         """Those that are believed, in the order given. A conclusion or a hypothesis has the passages behind it."""
@@ -49,6 +55,8 @@ class View:
         ids = sorted({edge.conflict_id for edge in edges if edge.conflict_id})
         conflicts = self._conflicts(ids, status) if ids else []
         found = conflicts_from(conflicts, edges, self.rewind) if conflicts else []
+        # A private update can settle a shared conflict in one view alone.
+        found = [each for each in found if all(side.state in self.believed for side in each.facts)]
         return [conflict for conflict in found if any(side.id in facts for side in conflict.facts)]
 
     def history(self, facts: Collection[int]) -> list[FactOut]:
@@ -59,6 +67,9 @@ class View:
 
     def investigations(self) -> list[Investigation]:
         return [each for each in self.rewind(self.dataset.investigations.order_by("pk")) if not each.withdrawn]
+
+    def _states_unlike_the_index(self) -> dict[int, str]:
+        return {pk: each.state for pk, each in self.visible.view_states().items()}
 
     def _conflicts(self, ids: list[int], status: str) -> list[Conflict]:
         return list(self.dataset.conflicts.filter(pk__in=ids, status=status).order_by("pk"))

@@ -42,6 +42,7 @@ def export(file: Path, name: str, form: str | None, end_user: str | None, key: s
     from memory.access.credentials import owner
     from memory.access.end_users import required_end_user
     from memory.access.roles import open_dataset
+    from memory.access.visibility import Caller, visible_to
     from memory.models import Role
     from operations.graph_files.graph import as_graphml, graph_of
     from operations.graph_files.page import as_page
@@ -56,7 +57,7 @@ def export(file: Path, name: str, form: str | None, end_user: str | None, key: s
         if person:
             output.write(export_end_user(person))
         elif graph_writer:
-            output.write(graph_writer(graph_of(dataset)))
+            output.write(graph_writer(graph_of(visible_to(Caller(dataset, owner())))))
         else:
             export_dataset(dataset, owner(), output)
 

@@ -125,15 +125,18 @@ def _files(paths: tuple[Path, ...]) -> Iterator["Upload"]:
 
 
 def _report(job: "Job", *, as_json: bool) -> None:
+    from memory.access.visibility import Caller, visible_to
     from memory.jobs.run import wait_for
     from memory.shapes import job_out
 
+    visible = visible_to(Caller(job.dataset, job.sender))
+
     def show_progress(job: "Job") -> None:
         if sys.stderr.isatty():
-            progress = job_out(job, with_receipt=False)
+            progress = job_out(job, visible, with_receipt=False)
             click.echo(f"\r{progress.stage} {progress.done} of {progress.total}\033[K\r", err=True, nl=False)
 
-    ended = job_out(wait_for(job, show_progress))
+    ended = job_out(wait_for(job, show_progress), visible)
     if as_json:
         click.echo(ended.model_dump_json(indent=2))
     elif ended.receipt:

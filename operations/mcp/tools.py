@@ -10,9 +10,10 @@ from pydantic import Field
 from feedback import ratings
 from feedback.api import RatingIn
 from memory.access.roles import CREATE_DATASETS, datasets_of, open_dataset
+from memory.access.visibility import Visible
 from memory.actions import remember as remembering
 from memory.actions.datasets import create_dataset
-from memory.api.common import one, validated
+from memory.api.common import Naming, one, validated
 from memory.api.documents import DocumentIn, new_document
 from memory.auditing.why import explain
 from memory.errors import RefusalError
@@ -22,6 +23,7 @@ from memory.recalling.recall import TOP_K
 from memory.shapes import conflicts_out, job_out, shape
 from operations.mcp import replies
 from sessions_app.api import RecallIn, answer_given_to
+from sessions_app.privacy import visible_for
 from sessions_app.shapes import RatingOut
 from sessions_app.turns import Turn, take_turn
 
@@ -30,7 +32,7 @@ LISTED = 20
 caller: ContextVar[User] = ContextVar("caller")
 
 DatasetName = Annotated[str | None, Field(description="Which memory. Leave it out if the key has only one.")]
-EndUser = Annotated[str | None, Field(description="Who you are talking to. Each has their own sessions and guidance.")]
+EndUser = Annotated[str | None, Field(description="Who you are talking to. What each says is private to them.")]
 
 
 def remember(
@@ -40,13 +42,16 @@ def remember(
     speaker: Annotated[str | None, Field(description='Who says it, and so who "I" is.')] = None,
     observed_at: Annotated[str | None, Field(description="When it was said, if not now, as 2025-03-31.")] = None,
     external_id: Annotated[str | None, Field(description="Sent again, it replaces the old version.")] = None,
+    end_user: EndUser = None,
+    shared: Annotated[bool, Field(description="With `end_user`: they want everybody to see it.")] = False,
     wait: Annotated[bool, Field(description="False returns before the text is checked: for a long one.")] = True,
 ) -> replies.Remembered:
     """Store what a person or a document says, and check it against what is known. The receipt lists its facts, the
     conflicts that they are in, and what they replaced. Tell the user about a conflict. To correct something, send the
     correction in the user's words. Do not store your own guesses."""
     given = {"text": text, "source": source, "speaker": speaker, "observed_at": observed_at, "external_id": external_id}
-    document, user = new_document(validated(DocumentIn, given)), caller.get()
+    whose = {"end_user": end_user or None, "shared": shared}
+    document, user = new_document(validated(DocumentIn, given | whose)), caller.get()
     if dataset and dataset.isprintable() and user.has_perm(CREATE_DATASETS) and not _exists(dataset):
         create_dataset(dataset, user)
     opened = _open(dataset, Role.MEMBER)
@@ -56,7 +61,7 @@ def remember(
         raise ToolError("Somebody cancelled its job, so the text is not remembered.")
     if job.state == Job.State.FAILED:
         raise ToolError(f"The text is kept, but could not be checked. Send it again to retry. {job.error}")
-    reply = shape(replies.Remembered, job_out(job), dataset=opened.name)
+    reply = shape(replies.Remembered, job_out(job, visible_for(opened, user, end_user)), dataset=opened.name)
     if reply.receipt:
         del reply.receipt.facts[LISTED:]
     return reply
@@ -83,20 +88,24 @@ def conflicts(
     status: Literal["open", "suspected", "resolved", "dismissed"] = "open",
     limit: Annotated[int, Field(ge=1, le=100)] = LISTED,
     offset: Annotated[int, Field(ge=0, le=10**9)] = 0,
+    end_user: EndUser = None,
 ) -> replies.Disputes:
     """List the points on which sources disagree, newest first, each with its sides and the reason."""
-    found = _open(dataset, Role.READER).conflicts.filter(status=status).order_by("-pk")
-    page = conflicts_out(found[offset : offset + limit])
+    visible = _visible(dataset, end_user)
+    found = visible.conflicts.filter(status=status).order_by("-pk")
+    page = conflicts_out(found[offset : offset + limit], visible)
     return replies.Disputes.model_validate({"items": page, "count": found.count()})
 
 
 def why(
     belief_id: Annotated[int, Field(description="A fact's `id`, or a citation's `belief_id`.")],
     dataset: DatasetName = None,
+    end_user: EndUser = None,
 ) -> replies.Explained:
     """Show the evidence that keeps a belief alive, or what superseded or refuted it, down to the quoted passages."""
-    belief = one(_open(dataset, Role.READER).beliefs.all(), belief_id)
-    return shape(replies.Explained, belief, why=explain(belief))
+    visible = _visible(dataset, end_user)
+    (belief,) = visible.seen([one(visible.beliefs, belief_id)])
+    return shape(replies.Explained, belief, why=explain(belief, visible))
 
 
 def rate(
@@ -114,6 +123,11 @@ def rate(
     rating = validated(RatingIn, {"score": score, "text": text, "reason": reason})
     answer = answer_given_to(caller.get(), _open(dataset, Role.READER), qa_id)
     return ratings.rate(answer, rating.score, rating.text or "", rating.reason or "")
+
+
+def _visible(name: str | None, end_user: str | None) -> Visible:
+    naming = validated(Naming, {"end_user": end_user or None})
+    return visible_for(_open(name, Role.READER), caller.get(), naming.end_user)
 
 
 def _exists(name: str) -> bool:

@@ -45,6 +45,7 @@ _ROUTES = {
     """,
     Role.MEMBER: """
         POST /remember
+        POST /share
         POST /files
         GET /files
         GET /files/{file_id}
@@ -56,6 +57,7 @@ _ROUTES = {
     """,
     Role.ANALYST: """
         GET /review
+        GET /end-users
         GET /files/{file_id}/original
         POST /conflicts/{conflict_id}/decision
         POST /beliefs/{belief_id}/refute

@@ -8,8 +8,14 @@ from memory.actions.draft import locked
 from memory.models import Dataset
 from operations.upgrading.files import give_files_their_rows
 from operations.upgrading.order import keep_superseded, say_nothing_after_its_arrival
+from operations.upgrading.private import make_private
 
-STEPS: tuple[Callable[[Dataset], None], ...] = (give_files_their_rows, say_nothing_after_its_arrival, keep_superseded)
+STEPS: tuple[Callable[[Dataset], None], ...] = (
+    give_files_their_rows,
+    say_nothing_after_its_arrival,
+    keep_superseded,
+    make_private,
+)
 
 
 def upgrade(dataset: Dataset) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from memory.models import Dataset, State
+from memory.access.visibility import Visible
+from memory.models import State
 from memory.search.cache import index_of
 from sessions_app.guidance.exclusions import Exclusion, exclusions_in
 from sessions_app.guidance.formats import Layout, Length, formats_in, other_writing_in
@@ -13,12 +14,12 @@ from sessions_app.names import known_names
 Directive = Layout | Length | Order | Alphabetical | Exclusion
 
 
-def vocabulary_of(dataset: Dataset, instructions: Iterable[str]) -> Vocabulary:
+def vocabulary_of(visible: Visible, instructions: Iterable[str]) -> Vocabulary:
     def has_fact_with(terms: frozenset[str]) -> bool:
-        with index_of(dataset) as index:
+        with index_of(visible.dataset, visible.end_user_id) as index:
             return bool(index.with_all(set(terms), (State.ALIVE,)))
 
-    return Vocabulary(known_names(dataset, " ".join(instructions)), has_fact_with)
+    return Vocabulary(known_names(visible, " ".join(instructions)), has_fact_with)
 
 
 def directives_in(instruction: str, vocabulary: Vocabulary, *, passing: bool = False) -> list[Directive]:

@@ -13,6 +13,7 @@ from memory.models.walks import in_chunks
 from sessions_app.guidance.directives import Directive, any_clash, directives_in, vocabulary_of
 from sessions_app.guidance.subjects import Vocabulary
 from sessions_app.models import Guidance, Session
+from sessions_app.privacy import visible_in
 from sessions_app.reading.current import turn_reader
 from sessions_app.reading.protocol import Part
 
@@ -125,7 +126,7 @@ def _contradicted_by(entry: Guidance, others: Sequence[Guidance]) -> list[Guidan
     rivals = [each for each in others if each.section in RIVAL_SECTIONS.get(entry.section, ())]
     if not rivals:
         return []
-    vocabulary = vocabulary_of(entry.dataset, [each.content for each in (entry, *rivals)])
+    vocabulary = vocabulary_of(visible_in(entry), [each.content for each in (entry, *rivals)])
     directives, reader = directives_of(entry, vocabulary), turn_reader()
     beaten = [each for each in rivals if any_clash(directives, directives_of(each, vocabulary))]
     # Code decides between two entries that it can act on. Only a language model can weigh one against free text.

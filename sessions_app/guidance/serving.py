@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from language.llm.endpoint import Task
 from language.words import terms
+from memory.access.visibility import Visible
 from memory.engine import is_local
-from memory.models import Dataset
 from memory.recalling.reply import Reply
 from memory.shapes import shape
 from sessions_app.guidance.arranging import looped
@@ -39,8 +39,8 @@ def serve(entries: Sequence[Guidance], question: str, budget: int = GUIDANCE_TOK
 class Brief:
     """Some entries of guidance, with what the local engine makes of each."""
 
-    def __init__(self, dataset: Dataset, entries: Sequence[Guidance], passing: Sequence[str] = ()) -> None:
-        vocabulary = vocabulary_of(dataset, [*(entry.content for entry in entries), *passing])
+    def __init__(self, visible: Visible, entries: Sequence[Guidance], passing: Sequence[str] = ()) -> None:
+        vocabulary = vocabulary_of(visible, [*(entry.content for entry in entries), *passing])
         self.entries = entries
         self.passing = [each for text in passing for each in directives_in(text, vocabulary, passing=True)]
         self._directives = {entry.pk: directives_of(entry, vocabulary) for entry in entries}

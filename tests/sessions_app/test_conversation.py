@@ -1,6 +1,7 @@
 import pytest
 
 from language.engine.protocols import Judgement, Verdict
+from memory.access.visibility import Caller, visible_to
 from memory.actions.verdicts import suspect_conflict
 from memory.checking.findings import Clash
 from memory.models import Claim, Dataset, Document
@@ -35,7 +36,10 @@ def test_follow_ups_are_resolved_from_the_session(firm):
     reply = say(firm, "Where does she live?")
     assert (reply["question"], reply["value"]) == ("Where does Ines Duarte live?", "Braga")
     for whole in ("List the projects and their leads.", "How long does it take to get a permit?"):
-        assert standing_alone(Dataset.objects.get(), whole, Thread(None, BUDGET, "Project Lynx")) == whole
+        assert (
+            standing_alone(visible_to(Caller(Dataset.objects.get())), whole, Thread(None, BUDGET, "Project Lynx"))
+            == whole
+        )
     assert firm.ask("And who leads it?")["question"] == "And who leads it?"
 
 

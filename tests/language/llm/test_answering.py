@@ -4,6 +4,7 @@ import pytest
 
 from language.engine import hub
 from language.llm.endpoint import Task
+from memory.access.visibility import Caller, visible_to
 from memory.engine import assembly
 from memory.models import Dataset
 from memory.recalling import supply
@@ -24,7 +25,9 @@ def bridge(model, owner):
 
 def drafted():
     drafts = []
-    return recall(View(Dataset.objects.get()), LENGTH, occasion=Occasion(on_draft=drafts.append)), drafts
+    return recall(
+        View(visible_to(Caller(Dataset.objects.get()))), LENGTH, occasion=Occasion(on_draft=drafts.append)
+    ), drafts
 
 
 def test_an_answer_takes_one_call_and_cites_the_passage(model, bridge):

@@ -7,6 +7,7 @@ import pytest
 from django.conf import settings
 
 from benchmarks.cascade import measure, plant
+from memory.access.visibility import Caller, visible_to
 from memory.actions import reasoning
 from memory.actions.decide import refute
 from memory.actions.undo import undo
@@ -95,7 +96,7 @@ def test_a_chain_ten_thousand_deep_falls_and_returns_in_a_few_queries(dataset):
     fact = plant(dataset, "chain", 10_000)
     last = dataset.beliefs.latest("pk")
     assert facts_behind([last.pk]) == {last.pk: [fact.pk]}
-    assert explain(last).truncated
+    assert explain(last, visible_to(Caller(dataset))).truncated
     _, queries, revised = measure(refute, dataset, fact, "ana", reason="No.")
     assert dataset.beliefs.filter(state="forgotten").count() == 10_000
     assert queries < 60

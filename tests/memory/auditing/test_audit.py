@@ -4,6 +4,7 @@ import io
 import pytest
 from django.contrib.auth.models import User
 
+from memory.access.visibility import Caller, visible_to
 from memory.models import Dataset
 from memory.recalling.past import view_at
 from memory.recalling.recall import recall
@@ -62,12 +63,23 @@ def test_recall_as_of_a_revision_or_a_moment_gives_what_was_believed_then(owner)
     decided(owner)
     owner.post("/documents/{}/withdraw".format(owner.fact("5 million")["passages"][0]["document_id"]))
     dataset = Dataset.objects.get()
-    replies = [recall(view_at(dataset, number), BUDGET) for number in (0, 1, 2, 4)]
+    replies = [
+        recall(view_at(visible_to(Caller(dataset, dataset.memberships.get().user)), number), BUDGET)
+        for number in (0, 1, 2, 4)
+    ]
     assert [reply.status for reply in replies] == ["unknown", "answered", "conflict", "answered"]
     assert (replies[1].text(), replies[3].text()) == (LOW, HIGH)
     assert replies[3].used[0].passages[0].stands
     assert [fact.text for fact in replies[3].history] == [LOW]
-    assert recall(view_at(dataset, dataset.revisions.get(number=1).created_at), BUDGET).text() == LOW
+    assert (
+        recall(
+            view_at(
+                visible_to(Caller(dataset, dataset.memberships.get().user)), dataset.revisions.get(number=1).created_at
+            ),
+            BUDGET,
+        ).text()
+        == LOW
+    )
     assert latest(owner)["number"] == dataset.revision
 
 
