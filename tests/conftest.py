@@ -1,10 +1,11 @@
 import os
 
+import huggingface_hub.constants  # noqa: F401 - It reads the environment once, before a test changes that.
 import pytest
 from hypothesis import settings
 
-from tests.harness import Caller, Server
-from tests.scripted import read_turn, scripted_engine
+from tests.harness import NO_MODELS, SCRIPTED, Caller, Server
+from tests.scripted import PATCHES
 from tests.services import new_database
 from tests.settings import POSTGRES
 
@@ -15,7 +16,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "models: needs the real models, so left out of `make check`")
+    config.addinivalue_line("markers", "models: needs the real models or a browser, so left out of `make check`")
     config.addinivalue_line("markers", "scripted: runs on the engine in tests/scripted.py, and loads no model")
     config.addinivalue_line("markers", "sqlite: about the embedded store itself, so left out of a run on PostgreSQL")
     config.addinivalue_line("markers", "postgres: about PostgreSQL itself, so left out of a run on SQLite")
@@ -25,7 +26,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(config, items):
     """A run on PostgreSQL repeats only the tests that use the store."""
     for item in items:
-        if "server" in item.fixturenames or ("owner" in item.fixturenames and not item.get_closest_marker("scripted")):
+        uses_engine = {"owner", "server"} & set(item.fixturenames) and not item.get_closest_marker("scripted")
+        if uses_engine or "browser" in item.fixturenames or item.get_closest_marker("service"):
             item.add_marker("models")
 
     def applies(item):
@@ -47,14 +49,17 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def _engine(request, monkeypatch):
-    if request.node.get_closest_marker("models"):
-        return
-    monkeypatch.setattr("language.engine.hub.locate", lambda _: pytest.fail("Mark this test `models` or `scripted`."))
-    if request.node.get_closest_marker("scripted"):
-        monkeypatch.setattr("memory.engine._engines", {})
-        monkeypatch.setattr("language.assembly.Assembly.load", lambda _: scripted_engine())
-        monkeypatch.setattr("sessions_app.reading.local.LocalTurnReader.read", read_turn)
+def _engine(request):
+    """A test that is not marked `models` can load none, and nor can a process that it starts."""
+    with pytest.MonkeyPatch.context() as patch:  # Not the `monkeypatch` fixture, which a test may undo.
+        if not request.node.get_closest_marker("models"):
+            patch.setattr("language.engine.hub.locate", lambda _: pytest.fail("Mark this test `models` or `scripted`."))
+            for name, value in NO_MODELS.items():
+                patch.setenv(name, value)
+            if request.node.get_closest_marker("scripted"):
+                for name, value in (PATCHES | {"memory.engine._engines": {}}).items():
+                    patch.setattr(name, value)
+        yield
 
 
 @pytest.fixture
@@ -70,11 +75,27 @@ def outsider(owner):
     return Caller.in_process("outsider", aimed_at=owner.dataset)
 
 
+def _serving(folders, **options):
+    return Server(folders.mktemp("home"), DATABASE_URL=new_database(POSTGRES) if POSTGRES else "", **options)
+
+
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """`revisor serve` in a process of its own, shared by the whole run."""
-    with Server(tmp_path_factory.mktemp("home"), DATABASE_URL=new_database(POSTGRES) if POSTGRES else "") as running:
+def _server_on_models(tmp_path_factory):
+    with _serving(tmp_path_factory) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def _scripted_server(tmp_path_factory):
+    with _serving(tmp_path_factory, command=SCRIPTED, **NO_MODELS) as running:
+        yield running
+
+
+@pytest.fixture
+def server(request):
+    """`revisor serve` in a process of its own, shared by the whole run."""
+    on_models = request.node.get_closest_marker("models")
+    return request.getfixturevalue("_server_on_models" if on_models else "_scripted_server")
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ import httpx
 from django.test import Client
 
 REVISOR = str(Path(sys.executable).with_name("revisor"))
+SCRIPTED = (sys.executable, "-P", str(Path(__file__).with_name("scripted.py")))  # `revisor`, on the scripted engine.
+NO_MODELS = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).with_name("no-models"))}  # It does not exist.
 PATIENCE = 300
 # No call uses TLS, and loading its certificates would cost more than most calls do.
 PLAIN_HTTP = {"timeout": PATIENCE, "trust_env": False, "verify": False}
@@ -91,13 +93,14 @@ class Process:
     """A `revisor` command that keeps running, from the moment that it prints `ready`."""
 
     def __init__(self, home, *arguments, ready, command=REVISOR, **environment):
-        self.home, self.command, self.arguments, self.ready = Path(home), command, arguments, ready
+        self.home, self.arguments, self.ready = Path(home), arguments, ready
+        self.command = [command] if isinstance(command, str) else command
         self.environment = {**os.environ, "REVISOR_HOME": str(home), "PYTHONUNBUFFERED": "1", **environment}
         self.log = self.home / f"{arguments[0]}-{uuid.uuid4().hex[:6]}.log"
 
     def __enter__(self):
         with self.log.open("w") as log:
-            command = [self.command, *self.arguments]
+            command = [*self.command, *self.arguments]
             self.process = subprocess.Popen(command, env=self.environment, cwd=self.home, stdout=log, stderr=log)
         try:
             self.greeting = eventually(self._greeting)
@@ -112,7 +115,7 @@ class Process:
 
     def run(self, *arguments):
         """Another command on the same data directory. Returns the last line that it prints."""
-        command = [self.command, *arguments]
+        command = [*self.command, *arguments]
         done = subprocess.run(command, env=self.environment, cwd=self.home, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip().rpartition("\n")[2]

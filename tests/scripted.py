@@ -3,11 +3,16 @@
 The words after the last `is`, `are`, `of`, `in`, `at`, `by`, `to` or `on` are a value, and those before it the point.
 Two sentences on one point are the same if their values are, an update if the later says "now" or "Correction:", and
 otherwise a conflict. "SOURCE is unreliable" discredits that source. A text answers a question if it has its words.
+
+Run as a program, it is the `revisor` command on this engine.
 """
 
+import os
 import re
 import zlib
+from unittest import mock
 
+import django
 import numpy as np
 
 from language.assembly import Engine
@@ -95,3 +100,19 @@ def read_turn(_, sentences):
         return Act.QUESTION if text.endswith("?") else Act.RULE if text.startswith(("Always", "Never")) else Act.FACT
 
     return [Part(text, act(text), 0.99) for text in sentences]
+
+
+PATCHES = {
+    "language.assembly.Assembly.load": lambda _: scripted_engine(),
+    "sessions_app.reading.local.LocalTurnReader.read": read_turn,
+}
+
+if __name__ == "__main__":
+    from config.cli import main
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    django.setup()
+
+    for name, value in PATCHES.items():
+        mock.patch(name, value).start()
+    main()

@@ -37,6 +37,7 @@ def test_a_conflict_is_found_decided_explained_and_rated(memory, monkeypatch):
     assert b"95 metres" in memory.call("GET", "/audit.csv", state="refuted")
 
 
+@pytest.mark.scripted
 def test_a_file_that_is_sent_again_replaces_itself(memory, tmp_path):
     file = tmp_path / 'Brücke "A".txt'
     for metres in (80, 95):
@@ -56,6 +57,7 @@ def test_two_folders_files_of_one_bare_name_stay_apart(memory, tmp_path, monkeyp
     assert receipt.documents[0].duplicate
 
 
+@pytest.mark.scripted
 def test_a_refusal_names_its_field_and_never_the_key(server, memory):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -26,6 +26,7 @@ def test_help_does_not_import_torch(tmp_path):
     assert "torch" not in done.stderr
 
 
+@pytest.mark.models
 def test_a_folder_is_remembered_and_asked_about_with_no_server(tmp_path):
     folder = tmp_path / "papers"
     folder.mkdir()
@@ -55,6 +56,7 @@ def test_a_command_that_cannot_work_names_the_cause(tmp_path, arguments, environ
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.models
 def test_an_installed_wheel_runs_the_main_job_from_another_directory(tmp_path):
     """The new environment borrows this one's libraries, but not its link to the checkout."""
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)

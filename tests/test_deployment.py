@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.harness import Process, sign_in
+from tests.harness import SCRIPTED, Process, sign_in
 from tests.services import free_port
 from tests.test_command import revisor
 
@@ -60,7 +60,9 @@ def test_an_image_is_given_all_that_the_wheel_is_built_from_and_nothing_else():
 def test_behind_a_proxy_that_ends_tls_nothing_but_the_health_check_is_served_in_the_clear(tmp_path):
     port = str(free_port())
     with (
-        Process(tmp_path, "serve", "--port", port, ready=rf"{URL}(/sign-in/\S+)\n", REVISOR_URL=URL) as server,
+        Process(
+            tmp_path, "serve", "--port", port, ready=rf"{URL}(/sign-in/\S+)\n", command=SCRIPTED, REVISOR_URL=URL
+        ) as server,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client,
     ):
         assert client.get("/readyz").status_code == 200

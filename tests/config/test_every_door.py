@@ -19,6 +19,8 @@ from tests.harness import Caller
 from tests.mcp_caller import call_tool, list_tools
 from tests.routes import furnish, routes
 
+pytestmark = pytest.mark.scripted
+
 ROLES = list(Role)
 OPEN_TO_ALL = {"readyz", "favicon.ico", "sign-in", "sign-in/<secret>", "join/<secret>", "sign-out", "admin/login/"}
 OPEN_IN_THE_API = {"api/v1/", "api/v1/docs", "api/v1/openapi.json"}

@@ -49,6 +49,7 @@ def test_the_feedback_dial(owner, story):
     assert liked(reply["context"]) == liked(reply["used"]) == [True] * 5
 
 
+@pytest.mark.scripted
 def test_a_comment_changes_nothing_until_it_is_remembered_as_a_correction(owner):
     owner.remember("The Alder Bridge is 400 metres long.", source="Survey")
     owner.remember("The Alder Bridge is 650 metres long.", source="Brochure")

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from language.engine import hub
+from language.engine.hub import ModelUnavailableError, locate
 from memory.limits import MAX_TEXT_CHARACTERS
 
 pytestmark = pytest.mark.scripted
@@ -82,5 +82,5 @@ def test_a_body_past_the_limit_is_refused_with_the_limit(server, remote, chunked
 
 def test_a_model_that_cannot_be_downloaded_is_named(monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    with pytest.raises(hub.ModelUnavailableError, match="nobody/nothing could not be downloaded"):
-        hub.locate("nobody/nothing")
+    with pytest.raises(ModelUnavailableError, match="nobody/nothing could not be downloaded"):
+        locate("nobody/nothing")

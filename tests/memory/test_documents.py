@@ -1,5 +1,6 @@
 """Sameness, versions and files."""
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -13,6 +14,7 @@ def upload(caller, files):
     return caller.client.post(f"/api/v1/datasets/{caller.dataset}/files", body)
 
 
+@pytest.mark.scripted
 def test_the_same_document_twice_changes_nothing(owner):
     fields = {"source": "survey", "observed_at": "2025-01-05"}
     owner.remember("Fenn Bridge is 80 metres long.", **fields)
@@ -29,6 +31,7 @@ def test_a_second_source_adds_a_passage_and_no_fact(owner):
     assert [fact["sources"] for fact in owner.facts()] == [["survey", "ledger"]]
 
 
+@pytest.mark.scripted
 def test_a_speaker_who_repeats_what_was_superseded_changes_back(owner):
     said = ["My favourite colour is green.", "My favourite colour is orange.", "My favourite colour is green."]
     for text in said:
@@ -37,6 +40,7 @@ def test_a_speaker_who_repeats_what_was_superseded_changes_back(owner):
     assert owner.conflicts() == []
 
 
+@pytest.mark.scripted
 def test_a_change_back_inside_one_call_holds_and_the_call_can_be_retried(owner):
     documents = [{"text": f"I live in {town}.", "speaker": "Wren"} for town in ("Graz", "Lille", "Graz")]
     for _ in range(2):
@@ -45,6 +49,7 @@ def test_a_change_back_inside_one_call_holds_and_the_call_can_be_retried(owner):
         assert owner.get("/documents")["count"] == 3
 
 
+@pytest.mark.scripted
 def test_what_the_assistant_says_is_no_evidence(owner):
     assert owner.remember("Fenn Bridge is 80 metres long.", speaker="assistant")["facts"] == []
 
@@ -62,6 +67,7 @@ def test_an_edited_file_replaces_its_old_version_without_a_conflict(owner):
     assert owner.ask("What is the price of the Oak Suite?")["value"] == "120"
 
 
+@pytest.mark.scripted
 def test_saving_a_file_again_does_not_revive_what_a_correction_retired(owner):
     owner.remember("Fenn Bridge is 80 metres long.", external_id="survey")
     owner.remember("Correction: Fenn Bridge is 95 metres long.", source="erratum")
@@ -77,12 +83,14 @@ def test_a_message_deleted_from_a_chat_log_stops_standing(owner):
     assert [fact["text"] for fact in owner.facts("alive")] == ["Ada plays the bassoon."]
 
 
+@pytest.mark.scripted
 def test_the_receipt_lists_a_file_that_could_not_be_read(owner):
     receipt = upload(owner, {"note.txt": b"Fenn Bridge is 80 metres long.", "scan.pdf": b"%PDF-junk"}).json()["receipt"]
     assert receipt["fact_count"] == 1
     assert [each["source"] for each in receipt["unread"]] == ["scan.pdf"]
 
 
+@pytest.mark.scripted
 def test_an_upload_with_nothing_readable_is_refused(owner):
     response = upload(owner, {"photo.png": b"\x89PNG"})
     assert response.status_code == 422
@@ -122,6 +130,7 @@ def test_a_date_in_its_name_lets_a_price_list_be_updated(owner):
     assert [fact["text"] for fact in owner.facts("superseded")] == ["The fee of Perm (H2) is $60."]
 
 
+@pytest.mark.scripted
 def test_documents_sent_together_give_what_they_give_one_by_one(owner):
     texts = [
         "Tamsin plays the oboe.",
@@ -155,6 +164,7 @@ def test_documents_sent_together_give_what_they_give_one_by_one(owner):
     assert len(together[2]) == len(documents)
 
 
+@pytest.mark.scripted
 def test_a_batch_of_new_facts_takes_no_more_queries_than_a_smaller_one(owner):
     def queries(count):
         owner.create_dataset()

@@ -36,6 +36,7 @@ def sign_in(ana, client):
     return post
 
 
+@pytest.mark.scripted
 def test_a_caller_past_its_rate_is_told_when_to_return_and_holds_up_nobody_else(owner, clock, settings):
     settings.REQUESTS_PER_MINUTE = 3
     assert [owner.request("GET", "").status_code for _ in range(3)] == [200] * 3

@@ -10,6 +10,8 @@ from memory.live.socket import ACCESS_ENDED
 from tests.harness import PATIENCE, Caller, Server, sign_in
 from tests.services import Redis
 
+pytestmark = pytest.mark.scripted
+
 
 def follow(server, caller, query="", **headers):
     headers = headers or {"Authorization": f"Bearer {caller.key}"}

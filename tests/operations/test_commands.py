@@ -13,6 +13,7 @@ def user(*arguments):
     return CliRunner().invoke(access.user, arguments)
 
 
+@pytest.mark.scripted
 def test_a_new_link_changes_a_role_only_if_one_is_given(owner):
     for options, role in (
         ([], "member"),

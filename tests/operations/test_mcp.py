@@ -45,6 +45,7 @@ def test_an_assistant_remembers_meets_a_conflict_corrects_it_and_rates_the_answe
     assert remote.get("/revisions")["items"][0]["actor"].startswith("assistant")
 
 
+@pytest.mark.scripted
 def test_a_key_that_may_create_datasets_names_one_and_remember_creates_it(server, remote):
     name = f"mcp-{uuid.uuid4().hex[:8]}"
     assert call_tool(server, server.key, "recall", query=LENGTH, dataset=name).is_error
@@ -55,6 +56,7 @@ def test_a_key_that_may_create_datasets_names_one_and_remember_creates_it(server
     assert call_tool(server, narrow, "remember", text="Hello.", dataset=f"{name}-2").is_error
 
 
+@pytest.mark.scripted
 def test_bad_arguments_get_an_error_that_a_model_can_act_on_and_store_nothing(server, remote):
     theirs = remote.ask(LENGTH)["qa_id"]
     key = remote.post("/keys", name="assistant")["key"]
@@ -73,6 +75,7 @@ def test_bad_arguments_get_an_error_that_a_model_can_act_on_and_store_nothing(se
     assert remote.get("/documents")["count"] == 0
 
 
+@pytest.mark.scripted
 def test_every_tool_describes_itself_and_its_reply(server):
     for tool in list_tools(server, server.key):
         assert tool.description
@@ -80,6 +83,7 @@ def test_every_tool_describes_itself_and_its_reply(server):
         assert "dataset" in tool.input_schema["properties"]
 
 
+@pytest.mark.scripted
 def test_a_key_that_is_revoked_ends_a_connected_client(server, remote):
     key = remote.post("/keys", name="assistant")
 
@@ -102,6 +106,7 @@ def test_a_key_that_is_revoked_ends_a_connected_client(server, remote):
         ({"Origin": "https://other.example"}, 403, "Origin"),
     ],
 )
+@pytest.mark.scripted
 def test_a_request_with_no_key_or_for_another_site_is_refused(server, headers, status, field):
     headers = {"Authorization": f"Bearer {server.key}", **headers}
     listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}

@@ -70,6 +70,7 @@ def test_enums_that_share_a_name_keep_their_own_values():
     assert ("queued" in states("facts"), "alive" in states("facts")) == (False, True)
 
 
+@pytest.mark.scripted
 def test_a_wrong_method_is_refused_as_json(owner):
     response = owner.request("GET", "/recall")
     assert (response.status_code, response.json()["field"], response["Allow"]) == (405, "method", "POST")
@@ -81,6 +82,7 @@ def harm_of(route):
     return destroys, route.method != "GET", -len(route.path) * destroys
 
 
+@pytest.mark.scripted
 def test_no_field_of_any_route_is_broken_by_a_value_that_a_database_cannot_take(owner, subtests):
     def awkward(shape):
         return [value for kind, values in AWKWARD.items() if f"'{kind}'" in str(shape) for value in values]
@@ -113,6 +115,7 @@ def test_no_field_of_any_route_is_broken_by_a_value_that_a_database_cannot_take(
     ],
     ids=["no boundary", "too many fields"],
 )
+@pytest.mark.scripted
 def test_a_form_that_cannot_be_read_is_the_callers_fault(owner, content_type, body):
     response = owner.client.generic("POST", f"/api/v1/datasets/{owner.dataset}/files", body, content_type)
     assert (response.status_code in (400, 413), response.json()["field"]) == (True, "body")

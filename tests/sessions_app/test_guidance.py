@@ -160,6 +160,7 @@ def test_a_reader_that_fails_never_costs_the_answer(firm, monkeypatch):
     assert (len(bullets(reply)), reply["guidance_failed"], reply["remembered"]) == (4, True, None)
 
 
+@pytest.mark.scripted
 def test_guidance_that_cannot_be_kept_does_not_deny_what_was_remembered(firm, monkeypatch):
     def broken(*_):
         raise RuntimeError("out of memory")

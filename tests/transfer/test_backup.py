@@ -48,6 +48,7 @@ def known(store):
 
 
 @pytest.mark.parametrize("packed", STORES, ids=lambda path: path.name)
+@pytest.mark.models
 def test_a_released_store_opens_and_is_backed_up_live_and_restored(tmp_path, packed):
     """Each release keeps these stores as they are. fixtures/write_store.py adds its own."""
     store, backup = unpacked(packed, tmp_path / "revisor.sqlite3"), tmp_path / "backup.sqlite3"

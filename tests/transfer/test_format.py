@@ -89,7 +89,7 @@ def test_the_format_has_room_for_all_that_an_answer_keeps():
 
 
 def test_the_manual_lists_every_field():
-    manual = (Path(__file__).parents[2] / "docs/data.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/data.md").read_text().partition("### The format")[2].split("\n## ")[0]
     for kind, record in RECORDS.items():
         (row,) = re.findall(rf"^\| `{kind}` \|([^|]*)", manual, re.MULTILINE)
         assert {"id", *re.findall(r"`(\w+)`", row)} == set(record.model_fields), kind

@@ -1,7 +1,10 @@
 import networkx as nx
+import pytest
 
 from memory.models import Belief
 from tests.transfer.test_round_trip import RELEASED, move_to
+
+pytestmark = pytest.mark.scripted
 
 
 def test_graphml_holds_the_graph_whatever_its_facts_say(owner):

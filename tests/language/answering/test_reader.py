@@ -5,6 +5,8 @@ import pytest
 from language.answering import spans
 from language.answering.reader import LocalReader
 
+pytestmark = pytest.mark.models
+
 
 def read(question, text):
     return LocalReader().read(question, [text])[0]

@@ -25,6 +25,7 @@ def facts(text, **context):
 @pytest.mark.parametrize(
     "title", ["# Project Tern kickoff", "Project Tern kickoff", "Project Tern\n====", "Notes: Project Tern"]
 )
+@pytest.mark.models
 def test_a_heading_gives_its_topic_to_what_does_not_stand_alone(title):
     assert facts(f"{title}\n- The sponsor is Rui Costa.\n- Ola Dahl was born in Oslo.") == [
         "Project Tern: The sponsor is Rui Costa.",
@@ -32,6 +33,7 @@ def test_a_heading_gives_its_topic_to_what_does_not_stand_alone(title):
     ]
 
 
+@pytest.mark.models
 def test_subheadings_and_years_keep_look_alike_statements_apart():
     text = "# Norvik Steel\n## Warehouse\nThe manager is Al Reed.\n## 2023\nRevenue was €5m.\n## 2024\nRevenue was €6m."
     assert facts(text) == [
@@ -41,6 +43,7 @@ def test_subheadings_and_years_keep_look_alike_statements_apart():
     ]
 
 
+@pytest.mark.models
 def test_a_table_row_gives_one_fact_per_filled_cell():
     row = "| Project Tern | Rui Costa | 40 | AB-12 | - |"
     text = f"| Project | Team Lead | Budget (EUR) | SKU | Notes |\r\n|---|---|---|---|---|\r\n{row}\r\n"
@@ -64,10 +67,12 @@ def test_a_table_row_gives_one_fact_per_filled_cell():
         ("Suppliers:\n- Fenmark", "Norvik Steel: The suppliers include Fenmark."),
     ],
 )
+@pytest.mark.models
 def test_rows_fields_and_lists_take_what_they_lack_from_the_heading(table, expected):
     assert facts(f"# Norvik Steel\n\n{table}") == [expected]
 
 
+@pytest.mark.models
 def test_the_date_of_the_minutes_is_no_fact_about_their_topic():
     assert facts("# Project Tern minutes\nDate: 3 May 2025\nBudget: €2m") == ["The budget of Project Tern is €2m."]
 
@@ -81,17 +86,20 @@ def test_the_date_of_the_minutes_is_no_fact_about_their_topic():
         "From: Bo Lin\nSent: Monday\nSubject: Kiln 14\n\nKiln 14 burns coal.",
     ],
 )
+@pytest.mark.models
 def test_an_email_gives_only_its_fresh_claims_in_its_senders_name(history):
     body = "Hi Bo,\n\nIt burns propane. I live in Bergen.\n\nBest,\nAl Reed\nHead of Ops"
     text = f'From: "Reed, Al" <al@norvik.example>\nTo: Bo\nSubject: RE: Kiln 14\n\n{body}\n\n{history}'
     assert facts(text) == ["Kiln 14 burns propane.", "Al Reed lives in Bergen."]
 
 
+@pytest.mark.models
 def test_each_line_of_a_transcript_has_its_own_speaker_and_the_assistant_is_no_evidence():
     text = "Anna: I live in Porto.\nAssistant: Porto is the capital. It is large.\nBob: I live in Rome."
     assert facts(text) == ["Anna lives in Porto.", "Bob lives in Rome."]
 
 
+@pytest.mark.models
 def test_hard_wraps_are_joined_and_code_and_markup_are_dropped():
     sentence = "The **largest** customer of [Norvik Steel](http://norvik.example) is Fenmark\r\nLogistics, as before."
     text = f"```\r\nKiln 14 burns coal.\r\n```\r\n\r\n{sentence}\r\n"
@@ -113,6 +121,7 @@ def test_a_huge_text_without_sentences_is_cut_into_short_ones(unit):
             assert len(plain(text[block.start + start : block.start + end])) <= LONGEST_SENTENCE
 
 
+@pytest.mark.models
 def test_threads_get_the_same_facts():
     text = "Norvik Steel makes cranes. It employs 340 people and owns Fenmark."
     with ThreadPoolExecutor(4) as pool:
@@ -182,6 +191,7 @@ PIECES = [
 
 @settings(derandomize=True, deadline=None, max_examples=120)
 @given(st.one_of(st.text(max_size=60), st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join)), st.booleans())
+@pytest.mark.models
 def test_any_text_gives_statements_that_point_into_it_in_order(text, spoken):
     statements = extract(text, speaker="Ana" * spoken, said_on=date(2025, 3, 12))
     assert [s.start for s in statements] == sorted(s.start for s in statements)
@@ -202,18 +212,22 @@ def test_any_text_gives_statements_that_point_into_it_in_order(text, spoken):
         ("Dear Rui Costa,\n\nHe lives in Porto.", "He lives in Porto."),
     ],
 )
+@pytest.mark.models
 def test_a_request_a_courtesy_or_a_first_field_says_who_is_meant_and_a_greeting_does_not(text, last):
     assert facts(text)[-1] == last
 
 
+@pytest.mark.models
 def test_a_claim_inside_a_notice_is_kept():
     assert "closed" in facts("After the storm, please note that the Tern pier is closed.")[0]
 
 
+@pytest.mark.models
 def test_a_speakers_own_things_are_not_named_twice():
     assert facts("I sold my boat in Oslo.", speaker="Ola Dahl") == ["Ola Dahl sold their boat in Oslo."]
 
 
+@pytest.mark.models
 def test_a_row_that_is_named_in_everyday_words_is_an_entity():
     (statement,) = extract("| Service | Price |\n|-|-|\n| Standard Freight | €38 |")
     assert statement.entities == ("Standard Freight",)
@@ -228,6 +242,7 @@ def test_a_row_that_is_named_in_everyday_words_is_an_entity():
         ("The sample held e. coli from the well.", "The sample held e. coli from the well."),
     ],
 )
+@pytest.mark.models
 def test_a_plain_sentence_is_kept_whole_and_its_pronoun_resolved(text, last):
     assert facts(text)[-1] == last
 
@@ -243,10 +258,12 @@ def test_a_plain_sentence_is_kept_whole_and_its_pronoun_resolved(text, last):
         ("Top speed", "9 knots", "The top speed of Project Tern is 9 knots."),
     ],
 )
+@pytest.mark.models
 def test_a_cell_is_worded_to_suit_its_column(column, cell, fact):
     assert facts(f"| Project | {column} |\n|---|---|\n| Project Tern | {cell} |") == [fact]
 
 
+@pytest.mark.models
 def test_the_trimmings_of_minutes_make_no_facts():
     text = (
         "# Norvik Steel: safety meeting\n\n4 May 2025, in the canteen\n\nIn attendance: Al Reed, Ola Dahl\n\n"
@@ -255,6 +272,7 @@ def test_the_trimmings_of_minutes_make_no_facts():
     assert facts(text) == ["Norvik Steel: The next drill is in June."]
 
 
+@pytest.mark.models
 def test_the_bare_names_that_open_and_close_an_email_make_no_facts():
     text = (
         "From: Al Reed\nSubject: hello\n\nOla\n\nThe crane is broken, I'm afraid. Can you ring the hire firm.\n\n"
@@ -263,10 +281,12 @@ def test_the_bare_names_that_open_and_close_an_email_make_no_facts():
     assert facts(text) == ["The crane is broken."]
 
 
+@pytest.mark.models
 def test_it_stands_for_what_a_letter_is_about():
     assert "The boiler service costs £90." in facts("I am writing about the boiler service. It costs £90.")
 
 
+@pytest.mark.models
 def test_the_first_word_of_a_heading_is_not_its_topic_for_its_capital_alone():
     assert facts("# Walkthrough, Brisa Ward\nTwo lamps are broken.") == ["Brisa Ward: Two lamps are broken."]
 
@@ -314,6 +334,7 @@ def test_a_file_takes_the_day_that_stands_apart_in_any_title():
 
 
 @pytest.mark.parametrize("closing", ["Ilka Roos, CPA", "With my best regards,\nIlka Roos"])
+@pytest.mark.models
 def test_a_signature_with_letters_or_a_long_sign_off_makes_no_fact(closing):
     mail = f"From: Ilka Roos\nSubject: Hello\n\nThe roof is slate.\n\n{closing}\nController, Brill Dairy"
     assert facts(mail) == ["The roof is slate."]
@@ -356,10 +377,12 @@ def table(*rows):
         (["Room | Seats | Floor", "Juniper | 8 | 1", "Juniper | 12 | 1"], "The seats of Juniper is 12."),
     ],
 )
+@pytest.mark.models
 def test_a_row_is_known_by_more_than_a_code_or_a_repeated_label(rows, fact):
     assert fact in facts(table(*rows))
 
 
+@pytest.mark.models
 def test_minutes_are_not_about_those_who_speak_in_them():
     minutes = (
         "# Committee, 4 May 2025\nPresent: Ilka Roos, Dov Pak\n## Travel\nDov asked about taxis. The limit is £30."
@@ -367,15 +390,18 @@ def test_minutes_are_not_about_those_who_speak_in_them():
     assert facts(minutes)[-1] == "Travel: The limit is £30."
 
 
+@pytest.mark.models
 def test_a_count_of_participants_is_a_fact():
     assert facts("# Fenn Trial\nParticipants: 240 adults") == ["The participants of Fenn Trial is 240 adults."]
 
 
+@pytest.mark.models
 def test_a_name_from_one_item_of_the_agenda_does_not_head_the_next():
     minutes = "# Minutes\nPresent: Ilka, Dov\n## Vans\nCorran Motors is slow.\n## Parking\nThe permit costs £90."
     assert facts(minutes)[-1] == "Parking: The permit costs £90."
 
 
+@pytest.mark.models
 def test_run_in_headings_head_their_own_paragraph():
     text = "- Premises. The lease ends in 2028.\n- Summer party. The budget is £400.\n\nThe boiler is old."
     assert facts(text) == [
@@ -385,21 +411,25 @@ def test_run_in_headings_head_their_own_paragraph():
     ]
 
 
+@pytest.mark.models
 def test_in_an_email_we_is_not_the_writer_and_a_shouted_subject_is_no_topic():
     mail = "From: Ilka Roos\nSubject: PLEASE READ - new arrangements\n\nColleagues,\n\nOur bins are emptied on Mondays."
     assert facts(mail) == ["Ilka Roos: Our bins are emptied on Mondays."]
 
 
+@pytest.mark.models
 def test_a_request_after_a_claim_keeps_its_form():
     text = "We counted the till together and everything balanced, so please keep it that way and be kind to Dov."
     assert facts(text, speaker="Ilka")[-1].endswith("please keep it that way and be kind to Dov.")
 
 
+@pytest.mark.models
 def test_a_warning_against_a_source_is_a_claim_and_other_orders_are_not():
     for warning in ("Do not rely on the April survey.", "Please bin the April survey, because it was fabricated."):
         assert facts(f"{warning} Do not feed the ducks. Disregard the May survey.") == [warning]
 
 
+@pytest.mark.models
 def test_a_day_that_is_spelled_out_is_not_given_twice():
     text = "The fee rises tomorrow, 5 May."
     assert facts(text, said_on=date(2025, 5, 4)) == [text]

@@ -4,6 +4,8 @@ import pytest
 
 from language.extracting.local import LocalExtractor
 
+pytestmark = pytest.mark.models
+
 extract = LocalExtractor().extract
 
 

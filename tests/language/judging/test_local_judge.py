@@ -27,16 +27,19 @@ def judge(a, b):
         ("Oskar lives in Tartu.", "Oskar has moved to Ghent.", Verdict.UPDATE),
     ],
 )
+@pytest.mark.models
 def test_verdicts(earlier, later, verdict):
     judgement = judge(earlier, later)
     assert judgement.verdict is verdict
     assert 0.6 <= judgement.confidence <= 1
 
 
+@pytest.mark.models
 def test_a_change_reported_by_the_earlier_statement_retires_nothing():
     assert judge("Oskar now lives in Ghent.", "Oskar lives in Tartu.").verdict is Verdict.CONFLICT
 
 
+@pytest.mark.models
 def test_the_screen_settles_unrelated_pairs_and_leaves_a_clash_to_the_judge(monkeypatch):
     asked, chances = [], local._chances
 
@@ -51,16 +54,19 @@ def test_the_screen_settles_unrelated_pairs_and_leaves_a_clash_to_the_judge(monk
     assert asked == [rival]
 
 
+@pytest.mark.models
 def test_converted_units_do_not_clash():
     assert judge("The towpath is 5 miles long.", "The towpath is 8 km long.").verdict not in CLASHES
 
 
+@pytest.mark.models
 def test_a_wrong_conversion_clashes():
     assert judge("The jug holds 600 ml.", "The capacity of the jug is 2.5 litres.").verdict is Verdict.CONFLICT
     assert not guards.differ_across_units("It is 3 miles away.", "It is 5 km away.")
     assert not guards.differ_across_units("It takes 1 hour 30 minutes.", "It takes 90 minutes.")
 
 
+@pytest.mark.models
 def test_namesakes_do_not_clash():
     a, b = (
         Statement(f"{name} runs at {heat}.", subject=name, object=heat, entities=(name,))
@@ -69,6 +75,7 @@ def test_namesakes_do_not_clash():
     assert judge(a, b).verdict is Verdict.COMPATIBLE
 
 
+@pytest.mark.models
 def test_namesakes_may_be_rivals_for_one_role():
     a, b = (
         Statement(f"{name} is the CEO of Brill Dairy.", subject=name, entities=(name, "Brill Dairy"))
@@ -84,6 +91,7 @@ def test_a_statement_with_a_value_or_a_name_of_its_own_is_not_merged():
     assert guards.may_merge(plain, Statement("Ilka Roos became a board member.", entities=("Ilka Roos",)))
 
 
+@pytest.mark.models
 def test_other_languages_are_at_most_suspected():
     a = Statement("El presupuesto es de 2 millones.", english=False)
     b = Statement("Ahora el presupuesto es de 5 millones.", english=False)
@@ -105,6 +113,7 @@ def test_the_reason_gives_the_difference(earlier, later, reason):
     assert reasons.for_conflict(Statement(earlier), Statement(later)).endswith(reason)
 
 
+@pytest.mark.models
 def test_only_the_named_document_is_discredited():
     statement = Statement("The customs declaration turned out to be a forgery.")
     documents = [
@@ -117,6 +126,7 @@ def test_only_the_named_document_is_discredited():
     assert verdicts == [Verdict.DISCREDITS, Verdict.COMPATIBLE]
 
 
+@pytest.mark.models
 def test_a_file_is_discredited_by_its_reference_and_its_sibling_is_not():
     statement = Statement("We regret that noise survey NS-221 used a faulty meter, and we withdraw it in full.")
     files = [
@@ -126,6 +136,7 @@ def test_a_file_is_discredited_by_its_reference_and_its_sibling_is_not():
     assert [each.verdict for each in LocalJudge().discredits(statement, files)] == ["discredits", "compatible"]
 
 
+@pytest.mark.models
 def test_a_bare_admission_of_a_slip_does_not_fell_a_document():
     mail = Evidence("quote.eml", "Dov Pak", "From: Dov Pak. Subject: Quote for the roof. The price is £4,000.")
     (judgement,) = LocalJudge().discredits(Statement("Dov Pak's email was wrong."), [mail])
@@ -141,12 +152,14 @@ def test_a_change_under_one_topic_does_not_retire_another_subjects_figure():
     assert not guards.give_figures_of_others(earlier, own)
 
 
+@pytest.mark.models
 def test_odd_input_is_judged():
     assert LocalJudge().compare([]) == []
     for text in ("", "word " * 20_000, "broken \ud83d text \0"):
         assert 0 <= judge("The lift works.", text).confidence <= 1
 
 
+@pytest.mark.models
 def test_batching_and_threads_do_not_change_a_judgement():
     pairs = [(Statement("The hall seats 90."), Statement("The hall " + "really " * n + "seats 70.")) for n in (9, 0, 2)]
     together = LocalJudge().compare(pairs)
