@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -40,8 +41,9 @@ from memory.api import (
     review,
     scoreboard,
 )
-from memory.api.common import cause_in
+from memory.api.common import cause_in, refusal_of
 from memory.errors import RefusalError, UnknownCallerError
+from memory.limits import FILE_SIZE, MAX_FILES_PER_CALL
 from operations.openapi.generating import SchemaWithInlineEnums
 from operations.openapi.schema import completed
 from sessions_app.failures import reported
@@ -157,7 +159,7 @@ def invalid(request: HttpRequest, invalid: ValidationError) -> HttpResponse:
     place, *path = first["loc"]
     path = path[1:] if place == "body" else path  # The second step is the name of the view's argument.
     field = ".".join(map(str, path)) or place
-    return error(request, 422, field, cause_in(first["msg"]))
+    return refused(request, refusal_of(first, field))
 
 
 @api.exception_handler(AuthenticationError)
@@ -176,7 +178,8 @@ def unreadable(request: HttpRequest, failure: HttpError) -> HttpResponse:
 @api.exception_handler(Exception)
 def crashed(request: HttpRequest, failure: Exception) -> HttpResponse:
     if isinstance(failure, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
-        return error(request, 413, "body", "It is too large, or has over 100 files or 1,000 fields. Split it.")
+        most = f"{FILE_SIZE}, {MAX_FILES_PER_CALL} files and {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields"
+        return error(request, 413, "body", f"A request may carry {most} at most. Send it in parts.")
     if isinstance(failure, BadRequest | MultiPartParserError):
         return error(request, 400, "body", f"The form cannot be read: {cause_in(str(failure))}")
     return error(request, *reported(failure, f"{request.method} {request.path}"))

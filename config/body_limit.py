@@ -3,6 +3,7 @@
 from typing import Any
 
 from memory.errors import TooLargeError
+from memory.limits import FILE_SIZE
 from operations.asgi_messages import Message, Receive, Send, send_refusal
 
 
@@ -32,7 +33,7 @@ class BodyLimit:
             await self.app(scope, counted, send)
 
     async def _refuse(self, send: Send) -> None:
-        cause = f"A request may carry {self.limit // 2**20} MB at most. Send it in parts."
+        cause = f"A request may carry {FILE_SIZE} at most. Send it in parts."
         refusal = TooLargeError("body", cause)
         refusal.headers["Connection"] = "close"
         await send_refusal(send, refusal)

@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from language.engine.hub import MINILM
 from language.errors import SettingError
 from language.llm.endpoint import endpoint_from
+from memory.limits import MAX_BODY_BYTES, MAX_FILES_PER_CALL
 from operations.home import data_directory, secret_key
 
 
@@ -110,6 +111,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "memory.pages.stated_limits.stated_limits",
             ]
         },
     }
@@ -150,8 +152,8 @@ if REDIS_URL:
         "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [_redis]}}
     }
 
-MAX_BODY_BYTES = 25 * 1024 * 1024
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
+DATA_UPLOAD_MAX_NUMBER_FILES = MAX_FILES_PER_CALL
 
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,6 +1,7 @@
 """Remembering files. A file's path is its identity, so one that is sent under a known path is a new version."""
 
 import hashlib
+import math
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -17,17 +18,25 @@ from memory.actions.settle import settle
 from memory.actions.uploads import ReadFile, Upload, read_upload
 from memory.actions.versions import finish_file, may_replace, require_may_replace
 from memory.actions.withdraw import facts_stated_in
-from memory.errors import ForbiddenError, RefusalError
+from memory.errors import ForbiddenError, RefusalError, TooLargeError
 from memory.models import Dataset, Document, File, Job, Role
 from memory.models.walks import in_chunks
 
 
-def remember_files(dataset: Dataset, uploads: Iterable[Upload], sender: User) -> Job:
-    """A file that is refused is listed in the receipt, unless all are: then the call is refused."""
-    files, refusals = [], []
+def remember_files(
+    dataset: Dataset, uploads: Iterable[Upload], sender: User, *, most_messages: float = math.inf
+) -> Job:
+    """A file that is refused is listed in the receipt, unless all are: then the call is refused.
+    The files are stored under one lock, so `most_messages` bounds those that hold many documents."""
+    files, refusals, messages = [], [], 0
     for upload in uploads:
         try:
-            files.append(read_upload(upload))
+            file = read_upload(upload)
+            held = len(file.documents) if len(file.documents) > 1 else 0
+            if messages + held > most_messages:
+                raise TooLargeError("file", f"One upload may hold {most_messages:,} messages. Send it by itself.")
+            messages += held
+            files.append(file)
         except RefusalError as refusal:
             refusals.append((upload.label, refusal))
     with accepting(dataset, [document for file in files for document in file.documents], sender) as job:

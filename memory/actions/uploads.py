@@ -8,7 +8,7 @@ from language.reading.files import read_file
 from memory.actions.file_names import name_in
 from memory.actions.remember import NewDocument
 from memory.errors import RefusalError, TooLargeError
-from memory.limits import MAX_TEXT_CHARACTERS, PATH_CHARACTERS, SPEAKER_CHARACTERS
+from memory.limits import PATH_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models.files import PART_SEPARATOR
 
 
@@ -38,11 +38,11 @@ class ReadFile:
 
 def read_upload(upload: Upload) -> ReadFile:
     label, name = upload.label, name_in(upload.label)
-    if len(label) > PATH_CHARACTERS or not label.isprintable():
-        raise RefusalError("file", f"Its path must be printable and at most {PATH_CHARACTERS} characters long.")
+    if len(label) > PATH_CHARACTERS:
+        raise TooLargeError("file", f"Its path has more than {PATH_CHARACTERS} characters.")
+    if not label.isprintable():
+        raise RefusalError("file", "Its path must be printable.")
     contents = read_file(label, upload.data)
-    if any(len(part.text) > MAX_TEXT_CHARACTERS for part in contents.parts):
-        raise TooLargeError("file", f"It holds over {MAX_TEXT_CHARACTERS:,} characters of text. Split it.")
     documents = [
         NewDocument(
             text=part.text,

@@ -1,5 +1,6 @@
 """What every route shares: the caller, and the types of users' text."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar, cast
 
@@ -12,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 from memory.access.end_users import named_end_user
 from memory.access.roles import open_dataset
 from memory.access.visibility import Caller, Visible, visible_to
-from memory.errors import NotFoundError, RefusalError
+from memory.errors import NotFoundError, RefusalError, TooLargeError
 from memory.models import Belief, Dataset, Role
 
 Row = TypeVar("Row", bound=Model)
@@ -96,7 +97,16 @@ def validated(body: type[Given], fields: dict[str, Any]) -> Given:
     except ValidationError as invalid:
         first = invalid.errors()[0]
         field = ".".join(map(str, first["loc"]))
-        raise RefusalError(field, f"{field}: {cause_in(first['msg'])}") from None
+        raise refusal_of(first, field, f"{field}: ") from None
+
+
+def refusal_of(fault: Mapping[str, Any], field: str, place: str = "") -> RefusalError:
+    """For one of pydantic's errors. `place` opens the cause."""
+    if fault["type"] not in ("too_long", "string_too_long"):
+        return RefusalError(field, place + cause_in(fault["msg"]))
+    # Pydantic calls a text that has been through a validator a value.
+    things = "characters" if fault["ctx"].get("field_type", "Value") == "Value" else "items"
+    return TooLargeError(field, f"{place}It has more than {fault['ctx']['max_length']:,} {things}.")
 
 
 def cause_in(message: str) -> str:

@@ -7,6 +7,7 @@ from django.utils.http import content_disposition_header
 from ninja import Field, Form, Query, Router, Schema, UploadedFile
 from ninja import File as FormFile
 
+from language.limits import MAX_MESSAGES
 from memory.access.visibility import Visible
 from memory.actions.files import remember_files
 from memory.actions.uploads import Upload
@@ -50,7 +51,7 @@ def upload_files(
         raise RefusalError("paths", f"There are {len(files)} files but {len(paths)} paths.")
     placed = zip(files, paths or [""] * len(files), strict=True)
     uploads = (Upload(file.name or "", file.read(), path) for file, path in placed)
-    return job_reply(remember_files(dataset, uploads, caller(request)), wait=wait)
+    return job_reply(remember_files(dataset, uploads, caller(request), most_messages=MAX_MESSAGES), wait=wait)
 
 
 @router.get(f"{DATASET}/files", response=Page[FileOut])

@@ -74,7 +74,6 @@ def frame(dataset: Dataset, user: User) -> dict[str, Any]:
         "links": [link for link in links if not link.purpose],
         "menu": {link.word: link for link in links if link.purpose},
         "switcher": datasets_of(user).values_list("name", flat=True)[:DATASETS_IN_SWITCHER],
-        "max_body_bytes": settings.MAX_BODY_BYTES,
     }
 
 

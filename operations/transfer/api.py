@@ -4,10 +4,12 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
+from language.limits import MAX_FILE_BYTES
 from memory.access.end_users import required_end_user
 from memory.access.roles import require_may_create
 from memory.api.common import DATASET, EndUserName, FilledText, Text, caller, dataset_for, download
-from memory.errors import RefusalError
+from memory.errors import RefusalError, TooLargeError
+from memory.limits import FILE_SIZE
 from memory.models import Role
 from memory.shapes import DatasetOut, shape
 from operations.transfer.end_users import export_end_user
@@ -44,4 +46,6 @@ def import_a_dataset(request: HttpRequest, file: File[UploadedFile], name: Form[
     """Makes a new dataset from an export, under `name` or the name in the file. The caller becomes its admin."""
     user = caller(request)
     require_may_create(user)
+    if (file.size or 0) > MAX_FILE_BYTES:
+        raise TooLargeError("file", f"The file is larger than {FILE_SIZE}. On the server, use `revisor import`.")
     return Status(201, shape(DatasetOut, import_dataset(read_export(file), user, name or ""), role=Role.ADMIN))

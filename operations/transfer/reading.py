@@ -10,8 +10,9 @@ import networkx as nx
 from django.contrib.auth.models import User
 from pydantic import ValidationError
 
-from memory.api.common import cause_in
-from memory.errors import RefusalError
+from language.limits import MAX_TEXT_CHARACTERS
+from memory.api.common import refusal_of
+from memory.errors import RefusalError, TooLargeError
 from operations.transfer.format import version_1, version_2
 from operations.transfer.format.checksum import Checksum
 from operations.transfer.format.parts import FORMAT, End, Header, Part, Record, Records
@@ -150,6 +151,9 @@ def _add(export: _Written, number: int, kind: str, fields: dict[str, Any]) -> No
     if kind not in export.shapes:
         raise DamagedError(number, f"The format has no type {kind[:40]!r}.")
     record = _shaped(export.shapes[kind], number, f"this {kind}", fields)
+    # Only one that is still to be read costs anything, and what a store holds must be able to move.
+    if kind == "document" and not fields.get("read") and len(fields["text"]) > MAX_TEXT_CHARACTERS:
+        raise TooLargeError("file", f"Line {number}: The document has more than {MAX_TEXT_CHARACTERS:,} characters.")
     if earlier := export.lines.get((kind, record.id)):
         raise DamagedError(number, f"Line {earlier} already has {kind} {record.id}.")
     export.records[kind][record.id], export.lines[kind, record.id] = record, number
@@ -161,7 +165,7 @@ def _shaped(shape: type[Shape], number: int, noun: str, fields: dict[str, Any]) 
     except ValidationError as invalid:
         first = invalid.errors()[0]
         path = ".".join(map(str, first["loc"]))[:100]
-        raise DamagedError(number, f"In {f'{path!r} of ' if path else ''}{noun}: {cause_in(first['msg'])}") from None
+        raise refusal_of(first, "file", f"Line {number}: In {f'{path!r} of ' if path else ''}{noun}: ") from None
 
 
 Faults = Iterator[tuple[tuple[str, int], str]]

@@ -93,7 +93,7 @@ class Document(Part):
     recorded_at: Moment
     external_id: Text
     job_id: int
-    check: Literal["pending", "done", "failed"]
+    check: Literal["pending", "done", "failed", "cancelled"]
     state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"]
     facts: int
     file_id: int | None = None

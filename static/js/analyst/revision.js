@@ -30,6 +30,7 @@ export const CAUSES = {
   correct_fact: "Fixed a fact",
   withdraw_document: "Withdrew a document",
   restore_document: "Restored a document",
+  cancel_job: "Cancelled a job",
   withdraw_file: "Withdrew a file",
   restore_file: "Restored a file",
   merge_entities: "Merged entities",

@@ -1,27 +1,46 @@
 // The message box and the document form.
 
 import { byId, fill } from "../shared/dom.js";
-import { action, failure } from "../shared/widgets.js";
+import { number } from "../shared/format.js";
+import { charactersIn, limits } from "../shared/limits.js";
+import { action, button, failure } from "../shared/widgets.js";
 
 // A paste this long is a document, which deserves a source.
 const DOCUMENT_LENGTH = 600;
 
 const messageForm = byId("message-form");
 const documentForm = byId("document-form");
+const messageProblem = byId("message-problem");
 const { message } = messageForm.elements;
 
 export function wireMessageBox(send) {
   messageForm.onsubmit = (event) => {
     event.preventDefault();
     const text = message.value.trim();
+    if (isRefused(text)) return;
     message.value = "";
     if (text) send(text);
   };
+  message.oninput = () => messageProblem.hidden || isRefused(message.value.trim());
   message.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     if (message.value.trim()) messageForm.requestSubmit();
   };
+}
+
+/** A message over the limit stays in the box, above the reason. */
+function isRefused(text) {
+  const length = charactersIn(text);
+  const toDocument = () => {
+    draftDocument({ text: [documentForm.elements.text.value, message.value].filter(Boolean).join("\n\n") });
+    [message.value, messageProblem.hidden] = ["", true];
+  };
+  const words = `A message may have ${number(limits.query)} characters, and this one has ${number(length)}. Shorten it${documentForm ? ", or add it as a document" : ""}.`;
+  messageProblem.hidden = length <= limits.query;
+  fill(messageProblem, !messageProblem.hidden && failure(words));
+  if (documentForm) messageProblem.firstChild?.append(button("Add as a document", toDocument));
+  return !messageProblem.hidden;
 }
 
 export function draftMessage(text = message.value) {

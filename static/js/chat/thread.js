@@ -30,4 +30,4 @@ export function append(...nodes) {
 }
 
 /** A document that is still being read, or whose check failed, belongs to the dataset and outlasts a session. */
-export const clear = () => fill(thread, [...thread.querySelectorAll(':scope > .job[data-job]:not([data-job="done"])')]);
+export const clear = () => fill(thread, [...thread.querySelectorAll(':scope > .job[data-job]:not([data-job="done"], [data-job="cancelled"])')]);

@@ -1,13 +1,8 @@
 // The ways to hand over files and folders. Each file comes with the path that it will be known by.
 
 import { byId } from "../shared/dom.js";
+import { limits } from "../shared/limits.js";
 import { toast } from "../shared/widgets.js";
-
-const FILES_PER_REQUEST = 100;
-// Room for each part's headers, which count towards the server's limit.
-const BYTES_PER_PART = 4000;
-
-export const MAX_BYTES = Number(document.body.dataset.maxBody);
 
 /** Wires the page's #choose-files, #choose-folder and #drop-sign. `upload` gets a list of {file, path}. */
 export function wireFiles(upload) {
@@ -36,17 +31,17 @@ export function wireFiles(upload) {
   }));
 }
 
-export const fitsInARequest = ({ file }) => file.size + BYTES_PER_PART <= MAX_BYTES;
+export const fitsInARequest = ({ file }) => file.size <= limits.file_bytes;
 
 /** Splits files, in their order, into as few requests as the server's limits allow. */
 export function inRequests(files) {
   const requests = [];
-  let room = 0;
+  let room = -1;
   for (const each of files) {
-    const size = each.file.size + BYTES_PER_PART;
-    if (size > room || requests.at(-1).length === FILES_PER_REQUEST) {
+    const { size } = each.file;
+    if (size > room || requests.at(-1).length === limits.files) {
       requests.push([]);
-      room = MAX_BYTES;
+      room = limits.file_bytes;
     }
     requests.at(-1).push(each);
     room -= size;

@@ -1,19 +1,20 @@
-// A card for each document being read: its progress, then its receipt or its failure.
+// A card for each document being read: its progress, then its receipt, or why it has none.
 
-import { get, hasRole, post } from "../shared/api.js";
+import { get, hasRole, post, remove } from "../shared/api.js";
 import { coalesced } from "../shared/coalesced.js";
 import { el, fill } from "../shared/dom.js";
 import { number } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { action, badge, failure, iconButton, loading } from "../shared/widgets.js";
-import { MAX_BYTES, fitsInARequest, inRequests } from "./files.js";
+import { FILE_TOO_LARGE } from "../shared/limits.js";
+import { action, badge, button, failure, iconButton, loading } from "../shared/widgets.js";
+import { fitsInARequest, inRequests } from "./files.js";
 import { withIdentities } from "./namesakes.js";
 import { receiptView } from "./receipt.js";
 
 const FAILURES_SHOWN = 3;
 const NAMES_IN_A_TITLE = 3;
 const RECEIPTS_KEPT_TRUE = 10;
-const TOO_LARGE = `It is over ${Math.floor(MAX_BYTES / 2 ** 20)} MB, the most that can be uploaded. Split it, or use \`revisor remember\`.`;
+const TOO_LARGE = `${FILE_TOO_LARGE} Split it.`;
 
 export class Jobs {
   #cards = new Map();
@@ -109,6 +110,11 @@ export class Jobs {
     const { card } = Object.assign(tracked, { receipt });
     const wasUnfolded = card.querySelector(".receipt[open]");
     card.dataset.job = job.state;
+    // Progress is drawn in place: a button that is replaced loses the focus, and a click that is under way.
+    if (["queued", "running"].includes(job.state) && card.querySelector("progress")) {
+      fill(card.querySelector("header .number"), progressWords(job));
+      return card.querySelector("progress").replaceWith(progressBar(job));
+    }
     fill(card, this.#contents(job, tracked));
     if (wasUnfolded) card.querySelector(".receipt")?.setAttribute("open", "");
     if (receipt && !before) this.done(tracked);
@@ -151,6 +157,14 @@ export class Jobs {
     return this.closable && iconButton("close", "Put away", () => card.remove());
   }
 
+  /** A job with no sources only judges facts again, and must run to its end. */
+  #canceller({ id, sources }, title) {
+    if (!hasRole("member") || !sources.length) return null;
+    const cancel = button("Cancel", action(async () => this.update(await remove(`/jobs/${id}`))));
+    cancel.setAttribute("aria-label", `Cancel ${title}`);
+    return cancel;
+  }
+
   #contents(job, { card, title }) {
     // A file may be cited under another name than its own, and the receipt has that.
     if (job.receipt && !job.receipt.unread.length) title = "";
@@ -159,13 +173,14 @@ export class Jobs {
       const status = job.receipt.documents.length ? badge("done", "read") : badge("failed", "not read");
       return [heading(title, status, this.#closer(card)), receiptView(job.receipt, this.open)];
     }
+    if (job.state === "cancelled") {
+      return [heading(title, badge("cancelled"), this.#closer(card)), el("p.muted.small", "What it had stored is withdrawn.")];
+    }
     if (job.state === "failed") {
       const retry = hasRole("member") && action(() => this.#showReply(job.id, post(`/jobs/${job.id}/retry`)));
-      return [heading(title, badge("failed")), failure(`It is stored, but its check failed. ${job.error}`, retry)];
+      return [heading(title, badge("failed"), this.#canceller(job, title)), failure(`It is stored, but its check failed. ${job.error}`, retry)];
     }
-    const words = progressWords(job);
-    const bar = el("progress", { "aria-label": words, max: job.total || 1, value: job.done || null });
-    return [heading(title, el("span.muted.small.number", words)), bar];
+    return [heading(title, el("span.muted.small.number", progressWords(job)), this.#canceller(job, title)), progressBar(job)];
   }
 }
 
@@ -178,6 +193,8 @@ function titleOf(names) {
   if (distinct.length > NAMES_IN_A_TITLE) return `${first} and ${number(distinct.length - 1)} more`;
   return distinct.join(", ") || "Facts to be judged again";
 }
+
+const progressBar = (job) => el("progress", { "aria-label": progressWords(job), max: job.total || 1, value: job.done || null });
 
 function progressWords({ state, stage, done, total }) {
   if (state === "queued" && stage === "reading" && !done) return "Waiting to be read";
