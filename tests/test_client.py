@@ -58,6 +58,12 @@ def test_two_folders_files_of_one_bare_name_stay_apart(memory, tmp_path, monkeyp
 
 
 @pytest.mark.scripted
+def test_a_job_is_cancelled(memory):
+    job = memory.remember(" ".join(f"Kiln K{number} is hot." for number in range(20_000)), wait=False)
+    assert memory.cancel(job).state == memory.job(job.id).state == "cancelled"
+
+
+@pytest.mark.scripted
 def test_a_refusal_names_its_field_and_never_the_key(server, memory):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

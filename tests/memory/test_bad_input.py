@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from language.engine.hub import ModelUnavailableError, locate
-from memory.limits import MAX_TEXT_CHARACTERS
+from language.limits import MAX_TEXT_CHARACTERS
 
 pytestmark = pytest.mark.scripted
 
@@ -68,7 +68,7 @@ def test_broken_json_is_called_that(owner):
 
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_body_past_the_limit_is_refused_with_the_limit(server, remote, chunked):
-    megabytes = [b" " * 2**20] * 26
+    megabytes = [b" " * 2**20] * 52
     response = httpx.post(
         f"{server.url}/api/v1/datasets/{remote.dataset}/remember",
         content=iter(megabytes) if chunked else b"".join(megabytes),
@@ -77,7 +77,7 @@ def test_a_body_past_the_limit_is_refused_with_the_limit(server, remote, chunked
         trust_env=False,
     )
     assert response.status_code == 413
-    assert "25 MB" in response.json()["cause"]
+    assert "50 MB" in response.json()["cause"]
 
 
 def test_a_model_that_cannot_be_downloaded_is_named(monkeypatch):
