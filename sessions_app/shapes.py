@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from language.llm.usage import Usage, spent_so_far
+from memory.checking.decided import Silenced
 from memory.models import State
 from memory.recalling.reply import Reply, Status
 from memory.shapes import ConflictOut, FactOut, JobOut, PassageOut
@@ -93,6 +94,10 @@ class Details(BaseModel):
     as_of: int | None = Field(None, description="The revision that it was answered from, if not the latest.")
 
 
+class Clarification(ConflictOut):
+    both_silences: list[Silenced] = Field(description="After `both`, later clashes on these open no conflict.")
+
+
 class AnswerOut(Details):
     qa_id: int | None
     session_id: str | None
@@ -107,7 +112,7 @@ class AnswerOut(Details):
     outdated: list[Outdated] = []
     undoable: bool = False
     undone: bool = False
-    clarifications: list[ConflictOut] = []
+    clarifications: list[Clarification] = []
 
 
 class RecallOut(AnswerOut):

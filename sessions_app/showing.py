@@ -6,12 +6,13 @@ from typing import Any
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from memory.access.visibility import Visible
+from memory.checking.decided import silenced_by_both
 from memory.models import Belief, Conflict, Edge, Entity, State
 from memory.models.end_users import shared_or_of
-from memory.shapes import ConflictOut, conflicts_out
+from memory.shapes import conflicts_out
 from sessions_app.models import Answer
 from sessions_app.privacy import WITHHELD, visible_in, withheld
-from sessions_app.shapes import AnswerOut, Move, Outdated, RatingOut, Replacement
+from sessions_app.shapes import AnswerOut, Clarification, Move, Outdated, RatingOut, Replacement
 
 REPLACING = (Edge.Kind.REFUTES, Edge.Kind.SUPERSEDES)
 
@@ -70,7 +71,7 @@ def rating_out(answer: Answer) -> RatingOut | None:
     return RatingOut(score=rating.score, text=rating.text, reason=reason, flagged=rating.flagged, weights=weights)
 
 
-def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[ConflictOut]]:
+def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[Clarification]]:
     """For each answer, the borderline clashes that its own statement raised and that still wait for its user."""
     if not (documents := [answer.document_id for answer in answers if answer.document_id]):
         return {answer.pk: [] for answer in answers}
@@ -85,7 +86,9 @@ def clarifications_of(answers: Sequence[Answer]) -> dict[int, list[ConflictOut]]
     conflicts = conflicts_out(visible.conflicts.filter(pk__in=[pk for _, pk in raised]).order_by("pk"), visible)
     return {
         answer.pk: [
-            each for each in conflicts if (answer.document_id, each.id) in raised and each.id not in answer.clarified
+            Clarification(**dict(each), both_silences=silenced_by_both(each.id))
+            for each in conflicts
+            if (answer.document_id, each.id) in raised and each.id not in answer.clarified
         ]
         for answer in answers
     }

@@ -1,4 +1,4 @@
-"""Fixing a fact by hand. The new wording is a document like any other, so it can be cited, judged and withdrawn."""
+"""Fixing what a fact claims. The fix is a document like any other, so it can be cited, judged and withdrawn."""
 
 import uuid
 
@@ -7,10 +7,12 @@ from language.words import wording
 from memory.actions.decide import retire
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.entities import link_entities
+from memory.actions.reword import refuse_unless_fact, still_alive
 from memory.actions.settle import settle
+from memory.checking.reworded import FormerWordings
 from memory.engine import engine
-from memory.errors import RefusalError, StateError
-from memory.models import Belief, Claim, Dataset, Document, Edge, Job, Kind, Passage, State
+from memory.errors import RefusalError
+from memory.models import Belief, Claim, Dataset, Document, Edge, Job, Kind, Passage
 from memory.search.cache import index_of, pack
 from memory.waking.runners import wake_runners
 
@@ -21,10 +23,9 @@ def correct_fact(
     dataset: Dataset, fact: Belief, text: str, actor: str, *, reason: str = "", preview: bool = False
 ) -> Revised:
     """The old fact is refuted by the new one, which is then judged against the rest."""
-    if fact.kind != Kind.FACT:
-        raise RefusalError("belief", f"Belief {fact.pk} is a {fact.kind}. Refute it, and state a new one.")
+    refuse_unless_fact(fact)
     if wording(text) == wording(fact.text):
-        raise RefusalError("text", "That is what the fact already says.")
+        raise RefusalError("text", "That is what the fact already claims. To fix only its wording, keep the meaning.")
     # The analyst's words are the statement. The extractor only supplies its index.
     parts = engine().extractor.extract(text) or [Statement(text)]
     triple = {name: getattr(parts[0], name) for name in ("subject", "relation", "object")}
@@ -32,9 +33,9 @@ def correct_fact(
     vector = pack(engine().embedder.embed([text])[0])
     with index_of(dataset, fact.end_user_id) as index:
         twins = index.worded_as(text, fact.end_user_id)
+    twins = (twins | FormerWordings(dataset, fact.end_user_id).worded_as(text)) - {fact.pk}
     with revision(dataset, "correct_fact", actor, reason=reason, preview=preview) as draft:
-        if not dataset.beliefs.filter(pk=fact.pk, state=State.ALIVE).exists():
-            raise StateError("belief", f"Fact {fact.pk} has been retired, so there is nothing to fix.")
+        still_alive(dataset, fact)
         right = dataset.beliefs.filter(pk__in=twins, kind=Kind.FACT).first()
         right = right or draft.add(Belief(dataset=dataset, text=text, vector=vector, end_user=fact.end_user, **triple))
         link_entities(draft, right, names)

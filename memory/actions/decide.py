@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 
+from memory.access.visibility import Visible
 from memory.actions.affected import RETIRING
+from memory.actions.conflicts import part_undecided
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.settle import settle
 from memory.actions.verdicts import horizon_of
+from memory.checking.rivals import Rivals
 from memory.errors import RefusalError, StateError
 from memory.models import ERASED, Belief, Conflict, Dataset, Edge, Kind, State
 from memory.shapes import conflicts_from
@@ -25,30 +28,46 @@ def decide_conflict(
     preview: bool = False,
 ) -> Revised:
     """`seen_fact_ids` are the sides that the person saw. If the conflict now has others, nothing is decided."""
-    with revision(dataset, "decide_conflict", actor, reason=reason, preview=preview) as draft:
-        conflict = _still_waiting(dataset, conflict_id)
-        edges = list(conflict.edges.exclude(status=Edge.Status.VOID).order_by("pk"))
-        shown = conflicts_from([conflict], edges)[0]
-        sides = {side.id for side in shown.facts}
-        if seen_fact_ids is not None and set(seen_fact_ids) != sides:
-            raise StateError("seen_fact_ids", "The sides of this conflict have changed since you saw it. Look again.")
-        if outcome in (Outcome.KEEP, Outcome.CHANGED) and fact_id not in sides:
-            ends = {end for edge in edges for end in (edge.source_id, edge.target_id)}
-            if fact_id in ends:
-                raise StateError("fact_id", f"Fact {fact_id} has been retired meanwhile. Look again.")
-            raise RefusalError("fact_id", f"With `{outcome}`, give one of the conflict's facts: {sorted(sides)}.")
-        if outcome == Outcome.BOTH:
-            _set_status(draft, edges, Edge.Status.VOID)
-        elif shown.kind == "discredit" and outcome != Outcome.NEITHER:
-            _decide_discredit(draft, edges, outcome, fact_id, reason)
-        else:
-            _set_status(draft, [edge for edge in edges if edge.kind == Edge.Kind.CONTRADICTS], Edge.Status.ACTIVE)
-            winner = None if outcome == Outcome.NEITHER else fact_id
-            kind = Edge.Kind.SUPERSEDES if outcome == Outcome.CHANGED else Edge.Kind.REFUTES
-            retire(draft, kind, {side for side in sides if side != winner}, winner, reason, conflict.end_user_id)
-        draft.update(conflict, outcome=str(outcome), decided_in=draft.number)
-        settle(draft, _ends(edges))
-    return draft.revised
+    while True:
+        with revision(dataset, "decide_conflict", actor, reason=reason, preview=preview) as draft:
+            conflict = _still_waiting(dataset, conflict_id)
+            unjudged = _decide(draft, conflict, outcome, fact_id, reason, seen_fact_ids)
+        if unjudged is None:
+            return draft.revised
+        unjudged.ask_judge()
+
+
+def _decide(
+    draft: Draft, conflict: Conflict, outcome: str, fact_id: int | None, reason: str, seen: Collection[int] | None
+) -> Rivals | None:
+    """Where the judge must first say which sides clash with the one chosen, it returns them and writes nothing."""
+    edges = list(conflict.edges.exclude(status=Edge.Status.VOID).order_by("pk"))
+    view = Visible(draft.dataset, None, (conflict.end_user_id,) if conflict.end_user_id else (), is_analyst=True)
+    shown = conflicts_from([conflict], edges, view.seen)[0]
+    sides = {side.id for side in shown.facts}
+    if seen is not None and set(seen) != sides:
+        raise StateError("seen_fact_ids", "The sides of this conflict have changed since you saw it. Look again.")
+    if outcome in (Outcome.KEEP, Outcome.CHANGED) and fact_id not in sides:
+        if fact_id in _ends(edges):
+            raise StateError("fact_id", f"Fact {fact_id} has been retired meanwhile. Look again.")
+        raise RefusalError("fact_id", f"With `{outcome}`, give one of the conflict's facts: {sorted(sides)}.")
+    if outcome == Outcome.BOTH:
+        _set_status(draft, edges, Edge.Status.VOID)
+    elif shown.kind == "discredit" and outcome != Outcome.NEITHER:
+        _decide_discredit(draft, edges, outcome, fact_id, reason)
+    else:
+        winner = None if outcome == Outcome.NEITHER else fact_id
+        rivals = Rivals(conflict, winner, sides) if winner else None
+        if rivals and rivals.unjudged:
+            return rivals
+        losers = rivals.facts if rivals else sides
+        _set_status(draft, [edge for edge in edges if edge.kind == Edge.Kind.CONTRADICTS], Edge.Status.ACTIVE)
+        kind = Edge.Kind.SUPERSEDES if outcome == Outcome.CHANGED else Edge.Kind.REFUTES
+        retire(draft, kind, losers, winner, reason, conflict.end_user_id)
+        part_undecided(draft, conflict, edges, {side for side in sides - losers if side != winner})
+    draft.update(conflict, outcome=str(outcome), decided_in=draft.number)
+    settle(draft, _ends(edges))
+    return None
 
 
 def refute(dataset: Dataset, belief: Belief, actor: str, *, reason: str, preview: bool = False) -> Revised:

@@ -23,6 +23,7 @@ RECORDED: dict[str, tuple[str, ...]] = {
     "edge": ("kind", "status", "source_id", "target_id", "conflict_id"),
     "investigation": ("withdrawn",),
     "mention": ("belief_id", "entity_id", "is_subject", "named_id"),
+    "rewording": ("fact_id", "undone"),
     "source": ("trust",),
     "viewstate": ("end_user_id", "belief_id", "state", "disputed", "successor_id"),
     "claim": ("fact_id", "document_id"),

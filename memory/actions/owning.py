@@ -40,6 +40,8 @@ def _divide(draft: Draft, fact: Belief, claims: dict[int | None, list[Claim]]) -
     keeper = fact.end_user_id if fact.end_user_id in claims else next(iter(claims))
     parts = {_part(draft, fact, owner, theirs) for owner, theirs in claims.items() if owner != keeper}
     draft.update(fact, end_user_id=keeper)
+    if parts:  # An analyst's wording may follow the words that have just left it.
+        fact.rewordings.all().delete()
     if parts and all(claim.text != fact.text for claim in claims[keeper]):
         Belief.objects.filter(pk=fact.pk).update(**_wording(claims[keeper][0]))
         draft.record(Change("belief", fact.pk, {"reworded": False}, {"reworded": True}))

@@ -7,6 +7,7 @@ from django.db.models import Model, Q
 
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.merge import join, part
+from memory.actions.reword import apply_rewordings, vectors_for_undoing
 from memory.actions.settle import settle
 from memory.actions.share import changes_hands, reverse_sharing
 from memory.actions.withdraw import facts_stated_in
@@ -23,6 +24,7 @@ from memory.models import (
     Investigation,
     Kind,
     Revision,
+    Rewording,
     Source,
     State,
 )
@@ -36,12 +38,14 @@ CAUSES: dict[str, tuple[type[Model], Fields]] = {
     "document": (Document, {"withdrawn": True, "replaced": False}),
     "conflict": (Conflict, {"outcome": "", "decided_in": None}),
     "investigation": (Investigation, {"withdrawn": True}),
+    "rewording": (Rewording, {"undone": True}),
     "source": (Source, {"trust": Source.DEFAULT_TRUST}),
 }
 
 
 def undo(dataset: Dataset, number: int, actor: str, *, reason: str = "", preview: bool = False) -> Revised:
     """Undoing an ingestion withdraws its document. An undo can itself be undone."""
+    vectors = vectors_for_undoing(dataset, number)
     with revision(dataset, "undo", actor, reason=reason, undoes=number, preview=preview) as draft:
         undone = _undoable(dataset, number)
         changes = _ingestion(undone) if undone.cause == "remember" else [Change(**each) for each in undone.changes]
@@ -54,6 +58,7 @@ def undo(dataset: Dataset, number: int, actor: str, *, reason: str = "", preview
             is_merge = change.kind == "entity" and change.before is not None
             touched |= _reverse_merge(draft, undone, change, changes) if is_merge else _reverse(draft, undone, change)
         _refuse_if_built_on(undone, changes)
+        apply_rewordings(draft, vectors)
         settle(draft, touched | _rewind_hypotheses(draft, changes))
         if not draft.changes:
             raise StateError("revision", f"Nothing is left of revision {number} to undo.")
@@ -89,7 +94,9 @@ def _refuse_if_erased(undone: Revision, changes: list[Change]) -> None:
     documents = [change.id for change in changes if change.kind == "document"]
     beliefs = [change.id for change in changes if change.kind == "belief"] if undone.cause != "remember" else []
     erased = where_in(Document.objects.filter(erased=True).values("pk"), "pk", documents)
-    if erased or where_in(Belief.objects.filter(text=ERASED).values("pk"), "pk", beliefs):
+    rewordings = {change.id for change in changes if change.kind == "rewording"}
+    is_gone = Rewording.objects.filter(pk__in=rewordings).count() < len(rewordings)
+    if erased or is_gone or where_in(Belief.objects.filter(text=ERASED).values("pk"), "pk", beliefs):
         raise StateError("revision", f"Revision {undone.number} cannot be undone: what it changed has been erased.")
 
 

@@ -7,11 +7,13 @@ from django.db.models import Max, Q
 
 from language.engine.protocols import Judgement, Verdict
 from language.judging.retraction import is_retraction
+from memory.actions.conflicts import conflict_for, merge, new_conflict
 from memory.actions.draft import Draft, revision
 from memory.actions.settle import settle
 from memory.checking.decided import edges_between, is_ruled_out
-from memory.checking.findings import Clash, Findings
-from memory.models import Belief, Claim, Conflict, Dataset, Document, Edge, Policy, Source, State
+from memory.checking.findings import Clash, FarEnds, Findings
+from memory.checking.points import brevity
+from memory.models import Belief, Claim, Dataset, Document, Edge, Policy, Source, State
 
 MOST_FACTS_FELLED_UNREVIEWED = 20
 ACTIVE, PROPOSED = Edge.Status.ACTIVE, Edge.Status.PROPOSED
@@ -31,8 +33,8 @@ def record_verdicts(draft: Draft, results: list[Findings], judge: str) -> set[in
         doubted = {document.pk for document, _ in found.discredits}
         clashes = [clash for clash in clashes if found.other(clash).document_id not in doubted]
         sure = [clash for clash in clashes if clash.judgement.confidence >= draft.dataset.effect_threshold]
-        for clash in sure:
-            writer.confirm(clash)
+        for clash in sorted(sure, key=lambda clash: brevity(found.other(clash))):
+            writer.confirm(clash, found.far_ends)
         if clashes and not sure:
             writer.suspect(max(clashes, key=lambda clash: clash.judgement.confidence))
     return writer.touched
@@ -71,17 +73,17 @@ class _Writer:
         self.draft, self.dataset, self.judge = draft, draft.dataset, judge
         self.touched: set[int] = set()
 
-    def confirm(self, clash: Clash) -> None:
+    def confirm(self, clash: Clash, far_ends: list[FarEnds]) -> None:
         earlier, later = clash.earlier, clash.later
         if is_ruled_out(clash):
             return
         between = edges_between(clash).filter(kind=Edge.Kind.CONTRADICTS)
         if not between.filter(status=ACTIVE).exists():
-            conflict = self._conflict_to_join(clash)
+            conflict = conflict_for(self.draft, clash, far_ends)
             if suspicion := between.filter(status=PROPOSED).first():
                 confidence = clash.judgement.confidence
                 self.draft.update(suspicion, status=ACTIVE, confidence=confidence)
-                self._merge(suspicion.conflict, into=conflict)
+                merge(self.draft, suspicion.conflict, into=conflict)
                 self.touched.add(suspicion.target_id)
             else:
                 self._add(Edge.Kind.CONTRADICTS, later, earlier.fact_id, clash.judgement, conflict=conflict)
@@ -96,7 +98,7 @@ class _Writer:
     def suspect(self, clash: Clash) -> None:
         facts = Belief.objects.filter(pk__in=[clash.earlier.fact_id, clash.later.fact_id], state=State.ALIVE)
         if facts.count() == 2 and not is_ruled_out(clash) and not edges_between(clash).exists():
-            conflict = self._new_conflict(clash.end_user_id)
+            conflict = new_conflict(self.draft, clash.end_user_id)
             target = clash.earlier.fact_id
             self._add(Edge.Kind.CONTRADICTS, clash.later, target, clash.judgement, conflict=conflict, status=PROPOSED)
 
@@ -111,7 +113,7 @@ class _Writer:
             doubt = self._doubt(found, judgement, document, mutual=bool(mutual))
             if not facts or document.claims.filter(fact=None).exists():
                 continue  # Its own job queues this claim again once all its facts are there.
-            conflict = self._new_conflict(document.end_user_id) if doubt else None
+            conflict = new_conflict(self.draft, document.end_user_id) if doubt else None
             judgement = replace(judgement, reason=f"{judgement.reason} {doubt}".strip())
             for fact in sorted(facts):
                 status = PROPOSED if doubt else ACTIVE
@@ -135,26 +137,6 @@ class _Writer:
         if judgement.confidence < self.dataset.effect_threshold:
             return "It is not certain."
         return "The policy asks for review." if self.dataset.policy == Policy.REVIEW else ""
-
-    def _conflict_to_join(self, clash: Clash) -> Conflict:
-        """The conflict that either fact is already in. If each is in one, the two become one."""
-        facts = [clash.earlier.fact_id, clash.later.fact_id]
-        edges = Edge.objects.filter(Q(source__in=facts) | Q(target__in=facts), kind=Edge.Kind.CONTRADICTS)
-        edges = edges.filter(end_user=clash.end_user_id)
-        conflicts = Conflict.objects.filter(pk__in=edges.filter(status=ACTIVE).values("conflict")).order_by("pk")
-        first, *others = list(conflicts) or [self._new_conflict(clash.end_user_id)]
-        for other in others:
-            self._merge(other, into=first)
-        return first
-
-    def _new_conflict(self, end_user: int | None) -> Conflict:
-        return self.draft.add(Conflict(dataset=self.dataset, end_user_id=end_user))
-
-    def _merge(self, conflict: Conflict | None, *, into: Conflict) -> None:
-        if conflict and conflict != into:
-            for edge in conflict.edges.all():
-                self.draft.update(edge, conflict_id=into.pk)
-            self.draft.delete(conflict)
 
     def _supersede(self, winner: Claim, loser: Claim, judgement: Judgement, horizon: int | None = None) -> None:
         known = Edge.objects.filter(kind=Edge.Kind.SUPERSEDES, claim=winner, target=loser.fact_id, horizon=horizon)

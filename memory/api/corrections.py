@@ -9,6 +9,7 @@ from ninja import Field, Query, Router, Schema
 from memory.actions.correct import correct_fact
 from memory.actions.decide import refute, reinstate
 from memory.actions.merge import merge_entities
+from memory.actions.reword import reword_fact
 from memory.actions.trust import set_trust
 from memory.actions.withdraw import restore_document, restore_file, withdraw_document, withdraw_file
 from memory.api.common import DATASET, FilledText, Fraction, Text, caller, dataset_for, one
@@ -35,6 +36,7 @@ class RefutalIn(Reasoned):
 
 class CorrectionIn(Reasoned):
     text: FilledText = Field(max_length=2_000, description="The whole fact, as it should read.")
+    keeps_meaning: bool = Field(False, description="True fixes only the wording. False changes the claim.")
 
 
 class MergeIn(Reasoned):
@@ -103,11 +105,20 @@ def restore_a_file(request: HttpRequest, name: str, file_id: int, body: OfVersio
 
 @router.post(f"{DATASET}/beliefs/{{belief_id}}/correct", response=RevisedOut, summary="Correct a fact")
 def correct(request: HttpRequest, name: str, belief_id: int, body: CorrectionIn) -> RevisedOut:
-    """States the fact anew, and refutes the old one."""
+    """With `keeps_meaning` it stays the same fact, with all that it retired and all that rests on it. Without, the
+    fact is stated anew and the old one is refuted."""
     dataset = dataset_for(request, name, Role.ANALYST)
     fact = one(dataset.beliefs.all(), belief_id)
     text = " ".join(body.text.split())
-    return revised_out(dataset, correct_fact(dataset, fact, text, caller(request).username, **options(body)))
+    fix = reword_fact if body.keeps_meaning else correct_fact
+    fixed = revised_out(dataset, fix(dataset, fact, text, caller(request).username, **options(body)))
+    if body.preview:  # The rows that held the new words have been rolled back.
+        for change in fixed.changes:
+            if change.kind == "rewording":
+                change.former_text, change.text = fact.text, text
+            elif change.kind == "belief" and (change.before is None or body.keeps_meaning):
+                change.text, change.belief_kind = text, fact.kind
+    return fixed
 
 
 @router.post(f"{DATASET}/entities/{{entity_id}}/merge", response=RevisedOut, summary="Merge two entities")

@@ -10,6 +10,7 @@ from memory.api.common import DATASET, Naming, caller, dataset_for, one, visible
 from memory.api.paging import Page, Paging
 from memory.api.revised import Reasoned, RevisedOut, options, revised_out
 from memory.auditing.queue import review_order
+from memory.checking.decided import Silenced, silenced_by_both
 from memory.models import Conflict, Role
 from memory.shapes import ConflictOut, conflicts_out
 
@@ -26,13 +27,20 @@ class DecisionIn(Reasoned):
     seen_fact_ids: list[int] | None = Field(None, description="The sides that you saw. If they differ now, 409.")
 
 
-@router.post(f"{DATASET}/conflicts/{{conflict_id}}/decision", response=RevisedOut, summary="Decide a conflict")
-def decide(request: HttpRequest, name: str, conflict_id: int, body: DecisionIn) -> RevisedOut:
-    """The first decision wins. A second gets 409, with who decided."""
+class DecidedOut(RevisedOut):
+    silences: list[Silenced] = Field(description="With `both`: later clashes on these open no conflict.")
+
+
+@router.post(f"{DATASET}/conflicts/{{conflict_id}}/decision", response=DecidedOut, summary="Decide a conflict")
+def decide(request: HttpRequest, name: str, conflict_id: int, body: DecisionIn) -> DecidedOut:
+    """`keep` and `changed` retire the sides that clash with the fact that stays. The first decision wins. A second
+    gets 409, with who decided."""
     dataset = dataset_for(request, name, Role.ANALYST)
     conflict = one(dataset.conflicts.all(), conflict_id)
     choice = {"fact_id": body.fact_id, "seen_fact_ids": body.seen_fact_ids, **options(body)}
-    return revised_out(dataset, decide_conflict(dataset, conflict.pk, body.outcome, caller(request).username, **choice))
+    decided = decide_conflict(dataset, conflict.pk, body.outcome, caller(request).username, **choice)
+    silences = silenced_by_both(conflict.pk) if body.outcome == Conflict.Outcome.BOTH else []
+    return DecidedOut(**dict(revised_out(dataset, decided)), silences=silences)
 
 
 @router.get(f"{DATASET}/review", response=Page[CardOut], summary="List the review queue")

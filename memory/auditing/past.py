@@ -1,12 +1,15 @@
 """A dataset as it was: today's rows, with every later revision's `before` laid over them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
 from django.db.models import Model
 
 from memory.errors import RefusalError
-from memory.models import Claim, Dataset
+from memory.models import Belief, Claim, Dataset, Rewording
+from memory.models.rewordings import wording_of
+from memory.models.walks import where_in
 from memory.revising.changes import Fields
 from memory.shapes import Row
 
@@ -43,6 +46,7 @@ class Past:
         for row in loaded:
             for name, value in self._fields.get((str(row._meta.model_name), row.pk), {}).items():
                 setattr(row, name, value)
+        self._reword([row for row in kept if isinstance(row, Belief)])
         return kept
 
     def states(self) -> dict[int, str]:
@@ -50,6 +54,19 @@ class Past:
         self._catch_up()
         then = {pk: each["state"] for (kind, pk), each in self._fields.items() if kind == "belief" and "state" in each}
         return then | {pk: "" for kind, pk in self._made_since if kind == "belief"}
+
+    def _reword(self, beliefs: list[Belief]) -> None:
+        """Revisions hold no text. Where erasing has deleted a fact's rewordings, today's wording is all there is."""
+        reworded = {each.pk for each in beliefs if "reworded" in self._fields.get(("belief", each.pk), {})}
+        if not reworded:
+            return
+        rows, of_fact = where_in(Rewording.objects.all(), "fact", reworded), defaultdict(list)
+        made = set(self.rewind(rows))
+        for row in rows:
+            row.undone = row.undone or row not in made
+            of_fact[row.fact_id].append(row)
+        for belief in (each for each in beliefs if each.pk in of_fact):
+            belief.text = wording_of(of_fact[belief.pk])
 
     def _catch_up(self) -> None:
         later = self.dataset.revisions.filter(number__gt=self._read_to).order_by("number")

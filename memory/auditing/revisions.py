@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from django.db.models import F
 from pydantic import BaseModel, Field
 
 from memory.auditing import administration
-from memory.models import Dataset, Revision
+from memory.models import Dataset, Revision, Rewording
 from memory.models.walks import where_in
 from memory.revising.changes import Change, Fields
 from memory.shapes import Owner, end_users_of, shape
@@ -20,6 +21,7 @@ class ChangeOut(Owner):
     after: Fields | None = Field(description="Null for something that is gone.")
     text: str = Field(description="Its words or its name, if it has any. For a dataset, member or key: what happened.")
     belief_kind: str | None = None
+    former_text: str | None = Field(None, description="For a rewording: the words that it replaces.")
 
 
 class RevisionOut(BaseModel):
@@ -46,6 +48,7 @@ def changes_out(dataset: Dataset, changes: Iterable[Change]) -> list[ChangeOut]:
         "document": dataset.documents.only("source", "speaker", "dataset", "end_user"),
         "entity": dataset.entities.only("name", "dataset", "end_user"),
         "investigation": dataset.investigations.only("question", "dataset"),
+        "rewording": Rewording.objects.filter(fact__dataset=dataset).annotate(end_user_id=F("fact__end_user")),
         "source": dataset.sources.all(),
     }
     rows = {(kind, row.pk): row for kind, table in named.items() for row in where_in(table, "pk", ids[kind])}
@@ -57,6 +60,7 @@ def changes_out(dataset: Dataset, changes: Iterable[Change]) -> list[ChangeOut]:
             **dict(owners[getattr(row, "end_user_id", None)]),
             text=_text(change, row),
             belief_kind=getattr(row, "kind", None),
+            former_text=getattr(row, "former_text", None),
         )
         for change, row in zip(changes, found, strict=True)
     ]

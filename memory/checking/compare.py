@@ -17,6 +17,8 @@ from language.words import wording
 from memory.checking.discredit import evidence_in_doubt, find_discredited
 from memory.checking.findings import Clash, Findings
 from memory.checking.merged import MergedNames
+from memory.checking.points import Pair, Points
+from memory.checking.reworded import FormerWordings
 from memory.checking.strangers import worth_judging
 from memory.models import Claim, Dataset, Edge, Kind, Policy, State
 from memory.models.end_users import shared_or_of
@@ -53,27 +55,38 @@ class Comparison:
         self._claims_of, self._calm = {}, set()
         vectors = self.engine.embedder.embed([claim.text for claim in batch])
         results = [Findings(claim, vector) for claim, vector in zip(batch, vectors, strict=True)]
-        pending, compared = self._neighbours(results), set()
+        pending, points = self._neighbours(results), Points(self.dataset, self.end_user, self._load)
         if self._ahead:
             self._ahead.hear([self._case(found, pending, batch) for found in results])
+        compared: set[tuple[int, int]] = set()
+        self._pursue(pending, results, compared)
+        witnesses = [(found, other) for found in results for other in points.alive_witnesses(found)]
+        self._pursue(witnesses, results, compared)
+        for found in results:
+            if twin := found.twin:  # What stood in one row or sentence with it is no rival of its repeat.
+                found.clashes = [clash for clash in found.clashes if not _stand_together(twin, found.other(clash))]
+            found.discredits = find_discredited(self.dataset, self.engine, found, batch)
+        points.weigh(results, self._ask)
+        return results
+
+    def _pursue(
+        self, pending: list[tuple[Findings, Claim]], results: list[Findings], compared: set[tuple[int, int]]
+    ) -> None:
+        """Judge these pairs, and those that their verdicts lead to."""
         while pending := [(found, other) for found, other in pending if (found.claim.pk, other.pk) not in compared]:
             pending = list({(found.claim.pk, other.pk): (found, other) for found, other in pending}.values())
             compared |= {(found.claim.pk, other.pk) for found, other in pending}
             self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
             pending = [(found, other) for found in results for other in self._follow_up(found)]
-        for found in results:
-            if twin := found.twin:  # What stood in one row or sentence with it is no rival of its repeat.
-                found.clashes = [clash for clash in found.clashes if not _stand_together(twin, found.other(clash))]
-            found.discredits = find_discredited(self.dataset, self.engine, found, batch)
-        return results
 
     def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Claim]]:
         """Each claim with the stored facts, and the earlier claims of its batch, that are nearest to it."""
+        former = FormerWordings(self.dataset, self.end_user)
         with index_of(self.dataset, self.end_user) as index:
             texts, vectors = [found.claim.text for found in results], [found.vector for found in results]
             stored = list(
                 zip(
-                    (index.worded_as(text, self.end_user) for text in texts),
+                    (index.worded_as(text, self.end_user) | former.worded_as(text) for text in texts),
                     index.nearest_each(texts, vectors, [State.ALIVE], 2 * NEIGHBOURS),
                     index.nearest_each(texts, vectors, [State.SUPERSEDED], RETIRED_NEIGHBOURS),
                     strict=True,
@@ -140,20 +153,26 @@ class Comparison:
             documents=evidence_in_doubt(self.dataset, found, batch),
         )
 
-    def _judge(self, pairs: list[tuple[Findings, Claim]]) -> None:
-        ordered = [sorted((other, found.claim), key=lambda claim: claim.order) for found, other in pairs]
-        keys = [(self._unify(_statement(earlier)), self._unify(_statement(later))) for earlier, later in ordered]
+    def _ask(self, pairs: list[Pair]) -> list[Judgement]:
+        keys = [self._as_shown(*sorted(pair, key=lambda claim: claim.order)) for pair in pairs]
         new = [key for key in dict.fromkeys(keys) if key not in self._judgements]
         self._judgements.update(zip(new, self.engine.judge.compare(new), strict=True))
-        for (found, other), (earlier, later), key in zip(pairs, ordered, keys, strict=True):
-            judgement = self._judgements[key]
+        return [self._judgements[key] for key in keys]
+
+    def _as_shown(self, earlier: Claim, later: Claim) -> tuple[Statement, Statement]:
+        return self._unify(_statement(earlier)), self._unify(_statement(later))
+
+    def _judge(self, pairs: list[tuple[Findings, Claim]]) -> None:
+        judgements = self._ask([(other, found.claim) for found, other in pairs])
+        for (found, other), judgement in zip(pairs, judgements, strict=True):
+            earlier, later = sorted((other, found.claim), key=lambda claim: claim.order)
             if judgement.verdict == Verdict.SAME and judgement.confidence >= self.dataset.effect_threshold:
                 is_alike = other.document.end_user_id == self.end_user  # Private and shared facts never merge.
                 found.twin = found.twin or (other if is_alike else None)
             elif judgement.verdict in (Verdict.CONFLICT, Verdict.UPDATE):
                 if earlier.document_id == later.document_id and not later.about_speaker:
                     judgement = replace(judgement, confidence=scale_odds(judgement.confidence, SAME_DOCUMENT_ODDS))
-                if self._is_far_fetched(*key, judgement):
+                if self._is_far_fetched(*self._as_shown(earlier, later), judgement):
                     judgement = replace(judgement, confidence=min(judgement.confidence, self.dataset.suspicion))
                 # A clash with what was already history matters only if that fact returns, and it is judged again then.
                 history = other is earlier and other.fact_id in self._superseded
@@ -176,9 +195,13 @@ class Comparison:
         self._load(sides)
         return sorted((each for pk in sides for each in self._latest(pk, claim)), key=lambda each: each.order)
 
-    def _load(self, facts: Iterable[int]) -> None:
-        if not (wanted := set(facts) - self._claims_of.keys()):
-            return
+    def _load(self, facts: Iterable[int]) -> dict[int, list[Claim]]:
+        facts = set(facts)
+        if wanted := facts - self._claims_of.keys():
+            self._read(wanted)
+        return {pk: self._claims_of[pk] for pk in facts}
+
+    def _read(self, wanted: set[int]) -> None:
         loaded = defaultdict(list)
         claims = Claim.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents()
         for claim in claims.annotate(is_calm=Q(fact__state=State.ALIVE, fact__disputed=False)):

@@ -1,6 +1,7 @@
 """What a check found for one claim, before anything is written."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from language.engine.protocols import Judgement, Vectors, Verdict
 from memory.models import Claim, Dataset, Document, Policy
@@ -31,12 +32,21 @@ class Clash:
         return about_self and is_one_sender and bool(speaker) and speaker == self.earlier.document.speaker.casefold()
 
 
+class FarEnds(NamedTuple):
+    """Two claims that each clash with a third."""
+
+    one: Claim
+    other: Claim
+    chance: float  # That they do so on one point.
+
+
 @dataclass
 class Findings:
     claim: Claim
     vector: Vectors
     twin: Claim | None = None  # Another claim that states the same fact.
     clashes: list[Clash] = field(default_factory=list)
+    far_ends: list[FarEnds] = field(default_factory=list)
     discredits: list[tuple[Document, Judgement]] = field(default_factory=list)
 
     def other(self, clash: Clash) -> Claim:

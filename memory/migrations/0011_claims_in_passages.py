@@ -31,6 +31,26 @@ class Migration(migrations.Migration):
             models.CharField(max_length=1000, blank=True, help_text="Its identity. Made up, if none was given."),
         ),
         migrations.CreateModel(
+            name="Rewording",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("fact", models.ForeignKey("memory.belief", models.CASCADE, related_name="rewordings")),
+                ("former_text", models.TextField()),
+                ("text", models.TextField()),
+                ("undone", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rivalry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kept", models.ForeignKey("memory.claim", models.CASCADE, related_name="+")),
+                ("other", models.ForeignKey("memory.claim", models.CASCADE, related_name="+")),
+                ("chance", models.FloatField(help_text="That they clash.")),
+            ],
+            options={"constraints": [models.UniqueConstraint(fields=("kept", "other"), name="rivalry_once")]},
+        ),
+        migrations.CreateModel(
             name="ViewState",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

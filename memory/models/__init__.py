@@ -10,6 +10,8 @@ from memory.models.files import File
 from memory.models.invitations import Invitation
 from memory.models.jobs import Job
 from memory.models.revisions import Revision
+from memory.models.rewordings import Rewording
+from memory.models.rivalries import Rivalry
 from memory.models.view_states import ViewState
 
 __all__ = [
@@ -33,6 +35,8 @@ __all__ = [
     "Passage",
     "Policy",
     "Revision",
+    "Rewording",
+    "Rivalry",
     "Role",
     "SignInLink",
     "Source",

@@ -8,7 +8,7 @@ from django.db.models import Count, Q, Sum
 from memory.actions.draft import Draft, Revised, locked, revision
 from memory.actions.purge import purge
 from memory.actions.settle import settle
-from memory.models import ERASED, Belief, Claim, Dataset, Document
+from memory.models import ERASED, Belief, Claim, Dataset, Document, Rewording
 from memory.models.walks import in_chunks, where_in
 from memory.revising.changes import Change
 from operations.erasing.audiences import Audiences
@@ -74,12 +74,16 @@ def _erase(draft: Draft, plan: Plan) -> Erasure:
             Belief.objects.filter(pk=pk).update(**wording)
             draft.record(Change("belief", pk, {"reworded": False}, {"reworded": True}))
     erasure = Erasure(draft, ids, blanked, blanked | plan.rewordings.keys(), plan.audiences)
+    # An analyst's wording may follow any of a fact's documents, so it goes with the first of them.
+    for chunk in in_chunks(plan.stated | erasure.beliefs):
+        Rewording.objects.filter(fact__in=chunk).delete()
     blank_jobs(dataset, plan.documents, plan.audiences.analysts)
     blank_documents(ids)
     blank_files(dataset, plan.documents)
     for borrower in plan.borrowers:
         rewrite = plan.audiences.of(borrower.end_user_id).if_linked
         rewrite_rows(Claim.objects.filter(document=borrower), rewrite, "text", "names", *NO_TRIPLE)
+        rewrite_rows(Rewording.objects.filter(fact__claims__document=borrower), rewrite, "former_text", "text")
         rewrite_rows(Document.objects.filter(pk=borrower.pk), rewrite, "topic")
     _erase_reasons(erasure, _delete_sources(dataset, plan.documents))
     erase_from_investigations(dataset, plan.resting, plan.audiences.analysts)

@@ -8,8 +8,6 @@ from memory.models import Belief, Claim, Dataset
 from memory.models.walks import where_in
 from sessions_app.models import Answer
 
-FIXING = ("correct_fact",)
-
 
 def with_fixes(dataset: Dataset, documents: set[int]) -> set[int]:
     """These documents, and the fixes of every fact that nothing else states. A fix may have been fixed in its turn."""
@@ -27,12 +25,12 @@ def with_fixes(dataset: Dataset, documents: set[int]) -> set[int]:
 
 
 def _by_analysts(dataset: Dataset) -> Iterator[tuple[int, int]]:
-    """The revision ties the two even after an undo. A fix either refutes its fact, or is one more claim of it."""
-    for changes in dataset.revisions.filter(cause__in=FIXING).values_list("changes", flat=True).iterator(200):
+    """The revision ties the two even after an undo."""
+    for changes in dataset.revisions.filter(cause="correct_fact").values_list("changes", flat=True).iterator(200):
         made = [(change["kind"], change["after"]) for change in changes if change["before"] is None]
         refuted = [after["target_id"] for kind, after in made if kind == "edge" and after["kind"] == "refutes"]
         for claim in (after for kind, after in made if kind == "claim"):
-            yield from ((fact, claim["document_id"]) for fact in refuted or [claim["fact_id"]])
+            yield from ((fact, claim["document_id"]) for fact in refuted)
 
 
 def _in_chats(dataset: Dataset) -> Iterator[tuple[int, int]]:

@@ -18,6 +18,7 @@ from memory.models import (
     Mention,
     Passage,
     Revision,
+    Rewording,
     Source,
 )
 from sessions_app.models import Answer, Guidance, Session
@@ -34,6 +35,7 @@ TABLES: dict[str, tuple[type[Model], str]] = {
     "investigation": (Investigation, "dataset"),
     "entity": (Entity, "dataset"),
     "belief": (Belief, "dataset"),
+    "rewording": (Rewording, "fact__dataset"),
     "mention": (Mention, "belief__dataset"),
     "claim": (Claim, "document__dataset"),
     "conflict": (Conflict, "dataset"),

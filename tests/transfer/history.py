@@ -16,6 +16,7 @@ def live_through(admin, reader):
     short = admin.fact("80 metres")["id"]
     (bridge,) = [each for each in admin.conflicts() if short in [fact["id"] for fact in each["facts"]]]
     admin.post(f"/conflicts/{bridge['id']}/decision", outcome="keep", fact_id=short, reason="It was measured.")
+    admin.post(f"/beliefs/{short}/correct", text="Fenn Bridge is 80 metres in length.", keeps_meaning=True)
     conclude(admin, "An 85 metre cable spans Fenn Bridge.", short)
     rivals = [{"text": "The survey is right.", "supports": [{"id": short, "weight": 0.8}]}, {"text": "Nobody knows."}]
     admin.post("/investigations", question="Who has the length right?", hypotheses=rivals)

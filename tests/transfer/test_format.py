@@ -27,6 +27,8 @@ LEFT_OUT = {
     "Entity.first_word",
     "Entity.last_word",
     "Entity.initials",
+    # The judge is asked again.
+    "Rivalry",
     # They mean something only to running processes.
     "Dataset.weights_version",
     "Job.leased_until",

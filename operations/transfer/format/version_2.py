@@ -139,6 +139,15 @@ class Belief(version_1.Belief):
     end_user_id: Id | None = None
 
 
+class Rewording(Record):
+    refers = {"fact_id": "belief"}
+
+    fact_id: Id
+    former_text: Text
+    text: Text
+    undone: bool
+
+
 class Claim(Period, Record):
     refers = {
         "document_id": "document",
@@ -254,6 +263,7 @@ RECORDS: dict[str, type[Record]] = {
     "investigation": version_1.Investigation,
     "entity": Entity,
     "belief": Belief,
+    "rewording": Rewording,
     "mention": version_1.Mention,
     "claim": Claim,
     "conflict": Conflict,
