@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import networkx as nx
 from django.db.models import QuerySet
 
 from memory.models import Dataset, Document
@@ -19,14 +20,24 @@ def with_all_versions(dataset: Dataset, chosen: QuerySet[Document]) -> set[int]:
     found += where_in(stored, "digest", {each.digest for each in named})
     identities = set(map(_identity, named))
     alike = [each for each in found if _identity(each) in identities]
-    return {each.pk for each in (*alike, *(attachment for _, attachment in _attached(dataset, alike)))}
+    attachments = (each for _, each in _attached(dataset, alike))
+    return _with_excerpts(dataset, {each.pk for each in (*alike, *attachments)})
 
 
 def as_one_version(dataset: Dataset, chosen: QuerySet[Document]) -> set[int]:
     """These with the attachments that no other version has taken over."""
     named = list(chosen.only(*COLUMNS))
     own = (each for email, each in _attached(dataset, named) if _upload(each) == _upload(email))
-    return {each.pk for each in (*named, *own)}
+    return _with_excerpts(dataset, {each.pk for each in (*named, *own)})
+
+
+def _with_excerpts(dataset: Dataset, documents: set[int]) -> set[int]:
+    """Sharing some facts of a message copies their words to a document of their own."""
+    copied: nx.Graph[int] = nx.Graph()
+    for changes in dataset.revisions.filter(cause="share").values_list("changes", flat=True).iterator(200):
+        moved = (each for each in changes if each["kind"] == "claim" and "document_id" in (each["before"] or {}))
+        copied.add_edges_from((each["before"]["document_id"], each["after"]["document_id"]) for each in moved)
+    return documents.union(*(each for each in nx.connected_components(copied) if each & documents))
 
 
 def _stored(dataset: Dataset) -> QuerySet[Document]:

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from django.db.models import QuerySet
 
 from feedback.models import Rating
-from memory.models import ERASED
+from memory.models import ERASED, Dataset
 from memory.models.walks import in_chunks, where_in
+from operations.erasing.audiences import Audiences
 from operations.erasing.documents import Erasure
 from operations.erasing.redaction import Redaction, Rewrite, rewrite_rows, rewritten
 from sessions_app.models import Answer, Guidance, Session
 from sessions_app.sessions import title_from
+
+ANSWER_FIELDS = ("query", "question", "text", "value", "details")
 
 Person = tuple[int, str]  # A user's id, and the name of their end user if any.
 
@@ -26,16 +30,26 @@ def erase_from_conversations(erasure: Erasure) -> None:
         _blank(answer, with_question=answer.pk in about)
     for chunk in in_chunks(holding):
         Rating.objects.filter(answer__in=chunk).exclude(text="").update(text=ERASED)
-    end_users = {(each.key_id, each.name): each.pk for each in dataset.end_users.all()}
+    _redact_the_rest(dataset, linked, erasure.audiences)
+
+
+def _redact_the_rest(dataset: Dataset, linked: set[int], audiences: Audiences) -> None:
+    """One pass finds the few sessions that have any of the words. Only those are looked at as their people saw them."""
+
+    def has_words(texts: list[Any]) -> bool:
+        return rewritten(texts, lambda text: ERASED if audiences.analysts.has_word_of(text) else text) != texts
+
+    said = Answer.objects.filter(session__dataset=dataset).values_list("session", "rating__text", *ANSWER_FIELDS)
+    rows = chain(said.iterator(200), dataset.sessions.values_list("pk", "title").iterator())
     sessions: dict[Person, list[Session]] = defaultdict(list)
-    for session in dataset.sessions.all():
+    for session in where_in(dataset.sessions.all(), "pk", {pk for pk, *texts in rows if has_words(texts)}):
         sessions[session.user_id, session.end_user].append(session)
-    for person in {*sessions, *dataset.guidance.values_list("user", "end_user")}:
-        if redaction := erasure.audiences.of(end_users.get(person)):
-            guidance = dataset.guidance.filter(user=person[0], end_user=person[1])
-            linked |= _redact_guidance(guidance, linked, redaction)
-            for session in sessions[person]:
-                _redact_session(session, redaction, is_linked=session.pk in linked)
+    entries = dataset.guidance.values_list("user", "end_user", "content")
+    for user, name in {*sessions, *((user, name) for user, name, *texts in entries if has_words(texts))}:
+        redaction = audiences.of(dataset.end_users.filter(key=user, name=name).values_list("pk", flat=True).first())
+        linked |= _redact_guidance(dataset.guidance.filter(user=user, end_user=name), linked, redaction)
+        for session in sessions[user, name]:
+            _redact_session(session, redaction, is_linked=session.pk in linked)
 
 
 def _answers_holding(answers: QuerySet[Answer], erasure: Erasure) -> tuple[set[int], set[int]]:
@@ -93,11 +107,11 @@ def _redact_guidance(guidance: QuerySet[Guidance], linked: set[int], redaction: 
 def _redact_session(session: Session, redaction: Redaction, *, is_linked: bool) -> None:
     """A message that found no answer, or has none yet, is tied to nothing that stays, so it counts as linked."""
     rewrite: Rewrite = redaction.if_linked if is_linked else redaction.if_named
-    fields, is_explained = ("query", "question", "text", "value", "details"), False
-    for row in list(session.answers.values("pk", "status", "rating__text", *fields)):
+    is_explained = False
+    for row in list(session.answers.values("pk", "status", "rating__text", *ANSWER_FIELDS)):
         is_explained |= row["status"] != "unknown"
         own = redaction.if_linked if row["status"] == "unknown" else rewrite
-        old = {name: row[name] for name in fields}
+        old = {name: row[name] for name in ANSWER_FIELDS}
         if (new := {name: rewritten(value, own) for name, value in old.items()}) != old:
             _retitle(session, old["query"], new["query"])
             Answer.objects.filter(pk=row["pk"]).update(**new)

@@ -41,7 +41,9 @@ def plan_erasure(dataset: Dataset, chosen: set[int]) -> Plan:
     borrowers = [
         each
         for each in dataset.documents.exclude(topic="").defer("text")
-        if each.pk not in ids and audiences.of(each.end_user_id).if_named(each.topic) != each.topic
+        if each.pk not in ids
+        and audiences.analysts.has_word_of(each.topic)
+        and audiences.of(each.end_user_id).if_named(each.topic) != each.topic
     ]
     borrowing = Claim.objects.exclude(fact=None).values_list("fact", flat=True)
     linked = resting | set(where_in(borrowing, "document", [each.pk for each in borrowers]))

@@ -39,8 +39,9 @@ function effectOf({ kind, id, text, belief_kind: beliefKind, before, after }) {
     return { ...about, rank: 3, before: from, after: to };
   }
   if (kind === "document" && before) {
-    const fate = (flags) => DOCUMENT_FATES.find((each) => flags[each]) ?? "standing";
-    return { rank: 0, kind, text, before: fate(before), after: fate(after) };
+    // A change has only the flags that moved, so it cannot tell an old version from one that stands.
+    const fate = (flags) => DOCUMENT_FATES.find((each) => flags[each]);
+    return { rank: 0, kind, text, before: fate(before), after: fate(after) ?? (before.withdrawn ? "restored" : "standing") };
   }
   if (kind === "conflict" && after.status) return { rank: 4, text: `Conflict ${id}`, before: before?.status, after: after.status };
   if (kind === "entity" && before) return { rank: 0, kind, text: text && entityLink({ id, name: text }), after: after.merged_into_id ? "merged" : "parted" };

@@ -15,9 +15,10 @@ LUNCH = "The lunch is at noon."
 
 
 def speaking(caller, name, word):
-    """Says it in private, shares it, sets a rule on it and rates an answer."""
+    """Says it in private, shares it, chats of it, sets a rule on it and rates an answer."""
     stored(caller, f"My drug is {word}one.", end_user=name)
     stored(caller, f"The {word}two is in Leeds.", end_user=name, shared=True, speaker="Dr Lee")
+    caller.ask(f"My pet is {word}five.", end_user=name, session_id="s", remember=True)
     reply = caller.ask(f"Always say {word}three. When is the lunch?", end_user=name, session_id="s")
     caller.post(f"/sessions/s/distill?end_user={name}")
     caller.call("PUT", f"/answers/{reply['qa_id']}/feedback?end_user={name}", {"score": 5, "text": f"{word}four"})
@@ -44,9 +45,8 @@ def test_an_end_user_goes_with_all_that_they_said_and_a_name_in_another_case_sta
 def test_an_end_users_name_leaves_the_stores_bytes(owner):
     stored(owner, LUNCH)
     speaking(owner, "Drexin", "snorkel")
-    owner.ask("My pet is a wumble.", end_user="Drexin", remember=True)
     owner.post("/speakers/erase", end_user="Drexin")
-    assert traces("drexin", "wumble") == []
+    assert traces("drexin") == []
     assert not Entity.objects.exclude(end_user=None).exists()
 
 
@@ -123,3 +123,12 @@ def test_erasing_a_shared_document_leaves_an_end_user_what_they_said_themselves(
         owner.ask("Is quorlaxine dear?", end_user=name)
     owner.post(f"/documents/{shared}/erase")
     assert list(Answer.objects.values_list("query", flat=True)) == ["Is quorlaxine dear?", "Is [erased] dear?"]
+
+
+@pytest.mark.parametrize("named", ["message", "excerpt"])
+def test_a_message_and_what_was_shared_of_it_go_together(owner, named):
+    message = stored(owner, "The cure is snorkelin. The rash is flimbrazole.", end_user="a")
+    owner.post("/share", end_user="a", fact_ids=[Belief.objects.get(text__contains="cure").pk])
+    excerpt = Document.objects.get(end_user=None).pk
+    owner.post(f"/documents/{message if named == 'message' else excerpt}/erase")
+    assert traces("snorkelin", "flimbrazol") == []
