@@ -19,6 +19,8 @@ def test_a_conflict_arrives_live_and_is_decided_and_undone_by_keyboard(page, rem
     expect(page.get_by_label("Queue")).to_contain_text("1 dependant")
     expect(page.locator("[aria-pressed=true]")).to_have_count(0)
 
+    page.keyboard.press("b")
+    expect(page.locator(".silences")).to_contain_text("Project Heron has a budget of")
     page.keyboard.press("2")
     expect(page.locator(".effects")).to_contain_text("needs no board approval")
     expect(page.get_by_role("button", name="Confirm")).to_be_focused()
@@ -110,6 +112,12 @@ def test_corrections_are_previewed_and_then_made(page, remote):
     page.get_by_role("button", name="Fix").click()
     page.get_by_label("As it should read").fill("The budget is unknown.")
     submit = page.get_by_role("dialog").get_by_role("button", name="Fix", exact=True)
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+    expect(submit).to_be_disabled()
+    page.get_by_label("Only the wording").check()
+    expect(page.locator(".effects")).to_contain_text(f"Was: {LOW}")
+    page.get_by_label("What it claims").check()
+    expect(page.locator(".effects")).to_contain_text("refuted")
     expect(submit).to_be_enabled()
     held = []
     page.route("**/correct", lambda route: held.append(route), times=1)

@@ -6,6 +6,11 @@ import { el, fill } from "../shared/dom.js";
 import { beliefBadge, button, failure, field, loading, openDialog } from "../shared/widgets.js";
 import { confirmChange } from "./confirm.js";
 
+const FIXES = {
+  wording: ["Only the wording", "It stays the same fact, with its conflicts, what it retired and what rests on it."],
+  claim: ["What it claims", "The old fact is refuted. What it retired returns, and what rests on it falls."],
+};
+
 export const beliefLink = (belief) =>
   el("button.link.belief", { type: "button", title: "Why?", onclick: () => openWhy(belief.id) }, belief.text);
 
@@ -49,11 +54,15 @@ export async function openWhy(id) {
 
 function fix(fact) {
   const text = el("textarea", { rows: 2, required: true, maxlength: 2000 }, fact.text);
+  const option = ([value, [title, effect]]) =>
+    el("label.option", el("input", { type: "radio", name: "change", value, required: true }), el("span", el("strong", title), el("small", effect)));
+  const kinds = el("fieldset.options", el("legend", "What changes?"), Object.entries(FIXES).map(option));
+  const chosen = () => kinds.querySelector(":checked")?.value;
   confirmChange({
     title: "Fix a fact",
     verb: "Fix",
     path: `/beliefs/${fact.id}/correct`,
-    fields: [field("As it should read", text, "The old wording is refuted, and stays in the audit.")],
-    body: () => text.value.trim() && text.value !== fact.text && { text: text.value },
+    fields: [field("As it should read", text, "The old wording stays in the audit."), kinds],
+    body: () => text.value.trim() && text.value !== fact.text && chosen() && { text: text.value, keeps_meaning: chosen() === "wording" },
   });
 }

@@ -4,12 +4,15 @@ import { post } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { count, percent } from "../shared/format.js";
 import { passageView } from "../shared/passage.js";
+import { silencesView } from "../shared/silences.js";
 import { action, badge, failure, field, loading } from "../shared/widgets.js";
 import { beliefLink } from "./belief.js";
 import { effectsView } from "./effects.js";
 
 const PASSAGES_SHOWN = 2;
 const SIDES_WITH_KEYS = 9;
+
+const consequences = ({ changes, silences }) => el(".stack", effectsView(changes), silencesView(silences, "This"));
 
 export class Card {
   #choice = null;
@@ -69,7 +72,7 @@ export class Card {
     const reply = await sent;
     if (choice !== this.#choice) return;
     this.#confirm.disabled = reply instanceof Error;
-    fill(this.#effects, reply instanceof Error ? failure(reply, () => this.preview()) : effectsView(reply.changes));
+    fill(this.#effects, reply instanceof Error ? failure(reply, () => this.preview()) : consequences(reply));
   }
 
   /** The decision's own revision can arrive before its reply, and a preview of a decided conflict is refused. */

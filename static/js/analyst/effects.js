@@ -9,7 +9,9 @@ const DOCUMENT_FATES = ["erased", "withdrawn", "replaced", "discredited"];
 
 /** `more` is how many further changes the server left out. */
 export function effectsView(changes, more = 0) {
-  const effects = changes.map(effectOf).filter(Boolean).sort((a, b) => a.rank - b.rank);
+  // A rewording tells of its own fact, with both wordings.
+  const told = changes.some(({ kind, text }) => kind === "rewording" && text) ? changes.filter(({ after }) => !after?.reworded) : changes;
+  const effects = told.map(effectOf).filter(Boolean).sort((a, b) => a.rank - b.rank);
   if (!effects.length) return el("p.muted.small", "No belief changes state.");
   const list = (some) => el("ul.plain.effects", some.map(effectView));
   const rest = effects.slice(SHOWN);
@@ -27,16 +29,20 @@ export const transition = (before, after) =>
 const effectView = ({ kind, text, before, after }) =>
   el("li", transition(before, after), el("span.grow", kind && el("span.muted", `${kind}: `), text));
 
-function effectOf({ kind, id, text, belief_kind: beliefKind, before, after }) {
+function effectOf({ kind, id, text, former_text: former, belief_kind: beliefKind, before, after }) {
   if (!after) return null;
   if (kind === "belief") {
-    const about = { kind: beliefKind !== "fact" && beliefKind, text: text || "The new wording" };
+    const about = { kind: beliefKind !== "fact" && beliefKind, text };
     if (after.erased) return { ...about, rank: 1, before: before.state, after: "erased" };
     if (after.state) return { ...about, rank: after.state === "alive" ? 2 : 1, before: before?.state, after: after.state };
     if (after.reworded) return { ...about, rank: 2, after: "reworded" };
     if (!("disputed" in after)) return null;
     const [from, to] = after.disputed ? ["alive", "disputed"] : ["disputed", "alive"];
     return { ...about, rank: 3, before: from, after: to };
+  }
+  if (kind === "rewording" && text) {
+    const [from, to] = after.undone ? [text, former] : [former, text];
+    return { rank: 0, after: "reworded", text: [to, el("br"), el("span.muted.small", `Was: ${from}`)] };
   }
   if (kind === "document" && before) {
     // A change has only the flags that moved, so it cannot tell an old version from one that stands.

@@ -28,6 +28,7 @@ export const CAUSES = {
   refute: "Refuted a belief",
   reinstate: "Reinstated a belief",
   correct_fact: "Fixed a fact",
+  reword_fact: "Reworded a fact",
   withdraw_document: "Withdrew a document",
   restore_document: "Restored a document",
   cancel_job: "Cancelled a job",

@@ -4,6 +4,7 @@ import { post, remove } from "../shared/api.js";
 import { conflictCard } from "../shared/conflict.js";
 import { el } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
+import { silencesView } from "../shared/silences.js";
 import { action, badge, toast } from "../shared/widgets.js";
 
 const CHOICES = { new: "What I just said", earlier: "The earlier one", both: "Both are true" };
@@ -23,5 +24,6 @@ export function clarificationCard(answer, conflict, update) {
     update(reply.answer);
   });
   const buttons = Object.entries(CHOICES).map(([value, words]) => el("button.button.small", { type: "button", value, onclick: choose }, words));
-  return conflictCard(conflict, el("footer.row", { role: "group", "aria-label": "Which is right?" }, buttons));
+  const choices = el(".row", { role: "group", "aria-label": "Which is right?" }, buttons);
+  return conflictCard(conflict, el("footer.stack", choices, silencesView(conflict.both_silences, `“${CHOICES.both}”`)));
 }
