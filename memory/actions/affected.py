@@ -59,7 +59,10 @@ def conflict_changes(
     for conflict, *clash in where_in(edges.values_list("conflict_id", *CLASH_COLUMNS), "conflict", conflicts):
         clashes[conflict].append(Clash(*clash))
     ends = {end for group in clashes.values() for clash in group for end in (clash.source, clash.target)}
-    sides = where_in(Belief.objects.values("pk", "state", "disputed"), "pk", ends)
+    beliefs = Belief.objects.values("pk", "state", "disputed")
+    sides = where_in(beliefs, "pk", ends)
+    if end_user:  # A fact that has been made private may have left its only conflict behind.
+        sides += where_in(beliefs.filter(kind=Kind.FACT, disputed=True), "pk", facts - ends)
 
     def alive_among(stored: Iterable[tuple[int, str]]) -> set[int]:
         return {pk for pk, state in stored if (view or {}).get(pk, {}).get("state", state) == State.ALIVE}

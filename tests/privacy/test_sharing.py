@@ -1,0 +1,55 @@
+import pytest
+
+from tests.memory.actions.cases import refused, undo
+from tests.privacy.cases import RAISED, RENT, RIVAL, WHAT_RENT, everything, fact_of, view
+
+pytestmark = pytest.mark.scripted
+
+
+def test_sharing_is_previewed_applies_the_update_for_all_and_is_undone(owner):
+    owner.remember(RENT, source="Lease")
+    owner.remember(RAISED, end_user="a")
+    before = view(owner), view(owner, "a")
+
+    preview = owner.post("/share", end_user="a", preview=True)
+    assert [each["text"] for each in preview["changes"] if (each["after"] or {}).get("state") == "superseded"] == [RENT]
+    assert (view(owner), view(owner, "a")) == before
+    shared = owner.post("/share", end_user="a")
+    assert view(owner) == view(owner, "a") == ([(RENT, "", "superseded", False), (RAISED, "", "alive", False)], [])
+    told = owner.ask(WHAT_RENT, end_user="b")
+    assert told["value"] == "950 euros"
+    assert "nothing private" in refused(owner, "/share", 409, end_user="a")
+
+    undoing = undo(owner, shared["revision"])
+    assert (view(owner), view(owner, "a")) == before
+    assert "950" not in str(owner.get(f"/answers/{told['qa_id']}"))
+    undo(owner, undoing["revision"])
+    assert owner.ask(WHAT_RENT)["value"] == "950 euros"
+
+
+def test_sharing_one_fact_keeps_the_rest_of_its_message_private(owner):
+    owner.remember(f"My doctor is Zelkova. {RENT} Is Fenn Mill near Zelkova?", end_user="a")
+    owner.post("/share", end_user="a", fact_ids=[fact_of(owner, "a", "900")["id"]])
+    assert owner.ask(WHAT_RENT, end_user="b")["citations"][0]["quote"] == RENT
+    assert [each["name"] for each in owner.get("/entities")["items"]] == ["Fenn Mill"]
+    assert "Zelkova" not in everything(owner, "b")
+    assert fact_of(owner, "a", "Zelkova")["end_user"] == "a"
+
+
+def test_what_is_shared_is_judged_against_what_others_said(owner):
+    owner.remember(RENT, end_user="a")
+    owner.remember(RIVAL, end_user="b")
+    owner.post("/share", end_user="a")
+    assert [owner.ask(WHAT_RENT, end_user=each)["status"] for each in "ab"] == ["answered", "conflict"]
+    owner.post("/share", end_user="b")
+    assert view(owner)[1] == [[RIVAL, RENT]]
+
+
+def test_a_member_shares_only_its_own_end_users_facts(owner):
+    member = owner.teammate("member")
+    (theirs,) = owner.remember(RENT, end_user="a")["facts"]
+    assert member.request("POST", "/share", {"end_user": "a"}).status_code == 404
+    member.remember(RIVAL, end_user="b")
+    assert member.request("POST", "/share", {"end_user": "b", "fact_ids": [theirs["id"]]}).status_code == 422
+    assert "900" not in str(member.post("/share", end_user="b"))
+    assert [each["text"] for each in owner.facts()] == [RIVAL]
