@@ -58,6 +58,7 @@ def start_sweeper() -> None:
             work()
 
     def show_life() -> None:
+        due_jobs().exists()  # Raises unless the database answers.
         (settings.REVISOR_HOME / "worker-alive").touch()  # For health checks.
 
     _repeat(sweep, SWEEP_SECONDS)
