@@ -12,7 +12,7 @@ from django.db import DatabaseError
 from language.engine.hub import ModelUnavailableError
 from memory.disk import full_disk_in
 from memory.errors import RefusalError
-from operations.commands import access, data, datasets, doctor, servers
+from operations.commands import access, data, datasets, doctor, secrets, servers
 from operations.home import data_directory, in_use
 
 
@@ -51,6 +51,7 @@ for command in (
     data.import_,
     data.backup,
     data.restore,
+    secrets.mask_secrets,
     doctor.doctor,
 ):
     cli.add_command(command)

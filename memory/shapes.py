@@ -125,6 +125,7 @@ class Receipt(BaseModel):
     retired_count: int = Field(default_factory=lambda fields: len(fields["retired"]))  # Answers keep old receipts.
     replaced: list[DocumentOut] = Field([], description="The old versions that fell.")
     unread: list[Unread]
+    masked: int = Field(0, description="How many secrets were masked in what was sent.")
     usage: Usage = Usage()
 
 
@@ -291,6 +292,7 @@ def _receipt(job: Job, visible: Visible) -> Receipt:
         retired_count=retired.count(),
         replaced=documents_out(list(replaced.defer("text").order_by("pk")[:RECEIPT_LENGTH])),
         unread=job.unread,
+        masked=job.masked,
         usage=job.usage,
     )
 

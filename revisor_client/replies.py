@@ -87,6 +87,7 @@ class Receipt:
     retired: list[Fact]
     replaced: list[Stored]
     unread: list[Unread]
+    masked: int
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ class Answer:
     remembered: Job | None
     pending_checks: int
     failed_checks: int
+    masked: int
     qa_id: int | None
     session_id: str | None
 

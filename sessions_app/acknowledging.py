@@ -31,3 +31,8 @@ def of_statement(job: JobOut) -> str:
     if any(conflict.status == Conflict.Status.SUSPECTED for conflict in job.receipt.conflicts):
         return "Remembered. It may clash with something said earlier. Which is right?"
     return "Remembered."
+
+
+def of_secrets(count: int) -> str:
+    were = "A secret in that message was" if count == 1 else f"{count} secrets in that message were"
+    return f"{were} masked. Tokens, private keys and passwords in URLs are never kept."

@@ -33,6 +33,8 @@ ENTRY = f"{DATASET}/guidance/{{guidance_id}}"
 
 
 class RecallIn(Body):
+    masks_secrets = False
+
     query: FilledText = Field(max_length=MAX_QUERY_CHARACTERS, examples=["What is the budget of Project Falcon?"])
     session_id: str | None = Field(None, pattern=r"^[^/\x00-\x1f]{1,200}$", description="Left out, a new one starts.")
     end_user: Text | None = Field(None, max_length=SPEAKER_CHARACTERS)

@@ -87,6 +87,7 @@ class Details(BaseModel):
     used_guidance_ids: list[int] = []
     learned: list[GuidanceOut] = []
     guidance_failed: bool = False
+    masked: int = Field(0, description="How many secrets were masked in the query.")
     pending_checks: int
     failed_checks: int
     remembered: JobOut | None = None

@@ -12,6 +12,7 @@ from memory.access.visibility import Visible
 from memory.actions.remember import NewDocument, remember
 from memory.engine import engine, is_local
 from memory.jobs.run import wait_for
+from memory.masking import mask_field
 from memory.models import Document, Job
 from memory.recalling.disagreement import same_value
 from sessions_app.guidance.subjects import TIMES
@@ -38,7 +39,7 @@ _FIRST_PERSON = re.compile(r"\b(?:I|im|ive|my|we|our)\b(?! meant)", re.IGNORECAS
 
 
 def speaker_of(session: Session) -> str:
-    return session.end_user or session.user.get_full_name() or session.user.username
+    return mask_field("speaker", session.end_user).text or session.user.get_full_name() or session.user.username
 
 
 def document_for(session: Session, statement: str, thread: Thread) -> NewDocument | None:

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from django.contrib.auth.models import User
 
 from language.llm.endpoint import Task
 from language.llm.usage import metered
+from language.masking.masks import mask, masked
 from memory.access.end_users import speak_for
 from memory.access.roles import has_role
 from memory.actions.draft import locked
@@ -57,6 +58,7 @@ class Turn:
     remember: bool = False
     shared: bool = False
     on_draft: Callable[[str], None] | None = None
+    masked: int = 0  # How many secrets have been masked in the query.
 
 
 @dataclass
@@ -75,6 +77,8 @@ class _Kept:
 def take_turn(dataset: Dataset, user: User, turn: Turn) -> RecallOut:
     if turn.token_budget is not None and not turn.only_context:
         raise RefusalError("token_budget", "A token budget needs `only_context`.")
+    query = mask(turn.query)
+    turn = replace(turn, query=query.text, masked=len(query.secrets))
     view = _view(dataset, user, turn)
     if turn.only_context:
         return _read_context(view, user, turn)
@@ -86,6 +90,7 @@ def take_turn(dataset: Dataset, user: User, turn: Turn) -> RecallOut:
 @metered()
 def correct(answer: Answer, correction: str) -> RecallOut:
     """A turn that is known to state a fact, and to be about this answer."""
+    correction = masked(correction)  # The comment may be older than masking is.
     text = correction if correction.lower().startswith("correction") else f"Correction: {correction}"
     message, thread = Message(text, (Part(text, Act.FACT, 1),)), thread_at(answer)
     if document_for(answer.session, text, thread) is None:
@@ -113,6 +118,7 @@ def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
     if turn.token_budget:
         reply = within_budget(reply, turn.token_budget - sum(tokens_in(entry.content) for entry in served))
     details = _details(view, reply, Brief(view.visible, served).unapplied())
+    details.masked = turn.masked
     unrecorded = {"qa_id": None, "session_id": turn.session_id, "query": turn.query, "value": None} | dict(details)
     return RecallOut(
         **unrecorded, question=asked.question, status=reply.status, answer=reply.text(), context=context_of(reply)
@@ -126,7 +132,7 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
     message = with_amendments(message, entries, last)
     _learn(session, message, kept)
     if turn.remember and message.statement:
-        _remember(session, message, thread, kept, shared=turn.shared)
+        _remember(session, message, thread, kept, turn)
     standing = list(of_session(session)) if kept.learned else entries
     served = serve(standing if turn.guidance_mode == "sequential" else entries, turn.query)
     brief = Brief(view.visible, served, message.passing)
@@ -143,6 +149,7 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
         text = reply.text() if reply.conflicts else ""
     details = _details(view, reply, guidance)
     details.remembered, details.guidance_failed = kept.remembered, kept.failed
+    details.masked = turn.masked
     before, after = [], []
     if kept.learned:
         now = Brief(view.visible, standing)
@@ -155,6 +162,8 @@ def _converse(view: View, session: Session, turn: Turn, message: Message, thread
     if kept.failed and (turn.remember or not asked):
         after.append(acknowledging.NOT_READ if message.failed else acknowledging.GUIDANCE_NOT_KEPT)
     text = "\n\n".join(filter(None, [*before, text, *after])) or _small_talk(message)
+    if turn.masked:
+        text += f"\n\n{acknowledging.of_secrets(turn.masked)}"
     question = asked.question if asked else ""
     answer = _record(session, turn.query, question, reply, text, details, kept.document, began_at)
     return RecallOut(**dict(answer_out(answer)), context=context_of(reply))
@@ -171,11 +180,11 @@ def _learn(session: Session, message: Message, kept: _Kept) -> None:
         kept.failed = True
 
 
-def _remember(session: Session, message: Message, thread: Thread, kept: _Kept, *, shared: bool) -> None:
+def _remember(session: Session, message: Message, thread: Thread, kept: _Kept, turn: Turn) -> None:
     if document := document_for(session, message.statement, thread):
         kept.refused = not has_role(session.dataset, session.user, Role.MEMBER)
         if not kept.refused:
-            job, kept.document = remember_now(session, document, shared=shared)
+            job, kept.document = remember_now(session, replace(document, masked=turn.masked), shared=turn.shared)
             kept.remembered = job_out(job, visible_in(session))
 
 

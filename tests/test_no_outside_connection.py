@@ -63,7 +63,7 @@ def test_a_warm_start_an_ingest_and_an_answer_open_no_connection(tmp_path, monke
         assert "80" in caller.ask("How long is Fenn Bridge?")["answer"]
         server.process.terminate()  # Telemetry is often sent on the way out.
         server.process.wait()
-    assert "sendto(" in (tmp_path / "trace-serve").read_text()
+    assert "SIGTERM" in (tmp_path / "trace-serve").read_text()  # It was watched to its end.
     assert attempts(tmp_path / "trace-serve") == attempts(tmp_path / "trace-key") == []
     # ONNX Runtime queues its events there, and would send them later than this test runs.
     assert not list(tmp_path.rglob("DeveloperTools"))

@@ -9,6 +9,7 @@ from dataclasses import replace
 from django.contrib.auth.models import User
 from django.db.models import Q
 
+from language.masking.masks import masked
 from memory.access.roles import has_role
 from memory.actions.draft import revision
 from memory.actions.file_names import Sources
@@ -40,6 +41,7 @@ def remember_files(
         except RefusalError as refusal:
             refusals.append((upload.label, refusal))
     with accepting(dataset, [document for file in files for document in file.documents], sender) as job:
+        job.masked += sum(file.masked for file in files)
         intake = _Intake(job, sender, files)
         for file in files:
             try:
@@ -49,7 +51,7 @@ def remember_files(
         if refusals and not job.sent:
             label, first = refusals[0]
             raise type(first)(first.field, f"{label}: {first.cause}")
-        job.unread += [{"source": label, "cause": refusal.cause} for label, refusal in refusals]
+        job.unread += [{"source": label, "cause": masked(refusal.cause)} for label, refusal in refusals]
     return job
 
 

@@ -14,6 +14,7 @@ from memory.access.end_users import speak_for
 from memory.actions.draft import locked
 from memory.actions.sameness import History
 from memory.actions.versions import require_may_replace
+from memory.masking import Masker
 from memory.models import Dataset, Document, Job
 from memory.models.walks import where_in
 from memory.search.cache import require_current_vectors
@@ -34,6 +35,12 @@ class NewDocument:
     end_user: str = ""  # Whom the sender speaks for. Their words are private to them, unless `shared`.
     shared: bool = False
     written_at: datetime | None = None  # What its text says. It stands in for `observed_at`.
+    masked: int = 0  # How many secrets have been masked in it.
+
+    def without_secrets(self) -> "NewDocument":
+        masker = Masker()
+        fields = {name: masker.field(name, value) for name, value in vars(self).items()}
+        return NewDocument(**fields | {"masked": self.masked + masker.count})
 
     @property
     def digest(self) -> str:
@@ -44,6 +51,7 @@ class NewDocument:
 
 
 def remember(dataset: Dataset, documents: Sequence[NewDocument], sender: User) -> Job:
+    documents = [new.without_secrets() for new in documents]
     with accepting(dataset, documents, sender) as job:
         arriving = rows_of(documents, job, sender)
         history = History(job, arriving)
@@ -60,6 +68,7 @@ def accepting(dataset: Dataset, documents: Sequence[NewDocument], sender: User) 
     is_long = sum(len(new.text) for new in documents) > SHORT_JOB_CHARACTERS
     with locked(dataset):
         job = Job.objects.create(dataset=dataset, sender=sender, actor=sender.username, is_long=is_long)
+        job.masked = sum(new.masked for new in documents)
         yield job
         job.save()
         # Sending a document again is the natural way to retry it.
@@ -76,7 +85,7 @@ def rows_of(documents: Sequence[NewDocument], job: Job, sender: User) -> list[Do
     rows = []
     for new in documents:
         fields = {**vars(new), "observed_at": new.observed_at or new.written_at, "recorded_at": timezone.now()}
-        del fields["written_at"], fields["shared"]
+        del fields["written_at"], fields["shared"], fields["masked"]
         sent_for = end_users.get(new.end_user)
         fields |= {"sender": sender, "sent_for": sent_for, "end_user": None if new.shared else sent_for}
         rows.append(Document(dataset=job.dataset, job=job, digest=new.digest, **fields))

@@ -74,6 +74,8 @@ def _undoable(dataset: Dataset, number: int) -> Revision:
         raise StateError("revision", "An erasure cannot be undone.")
     if undone.cause == "make_private":
         raise StateError("revision", "To make an end user's words shared again, share them.")
+    if undone.cause == "mask_secrets":
+        raise StateError("revision", "Masked secrets are gone, so this cannot be undone.")
     if undone.cause in administration.CAUSES:
         raise StateError("revision", "Settings, members and keys have no undo. An admin can change them back.")
     if undone.undone_by:

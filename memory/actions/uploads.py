@@ -1,15 +1,21 @@
 """Reading an upload into the documents that it would make. Nothing is written here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 
 from language.extracting.dateline import day_in_file_name, written_on
+from language.masking.masks import mask, masked
+from language.masking.originals import may_hold_secret
 from language.reading.files import read_file
 from memory.actions.file_names import name_in
 from memory.actions.remember import NewDocument
 from memory.errors import RefusalError, TooLargeError
 from memory.limits import PATH_CHARACTERS, SPEAKER_CHARACTERS
+from memory.masking import mask_field
 from memory.models.files import PART_SEPARATOR
+
+KEY_CHARACTERS = 200
+SECRET_UNREAD = "A part that is not read, such as a link or an attachment, may hold a secret, so no original is kept."
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Upload:
 
     @property
     def label(self) -> str:
-        return self.path or self.name
+        return mask_field("path", self.path or self.name).text
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class ReadFile:
     original: bytes | None
     documents: list[NewDocument]  # Each external id is what follows the file's path.
     unread: list[str]
+    masked: int  # Secrets in its name. Its documents count their own.
 
     @property
     def label(self) -> str:
@@ -47,14 +54,26 @@ def read_upload(upload: Upload) -> ReadFile:
         NewDocument(
             text=part.text,
             source=name,
-            speaker=part.speaker[:SPEAKER_CHARACTERS],
+            speaker=part.speaker,
             observed_at=part.observed_at,
             written_at=None if part.speaker else _written_at(part.text, name),
-            external_id=f"{PART_SEPARATOR}{part.key[:200]}" if part.key else "",
-        )
+            external_id=f"{PART_SEPARATOR}{part.key}" if part.key else "",
+        ).without_secrets()
         for part in contents.parts
     ]
-    return ReadFile(name, upload.path, upload.data, documents, contents.unread)
+    unread, original = [masked(note) for note in contents.unread], upload.data
+    holds_secret = any(each.masked for each in documents)
+    if not holds_secret and (holds_secret := may_hold_secret(original)):
+        unread.append(SECRET_UNREAD)
+    in_name = len(mask(upload.path or upload.name).secrets)
+    path = label if upload.path else ""
+    return ReadFile(name, path, None if holds_secret else original, [*map(_fitted, documents)], unread, in_name)
+
+
+def _fitted(document: NewDocument) -> NewDocument:
+    """After masking, since half a secret would not be known for one."""
+    key = document.external_id[: len(PART_SEPARATOR) + KEY_CHARACTERS]
+    return replace(document, speaker=document.speaker[:SPEAKER_CHARACTERS], external_id=key)
 
 
 def _written_at(text: str, name: str) -> datetime | None:

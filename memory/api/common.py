@@ -2,18 +2,27 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, ClassVar, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Schema
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from memory.access.end_users import named_end_user
 from memory.access.roles import open_dataset
 from memory.access.visibility import Caller, Visible, visible_to
 from memory.errors import NotFoundError, RefusalError, TooLargeError
+from memory.masking import Masker
 from memory.models import Belief, Dataset, Role
 
 Row = TypeVar("Row", bound=Model)
@@ -82,9 +91,16 @@ class Naming(Schema):
 
 
 class Body(Schema):
-    """A misspelt field is refused: ignoring it would silently lose a date or a speaker."""
+    """A misspelt field is refused: ignoring it would silently lose a date or a speaker. Secrets are masked."""
 
     model_config = ConfigDict(extra="forbid")
+    # Off where the action masks them itself, to say how many there were.
+    masks_secrets: ClassVar[bool] = True
+
+    @field_validator("*")
+    @classmethod
+    def _without_secrets(cls, value: Any, info: ValidationInfo) -> Any:
+        return Masker().field(info.field_name or "", value) if cls.masks_secrets else value
 
 
 Given = TypeVar("Given", bound=Schema)

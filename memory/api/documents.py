@@ -42,6 +42,8 @@ OPENING_CHARACTERS = 200
 
 
 class DocumentFields(Body):
+    masks_secrets = False
+
     source: Text | None = Field(None, max_length=limits.SOURCE_CHARACTERS, examples=["Board minutes"])
     speaker: Text | None = Field(None, max_length=limits.SPEAKER_CHARACTERS)
     observed_at: Moment | None = Field(None, description="When it was said. Without a zone, UTC.")

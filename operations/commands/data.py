@@ -86,11 +86,14 @@ def import_(file: IO[bytes], name: str, heirs: tuple[tuple[str, str], ...], chec
     django.setup()
     from memory.access.credentials import owner
     from operations.transfer.importing import import_dataset
+    from operations.transfer.masking import mask_export
     from operations.transfer.reading import read_export
 
     export = read_export(file)
     nouns = ("document", "belief", "revision", "session", "rating")
     contents = ", ".join(f"{noun}s: {len(export.records[noun])}" for noun in nouns).capitalize()
+    if secrets := mask_export(export):
+        contents += f". Secrets {'to mask' if check else 'masked'}: {secrets}"
     if check:
         click.echo(f"The export of {export.of('dataset')[0].name} is whole. {contents}.")
         return

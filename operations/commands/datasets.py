@@ -157,6 +157,8 @@ def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
     yield from dict.fromkeys(f"{each.source or 'The text'}: {each.note}" for each in receipt.documents if each.note)
     yield from dict.fromkeys(f"Replaced the earlier {each.source or 'version'}." for each in receipt.replaced)
     yield from (f"Now {fact.state}: {fact.text}" for fact in receipt.retired)
+    if receipt.masked:
+        yield f"Secrets masked: {receipt.masked}."
     yield from (f"Not read in {each.source}: {each.cause}" for each in receipt.unread)
     if (usage := receipt.usage).calls:
         yield f"Language model: {usage.calls} calls, {usage.input_tokens} tokens in, {usage.output_tokens} out."

@@ -42,6 +42,7 @@ class Receipt(Brief):
     conflicts: list[Dispute] = Field(description="The disputes that those facts are in.")
     retired: list[Fact] = Field(description="What the text superseded or refuted, or as a new version leaves out.")
     unread: list[Unread]
+    masked: int = Field(description="How many secrets, such as API tokens, were masked and so cannot be recalled.")
 
 
 class Remembered(Brief):
@@ -77,6 +78,7 @@ class Recalled(Brief):
     guidance: list[Guidance] = Field(description="What this user has asked of answers.")
     pending_checks: int = Field(description="Jobs whose text has not been checked yet, and may change the answer.")
     failed_checks: int
+    masked: int = Field(description="How many secrets were masked in the query.")
     qa_id: int | None = Field(description="For `rate`.")
     session_id: str | None
 

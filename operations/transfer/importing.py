@@ -16,6 +16,7 @@ from memory.errors import RefusalError, StateError
 from memory.models import ERASED, Dataset, Document, Job
 from memory.search.cache import pack
 from memory.waking.runners import wake_runners
+from operations.transfer.masking import mask_export
 from operations.transfer.owners import Owners
 from operations.transfer.reading import Export
 from operations.transfer.tables import LINKS, TABLES
@@ -41,6 +42,7 @@ def import_dataset(export: Export, importer: User, name: str = "", heirs: Mappin
     if unknown := heirs.keys() - {user.name for user in export.of("user")}:
         known = ", ".join(repr(user.name) for user in export.of("user"))
         raise RefusalError("user", f"The file has no user {min(unknown)!r}. It has {known}.")
+    mask_export(export)
     vectors = _vectors(export)
     try:
         with transaction.atomic():

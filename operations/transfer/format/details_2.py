@@ -118,6 +118,7 @@ class Receipt(Part):
     retired_count: int = Field(default_factory=lambda fields: len(fields["retired"]))
     replaced: list[Document] = []
     unread: list[Unread]
+    masked: int = 0
     usage: Usage = Usage()
 
 
@@ -143,6 +144,7 @@ class Details(Part):
     used_guidance_ids: list[int] = []
     learned: list[Guidance] = []
     guidance_failed: bool = False
+    masked: int = 0
     pending_checks: int
     failed_checks: int
     remembered: Job | None = None

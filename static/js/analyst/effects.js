@@ -31,6 +31,7 @@ const effectView = ({ kind, text, before, after }) =>
 
 function effectOf({ kind, id, text, former_text: former, belief_kind: beliefKind, before, after }) {
   if (!after) return null;
+  if (after.masked) return kind === "dataset" ? null : { rank: 2, kind: kind === "document" && kind, text, after: "masked" };
   if (kind === "belief") {
     const about = { kind: beliefKind !== "fact" && beliefKind, text };
     if (after.erased) return { ...about, rank: 1, before: before.state, after: "erased" };

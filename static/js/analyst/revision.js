@@ -43,6 +43,7 @@ export const CAUSES = {
   weigh: "Weighed a hypothesis",
   undo: "Undid a revision",
   erase: "Erased",
+  mask_secrets: "Masked stored secrets",
   ...ADMINISTRATION,
 };
 
@@ -56,7 +57,7 @@ export function confirmUndo(revision) {
 export function revisionView(revision) {
   const title = revision.undoes ? `Undid revision ${revision.undoes}` : causeOf(revision);
   const isAdministration = revision.cause in ADMINISTRATION;
-  const undo = !isAdministration && revision.cause !== "erase" && button("Undo", () => confirmUndo(revision));
+  const undo = !isAdministration && !["erase", "mask_secrets"].includes(revision.cause) && button("Undo", () => confirmUndo(revision));
   return el(
     "li.card.stack.tight",
     { "data-revision": revision.number },

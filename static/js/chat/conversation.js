@@ -84,6 +84,7 @@ export class Conversation {
   }
 
   #receive(answer, slot) {
+    if (answer.masked) fill(slot.previousElementSibling, answer.query);
     slot.replaceWith(this.#view(answer));
     history.replaceState(null, "", sessionUrl(this.id));
     if (answer.remembered?.state === "failed") this.jobs.track(answer.remembered);

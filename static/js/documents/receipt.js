@@ -7,11 +7,13 @@ import { badge, beliefBadge } from "../shared/widgets.js";
 
 const CONFLICTS_SHOWN = 10;
 const SOURCES_NAMED = 5;
+const SECRETS = "Tokens, private keys and passwords in URLs are never kept, nor is the original of a file that holds one.";
 
 /** `open` is called with the id of a fact that is chosen. */
 export function receiptView(receipt, open) {
   const { documents, facts, conflicts, retired, unread, usage } = receipt;
   const problems = unread.map(({ source, cause }) => el("p.notice.warning", el("strong", `Not read: ${source}. `), cause));
+  if (receipt.masked) problems.unshift(el("p.notice", el("strong", `${count(receipt.masked, "secret")} masked. `), SECRETS));
   if (!documents.length) return problems;
   problems.unshift(...notes(documents), replacedLine(receipt));
   if (documents.every((each) => each.duplicate) && !receipt.replaced.length) {
