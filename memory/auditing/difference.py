@@ -10,13 +10,13 @@ from memory.auditing.past import Past
 from memory.models import Belief, Conflict, Dataset, Edge, Kind, State
 from memory.models.walks import where_in
 from memory.revising.changes import Change, Fields, combined
-from memory.shapes import conflicts_from, facts_out
+from memory.shapes import Owner, conflicts_from, facts_out
 
 DOCUMENT_FATES = ("erased", "withdrawn", "replaced", "discredited")
 _MARKUP = re.compile(r"([\\`*_\[\]<>#|~&])")
 
 
-class BeliefDifference(BaseModel):
+class BeliefDifference(Owner):
     id: int
     kind: Kind
     text: str

@@ -16,3 +16,6 @@ class ViewState(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["end_user", "belief"], name="view_state_once")]
+
+    def __str__(self) -> str:
+        return str(self.belief)

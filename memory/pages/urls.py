@@ -16,5 +16,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("datasets/<name>/documents/<int:pk>", document_page, name="document"),
     path("datasets/<name>/entities/<int:pk>", entity_page, name="entity"),
     *map(page_route, ["graph", "documents", "entities", "settings"]),
-    *map(page_route, ["review", "audit", "corrections", "investigations", "scoreboard", "changes"]),
+    *map(page_route, ["review", "audit", "corrections", "investigations", "scoreboard", "changes", "end-users"]),
 ]

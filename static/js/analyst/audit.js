@@ -4,6 +4,7 @@ import { dataset } from "../shared/api.js";
 import { byId, el } from "../shared/dom.js";
 import { moment, shorten } from "../shared/format.js";
 import { pagedList, queryOf, table, tabs, urlFilters } from "../shared/lists.js";
+import { namingOf, privacyOf } from "../shared/naming.js";
 import { follow } from "../shared/socket.js";
 import { badge, empty } from "../shared/widgets.js";
 import { beliefActions, beliefLink } from "./belief.js";
@@ -40,8 +41,8 @@ function retiredRow(belief) {
   const revision = el("a", { href: `?tab=revisions&number=${belief.revision}`, title: `Revision ${belief.revision}` }, causeOf(belief));
   return [
     [badge(belief.state), el("p.muted.small.number", meaning)],
-    [beliefLink(belief), el("p.muted.small", belief.sources.join("; ") || belief.kind)],
-    [belief.successor && beliefLink(belief.successor), belief.reason && el("p.muted.small", shorten(belief.reason, REASON_LENGTH))],
+    [beliefLink(belief), el("p.muted.small", privacyOf(belief) || belief.sources.join("; ") || belief.kind)],
+    [belief.successor && beliefLink(belief.successor, namingOf(belief)), belief.reason && el("p.muted.small", shorten(belief.reason, REASON_LENGTH))],
     [revision, el("p.muted.small", belief.actor), el("p.muted.small.number", moment(belief.retired_at))],
     beliefActions(belief),
   ];

@@ -3,6 +3,7 @@
 import { get, hasRole, pageUrl } from "../shared/api.js";
 import { chainView } from "../shared/chain.js";
 import { el, fill } from "../shared/dom.js";
+import { namingOf, pageNaming, privacyOf } from "../shared/naming.js";
 import { beliefBadge, button, failure, field, loading, openDialog } from "../shared/widgets.js";
 import { confirmChange } from "./confirm.js";
 
@@ -11,8 +12,8 @@ const FIXES = {
   claim: ["What it claims", "The old fact is refuted. What it retired returns, and what rests on it falls."],
 };
 
-export const beliefLink = (belief) =>
-  el("button.link.belief", { type: "button", title: "Why?", onclick: () => openWhy(belief.id) }, belief.text);
+export const beliefLink = (belief, naming = namingOf(belief)) =>
+  el("button.link.belief", { type: "button", title: "Why?", onclick: () => openWhy(belief.id, naming) }, belief.text);
 
 export const beliefLine = (belief, note) =>
   el("li.belief-line", beliefBadge(belief), el("span.grow", beliefLink(belief), note && el("span.muted.small", ` ${note}`)));
@@ -32,23 +33,23 @@ export function beliefActions(belief) {
   ];
 }
 
-export async function openWhy(id) {
+export async function openWhy(id, naming = pageNaming()) {
   document.querySelector("dialog.why-dialog")?.close();
   const body = el(".stack", loading());
   const dialog = openDialog("Why?", body);
   dialog.classList.add("why-dialog");
   try {
-    const belief = await get(`/beliefs/${id}`);
-    const inGraph = belief.state !== "forgotten" && el("a.small", { href: `${pageUrl("graph")}?belief=${id}` }, "Show in the graph");
+    const belief = await get(`/beliefs/${id}`, naming);
+    const inGraph = belief.state !== "forgotten" && !belief.end_user && el("a.small", { href: `${pageUrl("graph")}?belief=${id}` }, "Show in the graph");
     fill(
       body,
-      el(".stack.tight", el("p.row", el("span.eyebrow", belief.kind), beliefBadge(belief)), el("h3", belief.text)),
+      el(".stack.tight", el("p.row", el("span.eyebrow", belief.kind), beliefBadge(belief), el("span.muted.small", privacyOf(belief))), el("h3", belief.text)),
       el("p.notice", belief.why.summary),
-      chainView(belief.why, beliefLink),
+      chainView(belief.why, (other) => beliefLink(other, naming)),
       el(".row", el("span.row", { onclick: () => dialog.close() }, beliefActions(belief)), inGraph),
     );
   } catch (error) {
-    fill(body, failure(error, () => openWhy(id)));
+    fill(body, failure(error, () => openWhy(id, naming)));
   }
 }
 

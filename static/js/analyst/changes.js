@@ -5,6 +5,7 @@ import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { moment, number } from "../shared/format.js";
 import { keepInUrl, queryOf, urlParameters } from "../shared/lists.js";
+import { privacyOf } from "../shared/naming.js";
 import { follow } from "../shared/socket.js";
 import { action, badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { beliefLink } from "./belief.js";
@@ -46,7 +47,7 @@ function show(since, until) {
 function sectionsOf({ beliefs, conflicts, documents, administration }) {
   const beliefRow = (each) => [
     transition(each.before, each.after),
-    el("span.grow", beliefLink(each), el("p.muted.small", each.sources.join("; ") || each.kind, each.successor && ` · replaced by: ${each.successor}`)),
+    el("span.grow", beliefLink(each), el("p.muted.small", privacyOf(each) || each.sources.join("; ") || each.kind, each.successor && ` · replaced by: ${each.successor}`)),
   ];
   const became = ([state, heading]) => section(heading, beliefs.filter((each) => each.before && each.after === state), beliefRow);
   return [

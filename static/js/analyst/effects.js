@@ -29,12 +29,14 @@ export const transition = (before, after) =>
 const effectView = ({ kind, text, before, after }) =>
   el("li", transition(before, after), el("span.grow", kind && el("span.muted", `${kind}: `), text));
 
-function effectOf({ kind, id, text, former_text: former, belief_kind: beliefKind, before, after }) {
+function effectOf({ kind, id, text, former_text: former, belief_kind: beliefKind, end_user: endUser, before, after }) {
   if (!after) return null;
   if (after.masked) return kind === "dataset" ? null : { rank: 2, kind: kind === "document" && kind, text, after: "masked" };
+  if (kind === "viewstate" && "state" in after) return { rank: 2, kind: `For ${endUser}`, text, before: before?.state, after: after.state || "as for everybody" };
   if (kind === "belief") {
-    const about = { kind: beliefKind !== "fact" && beliefKind, text };
+    const about = { kind: beliefKind !== "fact" ? beliefKind : endUser && `Private to ${endUser}`, text };
     if (after.erased) return { ...about, rank: 1, before: before.state, after: "erased" };
+    if (before && "end_user_id" in after && !after.state) return { ...about, rank: 0, after: after.end_user_id ? "private" : "shared" };
     if (after.state) return { ...about, rank: after.state === "alive" ? 2 : 1, before: before?.state, after: after.state };
     if (after.reworded) return { ...about, rank: 2, after: "reworded" };
     if (!("disputed" in after)) return null;
@@ -45,7 +47,7 @@ function effectOf({ kind, id, text, former_text: former, belief_kind: beliefKind
     const [from, to] = after.undone ? [text, former] : [former, text];
     return { rank: 0, after: "reworded", text: [to, el("br"), el("span.muted.small", `Was: ${from}`)] };
   }
-  if (kind === "document" && before) {
+  if (kind === "document" && before && !("end_user_id" in after)) {
     // A change has only the flags that moved, so it cannot tell an old version from one that stands.
     const fate = (flags) => DOCUMENT_FATES.find((each) => flags[each]);
     return { rank: 0, kind, text, before: fate(before), after: fate(after) ?? (before.withdrawn ? "restored" : "standing") };

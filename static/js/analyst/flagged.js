@@ -3,6 +3,7 @@
 import { get, remove } from "../shared/api.js";
 import { el, fill } from "../shared/dom.js";
 import { moment } from "../shared/format.js";
+import { pageNaming } from "../shared/naming.js";
 import { action, beliefBadge, button, failure } from "../shared/widgets.js";
 import { beliefActions, beliefLink } from "./belief.js";
 
@@ -10,7 +11,7 @@ const SHOWN = 10;
 
 export async function showFlagged(node) {
   try {
-    const { items, count } = await get("/flagged-answers", { limit: SHOWN });
+    const { items, count } = await get("/flagged-answers", { limit: SHOWN, ...pageNaming() });
     const title = el("h2", "Answers rated wrong or outdated ", el("span.muted.number", count));
     fill(node, count > 0 && [title, items.map((each) => flaggedView(each, node))]);
   } catch (error) {

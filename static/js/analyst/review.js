@@ -5,6 +5,7 @@ import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { count, moment, shorten } from "../shared/format.js";
 import { urlParameters } from "../shared/lists.js";
+import { pageNaming } from "../shared/naming.js";
 import { follow } from "../shared/socket.js";
 import { action, badge, button, empty, failure, loading } from "../shared/widgets.js";
 import { Card } from "./card.js";
@@ -25,7 +26,7 @@ let wanted = Number(urlParameters().conflict);
 
 const reload = coalesced(async () => {
   try {
-    const waiting = await get("/review", { limit: QUEUE_LENGTH });
+    const waiting = await get("/review", { limit: QUEUE_LENGTH, ...pageNaming() });
     const beyond = await heldBeyond(waiting);
     // Read last, so that it holds the decision on any conflict that has left the queue.
     decisions = (await get("/revisions", { cause: "decide_conflict", limit: DECISIONS_SHOWN })).items;
@@ -43,7 +44,7 @@ const reload = coalesced(async () => {
 async function heldBeyond({ items, count: all }) {
   const id = wanted || card?.conflict.id;
   if (all === items.length || !Number.isSafeInteger(id) || id < 1 || items.some((each) => each.id === id)) return [];
-  return (await get("/conflicts", { id })).items.filter(({ status }) => status === "open" || status === "suspected");
+  return (await get("/conflicts", { id, ...pageNaming() })).items.filter(({ status }) => status === "open" || status === "suspected");
 }
 
 function update(items) {

@@ -22,6 +22,8 @@ export const CAUSES = {
   remember: "Remembered a document",
   replace_document: "Replaced a document",
   upgrade: "Upgraded from an earlier release",
+  make_private: "Made end users' words private",
+  share: "Shared an end user's words",
   judge_again: "Judged again",
   suspect_conflict: "Suspected a conflict",
   decide_conflict: "Decided a conflict",
@@ -57,7 +59,7 @@ export function confirmUndo(revision) {
 export function revisionView(revision) {
   const title = revision.undoes ? `Undid revision ${revision.undoes}` : causeOf(revision);
   const isAdministration = revision.cause in ADMINISTRATION;
-  const undo = !isAdministration && !["erase", "mask_secrets"].includes(revision.cause) && button("Undo", () => confirmUndo(revision));
+  const undo = !isAdministration && !["erase", "mask_secrets", "make_private"].includes(revision.cause) && button("Undo", () => confirmUndo(revision));
   return el(
     "li.card.stack.tight",
     { "data-revision": revision.number },

@@ -3,6 +3,8 @@
 import { dataset, get } from "./api.js";
 import { el } from "./dom.js";
 import { afterErasure } from "./erasures.js";
+import { queryOf } from "./lists.js";
+import { pageNaming } from "./naming.js";
 
 const ACCESS_ENDED = 4403;
 const REFUSALS = [401, 403, 404];
@@ -29,8 +31,8 @@ export function follow(handlers, after = null) {
   const end = () => report("ended", "You are signed out, or this dataset is gone. Reload the page.");
 
   function connect() {
-    const query = after === null ? "" : `?after=${after}`;
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws/datasets/${dataset}${query}`);
+    const query = queryOf({ after: after?.toString(), ...pageNaming() });
+    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws/datasets/${dataset}?${query}`);
     let wasReady = false;
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);

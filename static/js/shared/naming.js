@@ -1,0 +1,14 @@
+// An end user's private facts are read only by a call that names them.
+
+import { urlParameters } from "./lists.js";
+
+/** The end user that the page's address names, if any. */
+export function pageNaming() {
+  const { end_user: endUser, key } = urlParameters();
+  return endUser ? { end_user: endUser, key } : {};
+}
+
+/** Whom to name to read this belief. */
+export const namingOf = ({ end_user: endUser, key }, otherwise = pageNaming()) => (endUser ? { end_user: endUser, key: key ?? otherwise.key } : otherwise);
+
+export const privacyOf = ({ end_user: endUser }) => (endUser ? `Private to ${endUser}` : "");
