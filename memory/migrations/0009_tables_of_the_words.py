@@ -187,11 +187,6 @@ class Migration(migrations.Migration):
             name='end_user',
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='memory.enduser'),
         ),
-        migrations.AddField(
-            model_name='revision',
-            name='end_user',
-            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='memory.enduser'),
-        ),
         migrations.AddIndex(
             model_name='entity',
             index=models.Index(fields=['dataset', 'key'], name='memory_enti_dataset_f6286b_idx'),

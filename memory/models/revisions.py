@@ -1,10 +1,9 @@
 from django.db import models
 
 from memory.models.datasets import Dataset
-from memory.models.end_users import Ownable
 
 
-class Revision(Ownable):
+class Revision(models.Model):
     """One numbered change to a dataset: the audit trail and the live feed."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="revisions")

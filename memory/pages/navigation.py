@@ -40,6 +40,14 @@ class Link:
     url: str
     purpose: str
 
+    @property
+    def title(self) -> str:
+        return title_of(self.word)
+
+
+def title_of(word: str) -> str:
+    return word.replace("-", " ").capitalize()
+
 
 def links_for(name: str, role: Role) -> list[Link]:
     links = []

@@ -13,7 +13,7 @@ from memory.access.roles import datasets_of, open_dataset, role_in
 from memory.access.visibility import Caller, Visible, visible_to
 from memory.errors import NotFoundError, RefusalError
 from memory.models import Dataset, Role
-from memory.pages.navigation import PAGES, links_for
+from memory.pages.navigation import PAGES, links_for, title_of
 
 DATASETS_IN_SWITCHER = 30
 LAST_OPENED = "dataset"
@@ -84,7 +84,9 @@ def _visible(request: HttpRequest, dataset: Dataset) -> Visible:
 def _page(request: HttpRequest, dataset: Dataset, word: str, template: str, **extra: Any) -> HttpResponse:
     if request.session.get(LAST_OPENED) != dataset.name:
         request.session[LAST_OPENED] = dataset.name
-    return render(request, template, {**frame(dataset, cast(User, request.user)), "word": word, **extra})
+    return render(
+        request, template, {**frame(dataset, cast(User, request.user)), "word": word, "title": title_of(word), **extra}
+    )
 
 
 def _refused(request: HttpRequest, refusal: RefusalError) -> HttpResponse:

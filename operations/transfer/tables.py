@@ -20,6 +20,7 @@ from memory.models import (
     Revision,
     Rewording,
     Source,
+    ViewState,
 )
 from sessions_app.models import Answer, Guidance, Session
 
@@ -40,6 +41,7 @@ TABLES: dict[str, tuple[type[Model], str]] = {
     "claim": (Claim, "document__dataset"),
     "conflict": (Conflict, "dataset"),
     "edge": (Edge, "dataset"),
+    "view_state": (ViewState, "belief__dataset"),
     "revision": (Revision, "dataset"),
     "session": (Session, "dataset"),
     "guidance": (Guidance, "dataset"),

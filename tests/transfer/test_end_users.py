@@ -72,7 +72,7 @@ def test_every_new_column_comes_back_as_it_left(owner, other):
     Job.objects.update(state="cancelled", masked=2)
     for table in (Belief, Conflict, Edge):
         table.objects.update(end_user=ana)
-    dataset.revisions.update(end_user=ana)
+    ViewState.objects.create(end_user=ana, belief=Belief.objects.first(), successor=Belief.objects.last())
     shared = dataset.entities.get(key="project heron")
     Entity.objects.create(dataset=dataset, end_user=ana, name=shared.name, key=shared.key)
 

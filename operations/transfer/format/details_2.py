@@ -45,6 +45,7 @@ class Fact(Part):
     object: Text
     sources: list[Text]
     passages: list[Quote]
+    end_user: Text | None = None
 
 
 class Conflict(Part):

@@ -42,6 +42,8 @@ CHANGED = {
     "successor_id": "belief",
     "target_id": "belief",
 }
+# The kinds of change that are spelt unlike their records.
+KINDS = {"enduser": "end_user", "viewstate": "view_state"}
 PRIVATE = {"end_user_id": "end_user"}
 
 
@@ -227,16 +229,23 @@ class Edge(Record):
         return self
 
 
+class ViewState(Record):
+    refers = PRIVATE | {"belief_id": "belief", "successor_id": "belief"}
+    unique = ("end_user_id", "belief_id")
+
+    end_user_id: Id
+    belief_id: Id
+    state: Literal["", "alive", "candidate", "superseded", "refuted", "invalidated", "forgotten"]
+    disputed: bool
+    successor_id: Id | None
+
+
 class Revision(version_1.Revision):
-    refers = version_1.Revision.refers | PRIVATE
-
-    end_user_id: Id | None = None
-
     def renumbered(self, present: Renumber, past: Renumber) -> dict[str, Any]:
         """An id of no known type is taken for that of something deleted, so that it can name no row of the store."""
         fields = super().renumbered(present, past)
         for change in fields["changes"]:
-            change["id"] = past("end_user" if change["kind"] == "enduser" else change["kind"], change["id"])
+            change["id"] = past(KINDS.get(change["kind"], change["kind"]), change["id"])
             for side in ("before", "after"):
                 numbers = (name for name, value in (change[side] or {}).items() if isinstance(value, int))
                 ids = {name: CHANGED.get(name, name) for name in numbers if name in CHANGED or name.endswith("_id")}
@@ -268,6 +277,7 @@ RECORDS: dict[str, type[Record]] = {
     "claim": Claim,
     "conflict": Conflict,
     "edge": Edge,
+    "view_state": ViewState,
     "revision": Revision,
     "session": version_1.Session,
     "guidance": version_1.Guidance,
