@@ -125,6 +125,8 @@ def _reverse(draft: Draft, undone: Revision, change: Change) -> set[int]:
     conflict = row.conflict if isinstance(row, Edge) and change.before is None else None
     if conflict and (conflict.decided_in or 0) > undone.number:
         raise _overtaken(undone, "conflict", conflict.pk)
+    if isinstance(row, Rewording) and (later := row.fact.rewordings.filter(pk__gt=row.pk, undone=False).last()):
+        raise _overtaken(undone, "rewording", later.pk, "reworded that fact again")
     draft.update(row, **{name: (change.before or cancelled)[name] for name in fields})
     if isinstance(row, Edge):
         return {row.source_id or row.target_id, row.target_id}

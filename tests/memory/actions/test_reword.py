@@ -81,6 +81,7 @@ def test_a_rewording_is_previewed_audited_and_undone_and_the_past_keeps_its_word
     assert (audited["changes"][0]["former_text"], audited["changes"][0]["text"]) == (HIGH, TIDY)
     assert "million" not in json.dumps(list(Revision.objects.values_list("changes")))
 
+    assert f"revision {second}" in refused(owner, f"/revisions/{first['revision']}/undo", 409)
     numbers = [start, first["revision"], second, undo(owner, second)["revision"]]
     numbers.append(undo(owner, first["revision"])["revision"])
     assert text_of(owner, fact) == HIGH
