@@ -10,7 +10,20 @@ from memory.access import credentials
 from memory.actions.draft import revision
 from memory.actions.remember import NewDocument, remember
 from memory.jobs.run import run_next_batch
-from memory.models import ApiKey, Belief, Claim, Conflict, Dataset, Document, Edge, Entity, File, Job, Passage
+from memory.models import (
+    ApiKey,
+    Belief,
+    Claim,
+    Conflict,
+    Dataset,
+    Document,
+    Edge,
+    Entity,
+    File,
+    Job,
+    Passage,
+    ViewState,
+)
 from operations.transfer.importing import import_dataset
 from operations.transfer.reading import read_export
 from tests.harness import Caller
