@@ -29,17 +29,19 @@ def plan_masking(kinds: Sequence[str], rows: Rows) -> Plan:
     """Documents come before their passages, claims and answers in `kinds`."""
     kinds = [kind for kind in kinds if kind not in NOT_USERS_TEXT]
     texts = (text for kind in kinds for row in rows(kind) for value in _fields(row).values() for text in _texts(value))
-    secrets = {secret for text in texts for secret in mask(text).secrets}
-    planner = _Planner(rows, secrets)
-    for kind in kinds if secrets else ():
+    remnants = Remnants()
+    for text in texts:
+        remnants.learn(text)
+    planner = _Planner(rows, remnants)
+    for kind in kinds if remnants.secrets else ():
         planner.mask_rows(kind)
     planner.drop_originals()
     return planner.plan
 
 
 class _Planner:
-    def __init__(self, rows: Rows, secrets: set[str]) -> None:
-        self.rows, self.remnants, self.plan = rows, Remnants(secrets), Plan(len(secrets))
+    def __init__(self, rows: Rows, remnants: Remnants) -> None:
+        self.rows, self.remnants, self.plan = rows, remnants, Plan(len(remnants.secrets))
         self.texts: dict[int, tuple[str, Masked]] = {}  # Of the documents whose text changes: before and after.
         self.files: set[int] = set()
 

@@ -30,7 +30,8 @@ export class AnswerView {
     const cards = answer.conflicts.map((conflict) => conflictCard(conflict));
     const texts = answer.answer.split(/\n{2,}/).map((text) => (receipt ? text.replace(REMEMBERED, "") : text)).filter(Boolean);
     const blocks = texts.map((text) => (DISAGREEMENT.test(text) && cards.shift()) || textView(text));
-    const folds = [receipt && receiptView(receipt, open), historyView(answer.history, open), answer.question && guidanceUsed(answer.guidance)];
+    // The answer itself says what was masked.
+    const folds = [receipt && receiptView({ ...receipt, masked: 0 }, open), historyView(answer.history, open), answer.question && guidanceUsed(answer.guidance)];
     this.conversation = conversation;
     this.#said = wordsOf(answer);
     this.element = el(
