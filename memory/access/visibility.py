@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from django.contrib.auth.models import User
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
+from memory.access.end_users import named_end_user
 from memory.access.roles import role_in
 from memory.models import (
     Belief,
@@ -42,6 +43,12 @@ class Caller:
     dataset: Dataset
     user: User | None = None  # With none, it is the least that any reader sees.
     end_users: Collection[EndUser] = ()  # Those whom the call names. Only one that sends documents names several.
+
+    @classmethod
+    def naming(cls, dataset: Dataset, user: User, end_user: str | None, key: str | None = None) -> "Caller":
+        """An end user who has said nothing, or whom this user may not name, sees what is shared."""
+        named = named_end_user(dataset, user, end_user, key) if end_user else None
+        return cls(dataset, user, [named] if named else [])
 
 
 def visible_to(caller: Caller) -> "Visible":

@@ -18,7 +18,6 @@ from pydantic import (
     field_validator,
 )
 
-from memory.access.end_users import named_end_user
 from memory.access.roles import open_dataset
 from memory.access.visibility import Caller, Visible, visible_to
 from memory.errors import NotFoundError, RefusalError, TooLargeError
@@ -40,7 +39,7 @@ def dataset_for(request: HttpRequest, name: str, needed: Role) -> Dataset:
 
 def visible_for(request: HttpRequest, name: str, needed: Role, naming: "Naming | None" = None) -> Visible:
     dataset, user = dataset_for(request, name, needed), caller(request)
-    return visible_to(naming.caller(dataset, user) if naming else Caller(dataset, user))
+    return visible_to(Caller.naming(dataset, user, naming.end_user, naming.key) if naming else Caller(dataset, user))
 
 
 def one(rows: QuerySet[Row], pk: int) -> Row:
@@ -84,10 +83,6 @@ class Naming(Schema):
 
     end_user: EndUserName | None = Field(None, description="Your own or, for an analyst, any key's.")
     key: Text | None = Field(None, max_length=200, description="Its name or prefix, where two keys share that name.")
-
-    def caller(self, dataset: Dataset, user: User) -> Caller:
-        named = named_end_user(dataset, user, self.end_user, self.key) if self.end_user else None
-        return Caller(dataset, user, [named] if named else [])
 
 
 class Body(Schema):

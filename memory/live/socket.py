@@ -19,7 +19,6 @@ from django.http import QueryDict, parse_cookie
 from django.utils import timezone
 from redis import RedisError
 
-from memory.access.end_users import named_end_user
 from memory.access.headers import bearer_of, headers_of, is_from_another_site
 from memory.access.parameters import require_known
 from memory.access.roles import open_dataset
@@ -190,9 +189,7 @@ class DatasetSocket(AsyncJsonWebsocketConsumer):
         user = self._user()
         if not (user and (dataset := self._dataset(user))):
             return None
-        name, key = self.naming
-        named = named_end_user(dataset, user, name, key) if name else None
-        return visible_to(Caller(dataset, user, [named] if named else []))
+        return visible_to(Caller.naming(dataset, user, *self.naming))
 
     def _dataset(self, user: User | None = None) -> Dataset | None:
         user = user or self._user()

@@ -78,7 +78,8 @@ def frame(dataset: Dataset, user: User) -> dict[str, Any]:
 
 
 def _visible(request: HttpRequest, dataset: Dataset) -> Visible:
-    return visible_to(Caller(dataset, cast(User, request.user)))
+    named = request.GET.get("end_user"), request.GET.get("key")
+    return visible_to(Caller.naming(dataset, cast(User, request.user), *named))
 
 
 def _page(request: HttpRequest, dataset: Dataset, word: str, template: str, **extra: Any) -> HttpResponse:

@@ -1,9 +1,6 @@
-import pytest
 from playwright.sync_api import expect
 
 from tests.privacy.cases import RAISED, RENT, WHAT_RENT
-
-pytestmark = pytest.mark.scripted
 
 
 def test_an_analyst_finds_an_end_user_reads_a_private_fact_and_shares_it(page_of, remote, check_accessibility):

@@ -21,6 +21,7 @@ def seed(remote):
     )
     remote.post(f"/beliefs/{old['facts'][0]['id']}/correct", text=f"Project Heron sells {MARKUP} tea.", reason=MARKUP)
     remote.remember("I work on Project Heron.", speaker=MARKUP)
+    private = remote.remember(f"My motto is {MARKUP} onwards.", end_user=MARKUP)["documents"][0]["id"]
     premise = conclude(remote, f"So {MARKUP} follows.", low)
     hypothesis = {"text": f"Because {MARKUP}.", "supports": [{"id": premise, "weight": 0.8}]}
     remote.post("/investigations", question=f"Why {MARKUP}?", hypotheses=[hypothesis, {"text": "Luck."}])
@@ -41,6 +42,9 @@ def seed(remote):
         "investigations",
         "changes?since=0",
         "corrections",
+        "end-users",
+        f"end-users?end_user={quote(MARKUP)}",
+        f"documents/{private}?end_user={quote(MARKUP)}",
         f"scoreboard?query={quote(MOTTO)}",
         f"dial?query={quote(MOTTO)}",
         *(f"settings?tab={tab}" for tab in ("trust", "members", "keys")),

@@ -2,7 +2,7 @@
 
 import { el } from "../shared/dom.js";
 import { count, number } from "../shared/format.js";
-import { badge, entityLink } from "../shared/widgets.js";
+import { badge, entityLink, standingOf } from "../shared/widgets.js";
 
 const SHOWN = 8;
 const DOCUMENT_FATES = ["erased", "withdrawn", "replaced", "discredited"];
@@ -32,11 +32,11 @@ const effectView = ({ kind, text, before, after }) =>
 function effectOf({ kind, id, text, former_text: former, belief_kind: beliefKind, end_user: endUser, before, after }) {
   if (!after) return null;
   if (after.masked) return kind === "dataset" ? null : { rank: 2, kind: kind === "document" && kind, text, after: "masked" };
-  if (kind === "viewstate" && "state" in after) return { rank: 2, kind: `For ${endUser}`, text, before: before?.state, after: after.state || "as for everybody" };
+  if (kind === "viewstate" && after.state) return { rank: 2, kind: `For ${endUser}`, text, before: before?.state, after: standingOf(after) };
   if (kind === "belief") {
     const about = { kind: beliefKind !== "fact" ? beliefKind : endUser && `Private to ${endUser}`, text };
     if (after.erased) return { ...about, rank: 1, before: before.state, after: "erased" };
-    if (before && "end_user_id" in after && !after.state) return { ...about, rank: 0, after: after.end_user_id ? "private" : "shared" };
+    if (before && "end_user_id" in after && !after.state) return { ...about, kind: null, rank: 0, after: after.end_user_id ? "private" : "shared" };
     if (after.state) return { ...about, rank: after.state === "alive" ? 2 : 1, before: before?.state, after: after.state };
     if (after.reworded) return { ...about, rank: 2, after: "reworded" };
     if (!("disputed" in after)) return null;

@@ -6,6 +6,7 @@ import { coalesced } from "../shared/coalesced.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { day, moment, number } from "../shared/format.js";
 import { pagedList } from "../shared/lists.js";
+import { pageNaming } from "../shared/naming.js";
 import { follow } from "../shared/socket.js";
 import { action, badge, beliefBadge, button, failure, iconButton, openDialog, standingOf } from "../shared/widgets.js";
 import { receiptView } from "./receipt.js";
@@ -26,6 +27,7 @@ const marks = new Map();
 let [found, passages, drawn] = [null, [], ""];
 
 const reloadFacts = pagedList(byId("facts"), `${path}/passages`, {
+  parameters: pageNaming,
   size: PASSAGES_PER_PAGE,
   view: (items) => {
     markText(items);
@@ -40,7 +42,7 @@ const reloadFacts = pagedList(byId("facts"), `${path}/passages`, {
 const reload = coalesced(async () => {
   reloadFacts();
   try {
-    found = await get(path);
+    found = await get(path, pageNaming());
     found.hasOriginal = found.file_id && hasRole("analyst") && (await get(`/files/${found.file_id}`)).has_original;
     if (drawn === JSON.stringify(found)) return;
     drawn = JSON.stringify(found);
@@ -66,12 +68,12 @@ function drawHead() {
 }
 
 async function showFailure() {
-  const { error } = await get(`/jobs/${found.job_id}`);
+  const { error } = await get(`/jobs/${found.job_id}`, pageNaming());
   if (error) fill(byId("notice"), failure(`It is stored, but its check failed. ${error}`));
 }
 
 async function showReceipt() {
-  const { receipt } = await get(`/jobs/${found.job_id}`);
+  const { receipt } = await get(`/jobs/${found.job_id}`, pageNaming());
   const others = receipt?.documents.length > 1 && el("p", `It was one of ${number(receipt.documents.length)} documents that were sent together.`);
   const dialog = openDialog("Receipt", others, receipt ? receiptView(receipt, openWhy) : el("p", "The documents that came with it are still being read."));
   dialog.querySelector(".receipt")?.setAttribute("open", "");

@@ -4,6 +4,7 @@ import { confirmChange } from "../analyst/confirm.js";
 import { hasRole, pageUrl, post } from "../shared/api.js";
 import { el } from "../shared/dom.js";
 import { count, day, moment, number } from "../shared/format.js";
+import { namedUrl } from "../shared/naming.js";
 import { action, badge, button } from "../shared/widgets.js";
 import { extentOf } from "./extent.js";
 
@@ -13,7 +14,7 @@ export const DOCUMENTS = { path: "/documents", headings: ["Document", "State", "
 
 export const labelOf = (found) => found.source || found.speaker || `Document ${found.id}`;
 
-export const documentUrl = (id) => pageUrl(`documents/${id}`);
+export const documentUrl = (id) => namedUrl(`documents/${id}`);
 
 /** A check that has not ended says more than "standing" would. */
 export function documentBadge({ state, check }) {

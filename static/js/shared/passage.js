@@ -1,8 +1,9 @@
 // A passage, and the dialog that shows it in its document.
 
-import { get, pageUrl } from "./api.js";
+import { get } from "./api.js";
 import { el, fill } from "./dom.js";
 import { day, moment, shorten } from "./format.js";
+import { namedUrl, pageNaming } from "./naming.js";
 import { badge, failure, loading, openDialog } from "./widgets.js";
 
 const CHARACTERS_AROUND = 20_000;
@@ -29,7 +30,7 @@ export async function openPassage({ document_id: id, source, start = 0, end = 0 
   const body = el(".stack", loading());
   openDialog(source || "Document", body);
   try {
-    const found = await get(`/documents/${id}`);
+    const found = await get(`/documents/${id}`, pageNaming());
     const mark = fill(body, provenance(found), marked(found.text, start, end)).querySelector("mark");
     mark?.scrollIntoView({ block: "center" });
   } catch (error) {
@@ -39,7 +40,7 @@ export async function openPassage({ document_id: id, source, start = 0, end = 0 
 
 function provenance(found) {
   const parts = [found.speaker, found.observed_at && `Dated ${day(found.observed_at)}`, `Recorded ${moment(found.recorded_at)}`];
-  const page = el("a", { href: pageUrl(`documents/${found.id}`) }, "All its facts");
+  const page = el("a", { href: namedUrl(`documents/${found.id}`) }, "All its facts");
   return el("p.row.muted.small", badge(found.state), el("span.grow", parts.filter(Boolean).join(" · ")), page);
 }
 
