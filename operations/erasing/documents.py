@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from memory.actions.draft import Draft, Revised, locked, revision
 from memory.actions.purge import purge
 from memory.actions.settle import settle
-from memory.models import ERASED, Belief, Claim, Dataset, Document, Rewording
+from memory.models import Belief, Claim, Dataset, Document, Rewording
 from memory.models.walks import in_chunks, where_in
 from memory.revising.changes import Change
 from operations.erasing.audiences import Audiences
@@ -16,6 +16,7 @@ from operations.erasing.blanking import NO_TRIPLE, blank_beliefs, blank_document
 from operations.erasing.entities import rebuild_entities
 from operations.erasing.plan import Plan, plan_erasure
 from operations.erasing.reasoning import cut_off_reasoning, erase_from_investigations
+from operations.erasing.reasons import blank_reasons, rewrite_reasons
 from operations.erasing.redaction import rewrite_rows
 
 
@@ -85,7 +86,9 @@ def _erase(draft: Draft, plan: Plan) -> Erasure:
         rewrite_rows(Claim.objects.filter(document=borrower), rewrite, "text", "names", *NO_TRIPLE)
         rewrite_rows(Rewording.objects.filter(fact__claims__document=borrower), rewrite, "former_text", "text")
         rewrite_rows(Document.objects.filter(pk=borrower.pk), rewrite, "topic")
-    _erase_reasons(erasure, _delete_sources(dataset, plan.documents))
+    sources = _delete_sources(dataset, plan.documents)
+    blank_reasons(dataset, {"belief": erasure.beliefs, "document": ids, "source": sources})
+    rewrite_reasons(dataset, lambda reason, owner: plan.audiences.of_row(owner).if_named(reason))
     erase_from_investigations(dataset, plan.resting, plan.audiences.analysts)
     rebuild_entities(draft, plan.stated | erasure.beliefs, plan.audiences)
     return erasure
@@ -99,21 +102,3 @@ def _delete_sources(dataset: Dataset, erased: list[Document]) -> set[int]:
     for source in sources:
         source.delete()
     return ids
-
-
-def _erase_reasons(erasure: Erasure, sources: set[int]) -> None:
-    """A judge's reason quotes both sides, and a person's may."""
-    dataset = erasure.draft.dataset
-    edges, revisions = dataset.edges.exclude(reason=""), dataset.revisions.exclude(reason="")
-    for chunk in in_chunks(erasure.beliefs):
-        edges.filter(Q(source__in=chunk) | Q(target__in=chunk)).update(reason=ERASED)
-    for chunk in in_chunks(erasure.documents):
-        edges.filter(Q(document__in=chunk) | Q(claim__document__in=chunk)).update(reason=ERASED)
-    gone = {"belief": erasure.beliefs, "document": erasure.documents, "source": sources}
-    for pk, changes in list(revisions.values_list("pk", "changes")):
-        if any(change["id"] in gone.get(change["kind"], ()) for change in changes):
-            revisions.filter(pk=pk).update(reason=ERASED)
-    for rows in (edges, revisions):
-        for end_user in set(rows.values_list("end_user", flat=True)):
-            if redaction := erasure.audiences.of_row(end_user):
-                rewrite_rows(rows.filter(end_user=end_user), redaction.if_named, "reason")

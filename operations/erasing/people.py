@@ -2,9 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from django.contrib.auth.models import User
 from django.db.models import F, Q, QuerySet
@@ -18,7 +16,7 @@ from operations.erasing.blanking import blank_beliefs
 from operations.erasing.choosing import with_all_versions
 from operations.erasing.conversations import erase_from_conversations
 from operations.erasing.documents import Erasure, erase_documents
-from operations.erasing.redaction import rewrite_rows
+from operations.erasing.reasons import rewrite_reasons
 from sessions_app.models import Answer
 from sessions_app.sessions import delete_session
 
@@ -117,8 +115,7 @@ def _erase(
         if end_user:
             _erase_the_name(erasure, end_user)
 
-    for name in filter(None, (speaker.strip(), end_user and end_user.name)):
-        reason = _without(name)(reason)
+    reason = _without(speaker.strip(), _without(end_user.name if end_user else "", reason))
     return erase_documents(dataset, choose, actor, erase_copies, reason=reason, preview=preview)
 
 
@@ -129,15 +126,13 @@ def _erase_the_name(erasure: Erasure, end_user: _EndUser) -> None:
         private = dataset.beliefs.filter(end_user=row).exclude(text=ERASED)
         blank_beliefs(erasure.draft, set(private.values_list("pk", flat=True)))
         dataset.entities.filter(end_user=row).delete()
-        for rows in (dataset.edges, dataset.revisions):
-            rows.filter(end_user=row).exclude(reason="").update(reason=ERASED)
+        dataset.edges.filter(end_user=row).exclude(reason="").update(reason=ERASED)
         dataset.end_users.filter(pk=row.pk).update(name=f"{ERASED} {uuid.uuid4().hex}")
     # An analyst's reason may name somebody who said nothing. With a namesake left, there is no telling whom it means.
     is_ambiguous = _keys_with(dataset, end_user.name).exists() or end_user.name.casefold() in STOP_WORDS
     if not is_ambiguous and not dataset.documents.filter(speaker=end_user.name).exists():
-        for rows in (dataset.edges, dataset.revisions):
-            rewrite_rows(rows.filter(end_user=None, reason__contains=end_user.name), _without(end_user.name), "reason")
+        rewrite_reasons(dataset, lambda reason, owner: reason if owner else _without(end_user.name, reason))
 
 
-def _without(name: str) -> Callable[[str], str]:
-    return partial(re.compile(rf"(?<!\w){re.escape(name)}(?!\w)").sub, ERASED)
+def _without(name: str, text: str) -> str:
+    return re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", ERASED, text) if name else text

@@ -1,0 +1,32 @@
+"""The reasons on edges and revisions. A judge's quotes both sides, and a person's may."""
+
+from collections.abc import Callable, Mapping
+
+from django.db.models import Q
+
+from memory.models import ERASED, Dataset
+from memory.models.owners import private_things
+from memory.models.walks import in_chunks
+
+
+def blank_reasons(dataset: Dataset, gone: Mapping[str, set[int]]) -> None:
+    """`gone` has the ids of what was erased, by the kind that a revision's change has."""
+    edges, revisions = dataset.edges.exclude(reason=""), dataset.revisions.exclude(reason="")
+    for chunk in in_chunks(gone["belief"]):
+        edges.filter(Q(source__in=chunk) | Q(target__in=chunk)).update(reason=ERASED)
+    for chunk in in_chunks(gone["document"]):
+        edges.filter(Q(document__in=chunk) | Q(claim__document__in=chunk)).update(reason=ERASED)
+    for pk, changes in list(revisions.values_list("pk", "changes")):
+        if any(change["id"] in gone.get(change["kind"], ()) for change in changes):
+            revisions.filter(pk=pk).update(reason=ERASED)
+
+
+def rewrite_reasons(dataset: Dataset, rewrite: Callable[[str, int | None], str]) -> None:
+    """`rewrite` is also told whose private rows a reason is about. It is tried with None first."""
+    for pk, reason, owner in list(dataset.edges.exclude(reason="").values_list("pk", "reason", "end_user")):
+        if rewrite(reason, None) != reason:
+            dataset.edges.filter(pk=pk).update(reason=rewrite(reason, owner))
+    for pk, reason, changes in list(dataset.revisions.exclude(reason="").values_list("pk", "reason", "changes")):
+        if rewrite(reason, None) != reason:
+            owners = set(private_things(dataset, ((each["kind"], each["id"]) for each in changes)).values())
+            dataset.revisions.filter(pk=pk).update(reason=rewrite(reason, owners.pop() if len(owners) == 1 else None))
