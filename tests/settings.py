@@ -19,4 +19,7 @@ from config.settings import DATABASES, REVISOR_HOME  # noqa: E402
 os.environ.pop("DATABASE_URL", None)  # A command that a test runs has its own store.
 # For SQLite a file, because threads must share it and wait for each other's locks.
 DATABASES["default"]["TEST"] = {"NAME": f"test_{os.getpid()}" if POSTGRES else str(REVISOR_HOME / "test.sqlite3")}
+if not POSTGRES:
+    DATABASES["default"]["OPTIONS"]["init_command"] += " PRAGMA synchronous=OFF;"  # No test outlives the machine.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The real one is slow on purpose.
 ALLOWED_HOSTS = ["testserver", "127.0.0.1", "localhost"]
