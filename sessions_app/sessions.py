@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.dispatch import Signal
 
+from memory.access.end_users import speak_for
 from memory.actions.draft import locked
 from memory.models import Dataset
 from sessions_app.guidance.entries import inherit
@@ -28,6 +29,8 @@ def open_session(dataset: Dataset, user: User, end_user: str, key: str | None, f
         dataset=dataset, user=user, end_user=end_user, key=key or uuid.uuid4().hex, defaults={"title": title}
     )
     if is_new:
+        if end_user:
+            speak_for(dataset, user, end_user)  # One who only asks can be listed and exported too.
         inherit(session)
     return session
 

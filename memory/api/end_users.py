@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
@@ -33,13 +33,18 @@ class ShareIn(Reasoned):
 
 @router.get(f"{DATASET}/end-users", response=Page[EndUserOut])
 def list_end_users(request: HttpRequest, name: str, paging: Query[Paging], q: Text = "") -> Any:
-    """Those who have said something, by name. `q` keeps the names that hold it."""
-    end_users = dataset_for(request, name, Role.ANALYST).end_users.filter(name__icontains=q[:200])
+    """Those who have said or asked something, by name. `q` keeps the names that hold it."""
+    dataset = dataset_for(request, name, Role.ANALYST)
+    end_users = dataset.end_users.filter(name__icontains=q[:200])
+    theirs = {"user": OuterRef("key"), "end_user": OuterRef("name")}
+    has_asked = Exists(dataset.sessions.filter(**theirs)) | Exists(dataset.guidance.filter(**theirs))
     kept = Q(documents__erased=False)
     counted = end_users.select_related("key__api_key").annotate(
         sent=Count("documents", filter=kept), private=Count("documents__end_user", filter=kept)
     )
-    return paging.of(counted.filter(sent__gt=0).order_by("name", "pk"), lambda page: [*map(_shown, page)])
+    return paging.of(
+        counted.filter(Q(sent__gt=0) | has_asked).order_by("name", "pk"), lambda page: [*map(_shown, page)]
+    )
 
 
 @router.post(f"{DATASET}/share", response=RevisedOut, summary="Share an end user's private facts")

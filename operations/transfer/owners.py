@@ -7,6 +7,7 @@ from itertools import count
 
 from django.contrib.auth.models import User
 
+from memory.access.end_users import speak_for
 from memory.access.roles import grant
 from memory.models import Dataset, Role
 from operations.transfer.exporting import WITHHELD
@@ -75,6 +76,8 @@ class Owners:
 
     def _move(self, each: StandIn, name: str, new: str) -> None:
         self.dataset.end_users.filter(key=each.user, name=name).update(key=each.heir, name=new)
+        if new:
+            speak_for(self.dataset, each.heir, new)
         self.dataset.sessions.filter(user=each.user, end_user=name).update(user=each.heir, end_user=new)
         self.dataset.guidance.filter(user=each.user, end_user=name).update(user=each.heir, end_user=new)
 

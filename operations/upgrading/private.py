@@ -21,6 +21,9 @@ Who = tuple[int, str]
 
 
 def make_private(dataset: Dataset) -> None:
+    for rows in (dataset.sessions, dataset.guidance):  # One who only asked must be found too.
+        for key, name in sorted(set(rows.exclude(end_user="").values_list("user", "end_user"))):
+            speak_for(dataset, User.objects.get(pk=key), name)
     said = defaultdict(list)
     for document, who in _speakers(dataset).items():
         said[who].append(document)

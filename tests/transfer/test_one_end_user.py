@@ -46,6 +46,14 @@ def test_it_holds_all_that_they_said_and_nothing_of_anybody_elses(owner, second)
     assert {each["content"] for each in said["guidance"]} == {"Always answer in bullet points."}
 
 
+def test_one_who_only_asked_is_listed_and_exported_too(owner):
+    owner.teammate("reader").ask("Is lithium safe?", end_user="bo")
+    assert [each["end_user"] for each in owner.get("/end-users")["items"]] == ["bo"]
+    assert owner.get("/export?end_user=bo")["sessions"][0]["messages"][0]["text"] == "Is lithium safe?"
+    owner.post("/speakers/erase", end_user="bo")
+    assert not owner.get("/end-users")["items"]
+
+
 def test_what_was_withdrawn_is_still_theirs_and_what_was_erased_is_gone(owner, second):
     private, shared = Document.objects.filter(sent_for__name="Ana", sender__api_key__name="owner").order_by("pk")
     owner.post(f"/documents/{private.pk}/withdraw")
