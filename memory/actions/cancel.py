@@ -31,7 +31,8 @@ def cancel_job(job: Job, user: User) -> Revised:
         returned = _bring_back(draft, job, passed_on)
         _hand_over_checks(draft, job)
         # The unchanged parts of a file stay, and must not lead to the bytes of the version that was cancelled.
-        mixed = File.objects.filter(documents__job=job).filter(documents__withdrawn=False)
+        files = set(job.documents.values_list("file", flat=True))
+        mixed = Document.objects.filter(file__in=files, withdrawn=False).values("file")
         File.objects.filter(pk__in=mixed).update(original=None, digest="")
         settle(draft, facts_stated_in([*withdrawn, *returned]))
         notify(job.dataset_id)

@@ -15,8 +15,8 @@ from django.utils import timezone
 
 from language.llm.usage import Usage, metered
 from memory.actions.ingest import JobCancelledError, advance
-from memory.disk import full_disk_in
-from memory.errors import NotFoundError, StateError
+from memory.disk import FULL, full_disk_in, has_room
+from memory.errors import DiskFullError, NotFoundError, StateError
 from memory.jobs.roll_call import a_worker_answers
 from memory.jobs.turns import in_turn, turn_of
 from memory.models import Job
@@ -59,6 +59,8 @@ def wait_for(job: Job, on_progress: Callable[[Job], None] = lambda job: None, *,
     is_cancelled = Job.objects.filter(pk=job.pk, state=Job.State.CANCELLED)
     while Job.objects.filter(awaited, state__in=Job.UNFINISHED).exists() and not is_cancelled.exists():
         if not take_part and time.monotonic() - called_at >= SECONDS_BETWEEN_ROLL_CALLS:
+            if not has_room():  # A worker could not even write that the job has failed.
+                raise DiskFullError("disk", FULL)
             _let_go()
             take_part, called_at = outage.is_down() or not a_worker_answers(), time.monotonic()
         if not (take_part and run_next_batch(due_jobs().filter(awaited))):
