@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from django.db.models import Count, Model, Sum
+from django.db.models import Count, Max, Model, Sum
 from django.utils import timezone
 
 from memory.actions.draft import Draft, locked, revision
@@ -39,7 +39,7 @@ def mask_stored(dataset: Dataset, actor: str) -> tuple[Plan, int | None]:
                 _write(draft, plan)
         purge(dataset)
         return plan, draft.revised.revision
-    raise StateError("dataset", f"The dataset {dataset.name!r} is busy. Try again once its jobs have ended.")
+    raise StateError("dataset", f"The dataset {dataset.name!r} is busy. Try again when it is quiet.")
 
 
 def _rows(dataset: Dataset, kind: str) -> Iterator[Row]:
@@ -50,9 +50,10 @@ def _rows(dataset: Dataset, kind: str) -> Iterator[Row]:
 
 
 def _version(dataset: Dataset) -> tuple[object, ...]:
-    """Documents arrive, and are read, before any revision tells of them."""
+    """Documents arrive, and are read, before any revision tells of them. A new answer may quote a secret."""
     number = Dataset.objects.filter(pk=dataset.pk).values_list("revision").first()
-    return number, dataset.documents.aggregate(Count("pk"), Sum("read_to"))
+    answers = dataset.sessions.aggregate(Max("answers"))
+    return number, answers, dataset.documents.aggregate(Count("pk"), Sum("read_to"))
 
 
 def _is_being_read(dataset: Dataset) -> bool:

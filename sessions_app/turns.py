@@ -249,7 +249,8 @@ def _record(
     with locked(session.dataset) as dataset:
         if not Session.objects.filter(pk=session.pk).exists():
             raise NotFoundError("session_id", "The session was deleted while it was being answered.")
-        if dataset.revision == began_at or not dataset.revisions.filter(number__gt=began_at, cause="erase").exists():
+        destroying = dataset.revisions.filter(number__gt=began_at, cause__in=("erase", "mask_secrets"))
+        if dataset.revision == began_at or not destroying.exists():
             answer = Answer.objects.create(
                 session=session,
                 query=query,

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from django.contrib.auth.models import User
@@ -40,7 +40,7 @@ class NewDocument:
     def without_secrets(self) -> "NewDocument":
         masker = Masker()
         fields = {name: masker.field(name, value) for name, value in vars(self).items()}
-        return NewDocument(**fields | {"masked": self.masked + masker.count})
+        return replace(NewDocument(**fields), masked=self.masked + masker.count)
 
     @property
     def digest(self) -> str:

@@ -11,6 +11,7 @@ from memory.engine import engine
 from memory.models import Belief, Claim, Dataset, Document, Entity, File, Job, Passage
 from memory.search.cache import pack
 from operations.commands import secrets
+from sessions_app import turns
 from tests.fake_secrets import key_lines, noise, private_key, token, url
 from tests.operations.erasing.traces import tables, traces, upload
 from tests.transfer.test_round_trip import exported, move_to
@@ -102,6 +103,13 @@ def test_it_does_not_pull_a_text_from_under_a_running_job(earlier):
     Job.objects.update(state=Job.State.RUNNING, leased_until=timezone.now() + timedelta(hours=1))
     assert "busy" in str(run("--yes").exception)
     assert traces(*SECRETS) == SECRETS
+
+
+def test_an_answer_under_way_cannot_bring_a_secret_back(earlier, monkeypatch):
+    record = turns._record
+    monkeypatch.setattr(turns, "_record", lambda *answer: run("--yes") and record(*answer))
+    assert earlier.request("POST", "/recall", {"query": "What is the deploy token?"}).status_code == 409
+    assert traces(*SECRETS) == []
 
 
 def test_an_export_is_masked_before_it_is_stored(earlier):
