@@ -2,7 +2,7 @@
 
 from memory.models import Belief, Dataset
 from tests.memory.actions.cases import conclude, refused, state
-from tests.operations.erasing.traces import traces
+from tests.operations.erasing.traces import stored, traces
 
 NOTE = "Ingrid Vashti takes 40 mg of quorlaxine. The Harbour Clinic opens at 8 am on weekdays, as Vashti knows."
 
@@ -78,3 +78,13 @@ def test_a_message_goes_with_the_document_that_was_made_of_part_of_it(owner):
     session = owner.get("/sessions/s")
     assert (session["title"], session["answers"][0]["query"]) == ("[erased]", "[erased]")
     assert traces("snorkel", "wumble") == []
+
+
+def test_a_later_message_keeps_its_own_words_and_loses_the_name_that_it_took_from_an_erased_fact(owner):
+    document = stored(owner, "Project Quenneville has a budget of 2 million euros.")
+    owner.ask("What is the budget of Project Quenneville?", session_id="s")
+    owner.ask("It starts in March.", session_id="s", remember=True)
+    assert "Quenneville" in owner.fact("March")["text"]
+    owner.post(f"/documents/{document}/erase")
+    assert owner.fact("March")["state"] == "alive"
+    assert traces("quennevill") == []

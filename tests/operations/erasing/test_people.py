@@ -132,3 +132,11 @@ def test_a_message_and_what_was_shared_of_it_go_together(owner, named):
     excerpt = Document.objects.get(end_user=None).pk
     owner.post(f"/documents/{message if named == 'message' else excerpt}/erase")
     assert traces("snorkelin", "flimbrazol") == []
+
+
+def test_a_reason_about_another_end_users_fact_keeps_the_words_that_both_had_said(owner):
+    mine, _ = (stored(owner, "The drug of Vashti is quorlaxine.", end_user=name) for name in ("a", "b"))
+    theirs, reason = Belief.objects.get(end_user__name="b").pk, "Vashti says otherwise."
+    owner.post(f"/beliefs/{theirs}/refute", reason=reason)
+    owner.post(f"/documents/{mine}/erase")
+    assert len(rows_with(reason)) == 2  # Its edge and its revision.

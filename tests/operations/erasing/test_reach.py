@@ -14,6 +14,7 @@ from sessions_app.models import Session
 from tests.harness import eventually
 from tests.memory.actions.cases import conclude, refused, state, undo
 from tests.operations.erasing.traces import stored, tables, traces
+from tests.transfer.test_round_trip import RELEASED, exported, move_to
 
 pytestmark = pytest.mark.scripted
 
@@ -192,3 +193,13 @@ def test_no_browser_or_proxy_may_keep_a_page_or_a_reply_but_it_may_keep_scripts(
         reply = client.get(path)
         assert (reply.status_code, reply["Cache-Control"]) == (200, "no-store")
     assert "no-store" not in client.get("/static/js/shared/api.js")["Cache-Control"]
+
+
+def test_what_the_first_release_stored_can_be_erased_to_the_last_word_and_exported_again(owner):
+    move_to(owner, RELEASED, "old")
+    texts = set(Document.objects.exclude(text="").values_list("text", flat=True))
+    while document := Document.objects.filter(erased=False).first():
+        owner.post(f"/documents/{document.pk}/erase")
+    assert texts
+    assert traces(*texts, "heron") == []
+    move_to(owner, exported("old"), "copy")
