@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: install run check test test-postgres test-services lint
+.PHONY: install run check test test-models test-postgres test-services lint
 
 install: .venv/installed
 
@@ -16,10 +16,14 @@ run: install
 	$(BIN)/revisor serve --demo --port $(PORT)
 
 check: lint
-	$(BIN)/pytest -m 'not service and not models'
+	$(BIN)/pytest -m 'not service and not models' --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test: install
 	$(BIN)/pytest -m 'not service'
+
+# What `test` runs and `check` does not.
+test-models: install
+	$(BIN)/pytest -m 'not service and models'
 
 # These two start servers of their own. docs/deployment.md says which programs must be on the PATH.
 test-postgres: install

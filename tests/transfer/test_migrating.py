@@ -68,7 +68,7 @@ def test_a_migrated_store_and_an_imported_export_agree(home, transactional_db):
 
 @pytest.mark.postgres
 def test_the_same_rows_migrate_on_postgresql_as_on_sqlite(home, database_url):
-    for app, migration in RELEASED_MIGRATIONS.items():
+    for app, migration in ({"auth": "0012"} | RELEASED_MIGRATIONS).items():
         run(home, "migrate", app, migration, url=database_url)
     copy_rows(home / "revisor.sqlite3", database_url)
     on_postgresql, on_sqlite = (outline(run(home, "export", "-", "-d", "heron", url=url)) for url in (database_url, ""))
