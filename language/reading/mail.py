@@ -10,6 +10,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage, MIMEPart
 from itertools import count, islice
 from mimetypes import guess_extension
+from typing import Any
 
 from language.errors import RefusalError
 from language.limits import MAX_ATTACHMENTS, MAX_MAIL_PARTS, check_characters, check_count
@@ -63,7 +64,7 @@ def read(data: bytes, read_attachment: Callable[[str, bytes], Contents]) -> Cont
 def _parsed(data: bytes) -> EmailMessage:
     made = count(1)
 
-    def part(policy: policy.EmailPolicy) -> EmailMessage:
+    def part(policy: Any) -> EmailMessage:
         check_count(next(made), MAX_MAIL_PARTS, "parts")
         return EmailMessage(policy)
 

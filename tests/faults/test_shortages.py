@@ -24,7 +24,8 @@ from memory.jobs import roll_call
 from memory.jobs.run import run_next_batch
 from memory.models import Claim, Document
 from memory.waking import outage
-from tests.harness import PATIENCE
+from operations.commands import doctor
+from tests.harness import NO_MODELS, PATIENCE, SCRIPTED, Caller, Process, Server, eventually
 from tests.services import Redis
 
 pytestmark = pytest.mark.scripted
@@ -104,6 +105,34 @@ def test_a_page_names_a_full_disk(owner, monkeypatch, failing):
     monkeypatch.setattr(failing, full)
     page = client.get(f"/datasets/{owner.dataset}/chat")
     assert (page.status_code, "disk is full" in page.content.decode()) == (507, True)
+
+
+@pytest.mark.postgres
+def test_postgresql_s_full_disk_is_named_and_it_is_ready_again_once_a_write_fits(owner, client, monkeypatch):
+    def full(*_, **__):
+        connection.cursor().execute("DO $$ BEGIN RAISE disk_full; END $$")
+
+    engine()
+    with monkeypatch.context() as patch:
+        patch.setattr("django.db.models.Model._save_table", full)
+        assert owner.request("POST", "/remember", {"text": FACT}).status_code == 507
+        assert client.get("/readyz").status_code == 503
+    assert client.get("/readyz").status_code == 200
+
+
+def test_a_body_that_cannot_be_spooled_to_disk_gets_507(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    async def upload():
+        scope = {"type": "http", "method": "POST", "path": "/api/v1/imports", "headers": []}
+        client = ApplicationCommunicator(application, scope)
+        for has_more in (True, False):
+            await client.send_input({"type": "http.request", "body": b"a", "more_body": has_more})
+        return await client.receive_output(PATIENCE)
+
+    monkeypatch.setattr("tempfile.SpooledTemporaryFile.write", full)
+    assert async_to_sync(upload)()["status"] == 507
 
 
 @pytest.fixture
@@ -196,6 +225,20 @@ def test_a_call_waits_for_a_worker_that_answers_and_does_the_work_once_none_does
         settings.REDIS_URL = redis.url
         assert ends(lambda: owner.remember(FACT))["fact_count"] == 1
     assert answers == [True, False]
+
+
+@pytest.mark.service
+def test_doctor_sees_a_worker_in_the_middle_of_a_job_and_not_once_it_is_killed(tmp_path, settings):
+    with Redis() as redis:
+        settings.REDIS_URL, options = redis.url, {"command": SCRIPTED, "REDIS_URL": redis.url, **NO_MODELS}
+        with Server(tmp_path, **options) as server, Process(tmp_path, "worker", ready="is ready", **options):
+            caller = Caller.over_http(server.url, server.key)
+            caller.create_dataset()
+            job = caller.post("/remember", text=" ".join(f"K{number} is hot." for number in range(50_000)))
+            eventually(lambda: caller.get(f"/jobs/{job['id']}")["state"] == "running")
+            assert [*doctor._broker()][-1].text == "A worker is alive."
+            assert caller.get(f"/jobs/{job['id']}")["state"] == "running"
+        assert [*doctor._broker()][-1].text.startswith("No worker is alive")
 
 
 @pytest.mark.sqlite
