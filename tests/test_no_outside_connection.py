@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -13,6 +14,8 @@ from language.engine import hub
 from tests.harness import REVISOR, Caller, Server
 
 SENDING = "connect,sendto,sendmsg,sendmmsg"
+
+pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="strace is not on the PATH")
 
 
 def watched(trace):

@@ -10,7 +10,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage, MIMEPart
 from itertools import count, islice
 from mimetypes import guess_extension
-from typing import Any
+from typing import Any, cast
 
 from language.errors import RefusalError
 from language.limits import MAX_ATTACHMENTS, MAX_MAIL_PARTS, check_characters, check_count
@@ -68,7 +68,7 @@ def _parsed(data: bytes) -> EmailMessage:
         check_count(next(made), MAX_MAIL_PARTS, "parts")
         return EmailMessage(policy)
 
-    return message_from_bytes(data, policy=policy.default.clone(message_factory=part))
+    return message_from_bytes(data, policy=policy.default.clone(message_factory=cast(Any, part)))
 
 
 def _sender(message: EmailMessage) -> str:

@@ -54,7 +54,8 @@ def _stop(job: Job) -> None:
 def _pass_on(job: Job) -> dict[int, int]:
     """A document that a later job was sent too becomes that job's, unless that was only the sender trying again.
     Returns each with its new job."""
-    held, passed_on = set(job.documents.values_list("pk", flat=True)), dict[int, int]()
+    held = set(job.documents.values_list("pk", flat=True))
+    passed_on: dict[int, int] = {}
     for later in job.dataset.jobs.filter(pk__gt=job.pk).exclude(state=Job.State.CANCELLED).order_by("pk"):
         is_retry = later.sender_id == job.sender_id and all(sent["duplicate"] for sent in later.sent)
         if not is_retry and (wanted := held & {sent["id"] for sent in later.sent}):

@@ -160,7 +160,7 @@ def test_another_language_is_kept_intact_is_found_and_retires_nothing(owner):
 def test_a_taste_told_in_the_chat_is_a_fact_that_a_later_one_replaces(owner):
     for taste in ("I prefer dark mode.", "I prefer light mode."):
         owner.ask(taste, session_id="s", end_user="Nadia", remember=True)
-    assert texts(owner.facts("superseded")) == ["Nadia prefers dark mode."]
+    assert texts(owner.get("/facts?state=superseded&end_user=Nadia")["items"]) == ["Nadia prefers dark mode."]
 
 
 def test_a_fact_that_does_not_name_its_place_is_read_with_its_document(owner):

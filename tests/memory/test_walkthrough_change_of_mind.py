@@ -55,6 +55,7 @@ def test_a_borderline_clash_changes_nothing_until_the_person_says_which_is_right
     Dataset.objects.update(effect_threshold=1)  # Every verdict is then borderline, however sure the judge is.
     owner.ask("I live in Porto.", end_user="Nadia", remember=True)
     (asked,) = owner.ask("I live in Ghent.", end_user="Nadia", remember=True)["clarifications"]
-    assert (asked["status"], len(owner.facts("alive"))) == ("suspected", 2)
-    owner.post(f"/conflicts/{asked['id']}/decision", outcome="changed", fact_id=owner.fact("Ghent")["id"])
-    assert owner.fact("Porto")["state"] == "superseded"
+    porto, ghent = owner.get("/facts?state=alive&end_user=Nadia")["items"]
+    assert asked["status"] == "suspected"
+    owner.post(f"/conflicts/{asked['id']}/decision", outcome="changed", fact_id=ghent["id"])
+    assert owner.get(f"/beliefs/{porto['id']}?end_user=Nadia")["state"] == "superseded"
