@@ -114,6 +114,7 @@ class Answer:
     conflicts: list[Conflict]
     history: list[Fact]
     context: list[Fact]
+    prompt: str | None
     guidance: list[Guidance]
     remembered: Job | None
     pending_checks: int

@@ -118,6 +118,7 @@ class AnswerOut(Details):
 
 class RecallOut(AnswerOut):
     context: list[ContextFact]
+    prompt: str | None = Field(None, description="With `only_context`: text to paste, within the budget.")
 
 
 class SessionSummary(BaseModel):

@@ -30,6 +30,7 @@ from sessions_app.guidance.entries import in_force, learn, of_session
 from sessions_app.guidance.serving import GUIDANCE_TOKENS, Brief, serve
 from sessions_app.models import Answer, Guidance, Session
 from sessions_app.privacy import visible_for, visible_in
+from sessions_app.prompt import prompt_of
 from sessions_app.reading.message import Message, questions_in, read_message
 from sessions_app.reading.protocol import Act, Part
 from sessions_app.sessions import open_session
@@ -115,13 +116,19 @@ def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
     # Guidance may take half of a budget, so that a long brief cannot crowd out every fact.
     served = serve(entries, asked.question, min(GUIDANCE_TOKENS, (turn.token_budget or 2 * GUIDANCE_TOKENS) // 2))
     reply = asked.reply
+    prompt = prompt_of(reply, [entry.content for entry in served], turn.token_budget)
     if turn.token_budget:
         reply = within_budget(reply, turn.token_budget - sum(tokens_in(entry.content) for entry in served))
     details = _details(view, reply, Brief(view.visible, served).unapplied())
     details.masked = turn.masked
     unrecorded = {"qa_id": None, "session_id": turn.session_id, "query": turn.query, "value": None} | dict(details)
     return RecallOut(
-        **unrecorded, question=asked.question, status=reply.status, answer=reply.text(), context=context_of(reply)
+        **unrecorded,
+        question=asked.question,
+        status=reply.status,
+        answer=reply.text(),
+        context=context_of(reply),
+        prompt=prompt,
     )
 
 

@@ -75,6 +75,7 @@ class Recalled(Brief):
     conflicts: list[Dispute]
     history: list[Fact] = Field(description="What was believed before. It is not true now.")
     context: list[Fact] = Field(description="The believed facts nearest the question, best first.")
+    prompt: str | None = Field(description="With `only_context`: the same, with sources, dates and disputes.")
     guidance: list[Guidance] = Field(description="What this user has asked of answers.")
     pending_checks: int = Field(description="Jobs whose text has not been checked yet, and may change the answer.")
     failed_checks: int
