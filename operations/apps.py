@@ -20,7 +20,7 @@ def _upgrade(plan: list[Any] | None = None, **_: object) -> None:
     """Also when no migration ran, since an earlier start may have stopped in between."""
     from operations.upgrading import upgrade_all
 
-    if plan:  # The live models fit only a store that has every migration.
+    if plan is not None:  # The live models fit only a store that has every migration.
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return

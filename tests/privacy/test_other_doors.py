@@ -65,6 +65,6 @@ def test_the_client_names_end_users_and_shares(server, remote):
 
 @pytest.mark.models
 def test_on_the_real_engine_what_one_end_user_takes_is_told_to_no_other(owner):
-    owner.ask("I take lithium every morning.", end_user="Ana", remember=True)
-    statuses = [owner.ask("Who takes lithium?", end_user=name)["status"] for name in ("Ana", "Ben", None)]
-    assert statuses == ["answered", "unknown", "unknown"]
+    owner.ask("I take lithium every morning.", end_user="a", remember=True)
+    replies = [owner.ask("Who takes lithium?", end_user=name) for name in ("a", "b", None)]
+    assert [(each["status"], len(each["context"])) for each in replies] == [("answered", 1), *[("unknown", 0)] * 2]

@@ -101,13 +101,13 @@ def test_a_statement_is_remembered_only_on_request_and_only_from_a_member(firm):
     assert Document.objects.count() == 1
 
 
-def borderline(member, earlier_source):
+def borderline(member, earlier_source, **options):
     """The judge is seldom in doubt on demand, so the suspicion is put in by the action that recall uses."""
     if earlier_source:
         member.remember("Ana plays the cello.", source=earlier_source)
     else:
-        say(member, "I play the cello.", end_user="Ana")
-    turn = say(member, "I own a red bicycle.", end_user="Ana")["qa_id"]
+        say(member, "I play the cello.", end_user="Ana", **options)
+    turn = say(member, "I own a red bicycle.", end_user="Ana", **options)["qa_id"]
     clash = Clash(*Claim.objects.with_documents().order_by("pk"), Judgement(Verdict.CONFLICT, 0.5, "Perhaps."))
     suspect_conflict(Dataset.objects.get(), clash, "test")
     [asked] = member.get(f"/answers/{turn}")["clarifications"]
@@ -125,7 +125,7 @@ def borderline(member, earlier_source):
 )
 def test_a_member_settles_a_borderline_clash_only_at_their_own_expense(owner, source, choice, settled, states):
     member = owner.teammate("member")
-    path, conflict = borderline(member, source)
+    path, conflict = borderline(member, source, shared=True)
     body = {"conflict_id": conflict, "choice": choice}
     assert owner.request("POST", path, body).status_code == 403
     assert member.request("POST", path, body | {"conflict_id": conflict + 1}).status_code == 409
@@ -135,11 +135,20 @@ def test_a_member_settles_a_borderline_clash_only_at_their_own_expense(owner, so
     assert len(owner.conflicts("suspected")) == (not settled)
 
 
+def test_an_end_user_settles_a_private_clash_with_any_source_in_their_own_view(owner):
+    member = owner.teammate("member")
+    path, conflict = borderline(member, "Register")
+    assert member.post(path, conflict_id=conflict, choice="new")["settled"]
+    assert [fact["state"] for fact in member.get("/facts?end_user=Ana")["items"]] == ["superseded", "alive"]
+    assert [fact["state"] for fact in owner.facts()] == ["alive"]
+
+
 def test_a_session_is_renamed_and_deleted_only_by_its_user(owner, outsider):
     say(owner, "Hello!")
     for stranger in (owner.teammate("admin"), outsider):
         for method, path in (("GET", ""), ("PATCH", ""), ("DELETE", ""), ("POST", "/distill")):
-            assert stranger.request(method, f"/sessions/s{path}", {"title": "Mine"}).status_code == 404
+            body = {"title": "Mine"} if method == "PATCH" else None
+            assert stranger.request(method, f"/sessions/s{path}", body).status_code == 404
     owner.call("PATCH", "/sessions/s", {"title": "Greetings"})
     assert [each["title"] for each in owner.get("/sessions")["items"]] == ["Greetings"]
     owner.call("DELETE", "/sessions/s")
