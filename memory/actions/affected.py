@@ -19,6 +19,10 @@ CLASH_COLUMNS = ("kind", "status", "source_id", "target_id")
 RETIRING = Q(kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES], status=Edge.Status.ACTIVE)
 
 
+def facts_stated_in(documents: Iterable[int]) -> set[int]:
+    return set(where_in(Claim.objects.exclude(fact=None).values_list("fact", flat=True), "document", documents))
+
+
 def evidence_graph(seeds: set[int], end_user: int | None = None) -> nx.MultiDiGraph:
     """The seeds, and every fact joined to them by retirement or by a discredited document, in one view."""
     graph = nx.MultiDiGraph(documents={})

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory.access.roles import has_role
+from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.settle import settle
-from memory.actions.withdraw import facts_stated_in
 from memory.errors import ForbiddenError, StateError
 from memory.models import Claim, Document, File, Job, Role
 from memory.revising.changes import Change

@@ -11,6 +11,7 @@ from django.db.models import Q
 
 from language.masking.masks import masked
 from memory.access.roles import has_role
+from memory.actions.affected import facts_stated_in
 from memory.actions.draft import revision
 from memory.actions.file_names import Sources
 from memory.actions.remember import accepting, rows_of
@@ -18,7 +19,6 @@ from memory.actions.sameness import History
 from memory.actions.settle import settle
 from memory.actions.uploads import ReadFile, Upload, read_upload
 from memory.actions.versions import finish_file, may_replace, require_may_replace
-from memory.actions.withdraw import facts_stated_in
 from memory.errors import ForbiddenError, RefusalError, TooLargeError
 from memory.models import Dataset, Document, File, Job, Role
 from memory.models.walks import in_chunks

@@ -6,10 +6,10 @@ from copy import copy
 
 from django.db.models import Q
 
+from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft
 from memory.actions.owning_entities import follow_facts
 from memory.actions.settle import judge_again, settle
-from memory.actions.withdraw import facts_stated_in
 from memory.models import Belief, Claim, Conflict, Document, Edge, State
 from memory.models.walks import where_in
 from memory.revising.changes import Change

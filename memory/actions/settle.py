@@ -11,6 +11,7 @@ from django.db.models import Model, Q
 from memory.actions.affected import NOBODY, conflict_changes, evidence_graph, reasoning_graph
 from memory.actions.draft import Draft
 from memory.actions.resume import resume_restored
+from memory.actions.versions import keep_one_version
 from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Kind, State, ViewState
 from memory.models.owners import private_things
 from memory.models.walks import in_chunks, where_in
@@ -26,7 +27,7 @@ AS_SHARED: Fields = {"state": "", "disputed": False, "successor_id": None}
 
 def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] = (), every_view: bool = False) -> None:
     """Bring states in line, starting from the beliefs whose claims or edges changed."""
-    seeds = set(beliefs)
+    seeds = set(beliefs) | keep_one_version(draft)
     private = private_things(draft.dataset, (("belief", pk) for pk in seeds))
     views: dict[int, set[int]] = defaultdict(set)
     for (_, pk), end_user in private.items():

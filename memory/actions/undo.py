@@ -5,12 +5,13 @@ from typing import Any
 
 from django.db.models import Model, Q
 
+from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.merge import join, part
 from memory.actions.reword import apply_rewordings, vectors_for_undoing
 from memory.actions.settle import settle
 from memory.actions.share import changes_hands, reverse_sharing
-from memory.actions.withdraw import facts_stated_in
+from memory.actions.versions import replaced_for
 from memory.auditing import administration
 from memory.errors import NotFoundError, StateError
 from memory.models import (
@@ -87,9 +88,14 @@ def _ingestion(undone: Revision) -> list[Change]:
     """A long document arrives over several revisions. Its verdicts are left alone: they lapse with its claims,
     and count again if it is restored."""
     batches = Revision.objects.filter(document=undone.document_id, cause="remember").order_by("-number")
-    changes = [Change(**each) for batch in batches for each in batch.changes if each["kind"] in ("belief", "document")]
-    arrival = Change("document", undone.document_id or 0, None, {"withdrawn": False, "replaced": False})
-    return [arrival, *(change for change in changes if change.before is not None)]
+    changes = [Change(**each) for batch in batches for each in batch.changes if each["before"] is not None]
+    document = Document.objects.select_related("file").defer("text", "file__original").get(pk=undone.document_id or 0)
+    fallen = replaced_for(document, [change.id for change in changes if change.kind == "document"])
+    return [
+        Change("document", document.pk, None, {"withdrawn": False, "replaced": False}),
+        *(Change("document", pk, {"replaced": False}, {"replaced": True}) for pk in fallen),
+        *(change for change in changes if change.kind == "belief"),
+    ]
 
 
 def _refuse_if_erased(undone: Revision, changes: list[Change]) -> None:

@@ -1,16 +1,19 @@
 """A document with a known external id, or a file with a known path, is a new version. Once all of it is in, it
 replaces the ones before it. One that is dated before the version that stands is stored as already replaced."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from memory.access.roles import has_role
+from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft
-from memory.actions.withdraw import facts_stated_in
 from memory.errors import ForbiddenError
 from memory.models import Claim, Document, File, Job, Role
+from memory.models.walks import where_in
 from memory.revising.changes import Change
 
 
@@ -40,11 +43,7 @@ def finish(draft: Draft, document: Document) -> set[int]:
 def finish_file(draft: Draft, file: int, job: int) -> set[int]:
     """Nothing falls before the file's last document is in. Then all that it no longer holds does."""
     parts = Document.objects.filter(file=file)
-    # From the end, where the unread ones are.
-    if parts.filter(read=False).values("pk").last() or Claim.objects.filter(fact=None, document__file=file).exists():
-        return set()
-    cancelled = parts.filter(withdrawn=True, job__state=Job.State.CANCELLED)
-    if cancelled.exists() or not parts.filter(withdrawn=False, replaced=False).exists():
+    if not (_is_all_in(file) and parts.filter(withdrawn=False, replaced=False).exists()):
         return set()
     path, recorded_at = File.objects.values_list("path", "recorded_at").get(pk=file)
     shared = draft.dataset.documents.filter(replaced=False, erased=False, sent_for=None).defer("text")
@@ -53,10 +52,54 @@ def finish_file(draft: Draft, file: int, job: int) -> set[int]:
     return _replace(draft, [*earlier_files, *shared.filter(same_ids, file=None, recorded_at__lt=recorded_at)], job)
 
 
+def keep_one_version(draft: Draft) -> set[int]:
+    """However a version comes back, the latest that is all in replaces the rest. Returns the facts of those."""
+    before = {each.id: each.before or {} for each in draft.changes if each.kind == "document"}
+    returned = [pk for pk, fields in before.items() if fields.get("withdrawn") or fields.get("replaced")]
+    if not returned:
+        return set()
+    standing = draft.dataset.documents.filter(withdrawn=False, replaced=False).exclude(external_id="")
+    unchecked = Claim.objects.filter(document=OuterRef("pk"), fact=None)
+    standing = standing.annotate(is_in=Q(read=True) & ~Exists(unchecked)).defer("text", "metadata").order_by("pk")
+    back, facts, is_all_in = where_in(standing, "pk", returned), set(), cache(_is_all_in)
+    for file, job in {each.file_id: each.job_id for each in back if each.file_id}.items():
+        facts |= finish_file(draft, file, job)
+    versions = defaultdict(list)
+    for document in where_in(standing, "external_id", {each.external_id for each in back}):
+        versions[document.owners, document.external_id].append(document)
+    for series in (each for each in versions.values() if len(each) > 1):
+        ready = (each for each in reversed(series) if (is_all_in(each.file_id) if each.file_id else each.is_in))
+        if latest := next(ready, None):
+            earlier = (each for each in series if each.pk < latest.pk)
+            apart = [each for each in earlier if not each.file_id or each.file_id != latest.file_id]
+            facts |= _replace(draft, apart, latest.job_id)
+    return facts
+
+
+def replaced_for(document: Document, recorded: Collection[int]) -> list[int]:
+    """What returns if its arrival is undone: its earlier version and, with the last of a file's new parts, those that
+    the file left out. `recorded` are the documents that its own revisions changed."""
+    fallen = Document.objects.filter(dataset=document.dataset_id, replaced=True, erased=False, pk__lt=document.pk)
+    own = Q(pk__in=document.versions())
+    new_parts = Document.objects.filter(file=document.file_id, job=document.job_id, withdrawn=False)
+    if document.file and not new_parts.exclude(pk=document.pk).exists():
+        own |= Q(file__path=document.file.path)
+    ids = fallen.filter(own).values_list("pk", flat=True)
+    return sorted({*ids.filter(replaced_by=document.job_id), *where_in(ids, "pk", recorded)})
+
+
 def older_versions(document: Document) -> list[Document]:
     if not document.external_id or document.replaced:
         return []
     return list(document.versions().filter(pk__lt=document.pk, replaced=False).defer("text"))
+
+
+def _is_all_in(file: int) -> bool:
+    parts = Document.objects.filter(file=file)
+    # From the end, where the unread ones are.
+    if parts.filter(read=False).values("pk").last() or Claim.objects.filter(fact=None, document__file=file).exists():
+        return False
+    return not parts.filter(withdrawn=True, job__state=Job.State.CANCELLED).exists()
 
 
 def _replace(draft: Draft, documents: Sequence[Document], job: int) -> set[int]:

@@ -1,14 +1,12 @@
 """Withdrawing a document or a whole file, so that its claims stop standing, and restoring it."""
 
-from collections.abc import Iterable
-
 from django.db.models import Q, QuerySet
 
+from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Revised, revision
 from memory.actions.settle import settle
 from memory.errors import StateError
-from memory.models import Claim, Dataset, Document, File, Job
-from memory.models.walks import where_in
+from memory.models import Dataset, Document, File, Job
 
 
 def withdraw_document(
@@ -55,10 +53,6 @@ def documents_of(file: File, *, only_this_version: bool) -> QuerySet[Document]:
     if not documents.exists():
         raise StateError("file", f"File {file.pk} has been erased.")
     return documents
-
-
-def facts_stated_in(documents: Iterable[int]) -> set[int]:
-    return set(where_in(Claim.objects.exclude(fact=None).values_list("fact", flat=True), "document", documents))
 
 
 def _set_withdrawn(

@@ -1,0 +1,89 @@
+"""Versions that are undone, cancelled, restored or erased. One of them stands, however it came back."""
+
+import pytest
+
+from memory.jobs.run import due_jobs, run_next_batch
+from tests.memory.actions.cases import undo
+from tests.memory.test_cancelling import KILNS, cancel, run_all
+from tests.memory.test_versions import alive, log, only, upload
+
+pytestmark = pytest.mark.scripted
+
+LEEDS, YORK, HULL = (f"The dock is in {town}." for town in ("Leeds", "York", "Hull"))
+RED, BLUE, TUG = "The crane is red.", "The crane is blue.", "The tug is green."
+
+
+@pytest.fixture(params=["text", "file"])
+def version(request, owner):
+    """Sends one, and returns its document's id."""
+    if request.param == "file":
+        return lambda text: only(upload(owner, "dock.md", text, "dock.md"))["id"]
+    return lambda text: only(owner.remember(text, external_id="dock"))["id"]
+
+
+def undo_arrival(caller, document):
+    arrivals = caller.get("/revisions?cause=remember")["items"]
+    undo(caller, next(each["number"] for each in arrivals if each["document_id"] == document))
+
+
+def restore(caller, document):
+    return caller.post(f"/documents/{document}/restore")["revision"]
+
+
+def test_a_version_that_is_undone_and_restored_replaces_the_old_one_again(owner, version):
+    _, second = version(LEEDS), version(YORK)
+    undo_arrival(owner, second)
+    assert alive(owner) == [LEEDS]
+    restored = restore(owner, second)
+    assert (alive(owner), owner.conflicts()) == ([YORK], [])
+    undo(owner, restored)
+    assert alive(owner) == [LEEDS]
+
+
+def test_undoing_a_restoration_brings_back_nothing_beside_a_later_version(owner, version):
+    _, second = version(LEEDS), version(YORK)
+    undo_arrival(owner, second)
+    restored = restore(owner, second)
+    version(HULL)
+    undo(owner, restored)
+    assert alive(owner) == [HULL]
+
+
+def test_a_version_can_be_undone_after_the_old_one_was_erased(owner, version):
+    first, second = version(LEEDS), version(YORK)
+    owner.post(f"/documents/{first}/erase", only_this_version=True)
+    undo_arrival(owner, second)
+    assert alive(owner) == []
+
+
+def test_a_version_of_a_cancelled_job_that_is_restored_replaces_the_old_one_again(owner):
+    owner.remember(LEEDS, external_id="dock")
+    job = owner.post("/remember", documents=[{"text": YORK, "external_id": "dock"}, {"text": KILNS}])
+    while LEEDS in alive(owner):
+        assert run_next_batch()
+    cancel(owner, job)
+    restore(owner, owner.fact("York")["passages"][0]["document_id"])
+    assert alive(owner) == [YORK]
+
+
+def test_of_two_versions_that_a_third_overtook_only_the_later_returns(owner):
+    owner.remember(LEEDS, external_id="dock")
+    owner.post("/remember", text=YORK, external_id="dock")
+    third = owner.post("/remember", text=HULL, external_id="dock")
+    while run_next_batch(due_jobs().filter(pk=third["id"])):
+        pass
+    run_all()
+    undo_arrival(owner, owner.fact("Hull")["passages"][0]["document_id"])
+    assert alive(owner) == [YORK]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_undoing_one_message_of_a_log_brings_back_that_message_alone_and_the_last_brings_back_the_rest(owner, order):
+    upload(owner, "log.jsonl", log(a=LEEDS, b=RED, c=TUG), "log.jsonl")
+    one, other = upload(owner, "log.jsonl", log(a=YORK, b=BLUE), "log.jsonl")["documents"][::order]
+    undo_arrival(owner, one["id"])
+    assert alive(owner) == ([BLUE, LEEDS] if order == 1 else [RED, YORK])
+    undo_arrival(owner, other["id"])
+    assert alive(owner) == [RED, LEEDS, TUG]
+    owner.post(f"/files/{one['file_id']}/restore")
+    assert alive(owner) == [BLUE, YORK]
