@@ -4,7 +4,7 @@ new document, and told for what it is when its turn comes to be read."""
 from django.db.models import Q
 
 from memory.actions.draft import locked
-from memory.actions.sameness import is_superseded_since
+from memory.actions.sameness import are_superseded
 from memory.models import Document, Job
 
 
@@ -35,10 +35,13 @@ def _drop_if_retry(job: Job, document: Document, repeated: Document) -> bool:
         since = stored.filter(pk__gte=repeated.pk, pk__lt=document.pk, end_user=document.end_user_id, file=None)
         is_unchecked = since.filter(Q(read=False) | Q(claims__awaits__isnull=False)).exists()
         untouched = stored.filter(pk=document.pk, read=False, read_to=0, revisions=None)
-        if is_unchecked or is_superseded_since(repeated) or not stored.filter(pk=repeated.pk).exists():
+        if is_unchecked or are_superseded([repeated], since=repeated) or not stored.filter(pk=repeated.pk).exists():
             return False
         if not untouched.delete()[0]:
             return False
+        # A decision names the last document that had arrived.
+        last = job.dataset.documents.filter(pk__lt=document.pk).values_list("pk", flat=True).last()
+        job.dataset.edges.filter(horizon=document.pk).update(horizon=last)
         # A later call may have been taken for a retry of this one.
         for pk, sent in list(job.dataset.jobs.filter(pk__gte=job.pk).values_list("pk", "sent")):
             amended = [{"id": repeated.pk, "duplicate": True} if each["id"] == document.pk else each for each in sent]

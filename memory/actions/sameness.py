@@ -56,7 +56,8 @@ class History:
 
     def replayed_by(self, call: Sequence[Document]) -> list[Document]:
         """The stored documents, if the call holds nothing else and has them in their order. It is then a retry, even
-        if it goes through somebody's changes of mind or a document's versions."""
+        if it goes through somebody's changes of mind or a document's versions, unless something has been superseded
+        since all of it was sent."""
         replayed: list[Document] = []
         met = set()
         for new in reversed(call):
@@ -68,17 +69,21 @@ class History:
                 return []
             met.add(_identity(new))
             replayed.append(known)
-        return replayed[::-1] if len(call) > 1 else []
+        undated = [known for new, known in zip(reversed(call), replayed, strict=True) if _is_said_now(new)]
+        return replayed[::-1] if len(call) > 1 and not are_superseded(undated, since=replayed[0]) else []
 
     def _may_be_change_of_mind(self, known: Document, new: Document) -> bool:
-        if new.observed_at or new.external_id:
+        if not _is_said_now(new):
             return False
         if known.pk is None:
             since = self.added[self._places[id(known)] + 1 :]
-        elif (known.withdrawn and known.speaker) or is_superseded_since(known):
+        elif (known.withdrawn and known.speaker) or are_superseded([known], since=known):
             return True
         else:
-            since = [*(each for each in self._unchecked if each.pk > known.pk), *self.added]
+            # A failed job may yet be retried. Where the known one's failed too, this call is that retry.
+            ignored = self._failed if known.job_id in self._failed else ()
+            waiting = (each for each in self._unchecked if each.pk > known.pk and each.job_id not in ignored)
+            since = [*waiting, *self.added]
         # What was said in between is not checked yet, and may turn out to supersede it.
         return any(self._may_bear_on(new, each) for each in since if each.end_user_id == new.end_user_id)
 
@@ -88,16 +93,25 @@ class History:
 
     @cached_property
     def _unchecked(self) -> list[Document]:
-        jobs = self._job.dataset.jobs.filter(state__in=Job.UNFINISHED)
+        jobs = self._job.dataset.jobs.filter(state__in=(*Job.UNFINISHED, Job.State.FAILED))
         return list(Document.objects.filter(job__in=jobs, file=None))
+
+    @cached_property
+    def _failed(self) -> set[int]:
+        return set(self._job.dataset.jobs.filter(state=Job.State.FAILED).values_list("pk", flat=True))
 
 
 def _identity(document: Document) -> tuple[object, ...]:
     return *document.owners, document.external_id, "" if document.external_id else document.digest
 
 
-def is_superseded_since(known: Document) -> bool:
-    """By a later document or by a decision. One that corrects itself, or that lost as it arrived, is only retried."""
-    superseded = Claim.objects.filter(document=known, fact__state=State.SUPERSEDED).values("fact")
+def _is_said_now(new: Document) -> bool:
+    return not (new.observed_at or new.external_id)
+
+
+def are_superseded(known: Sequence[Document], *, since: Document) -> bool:
+    """Whether any is, by a later document or by a decision. One that corrects itself, or that lost as it arrived, is
+    only retried."""
+    superseded = Claim.objects.filter(document__in=known, fact__state=State.SUPERSEDED).values("fact")
     edges = Edge.objects.filter(kind=Edge.Kind.SUPERSEDES, status=Edge.Status.ACTIVE, target__in=superseded)
-    return edges.filter(Q(claim=None) | Q(claim__document__gt=known.pk)).exists()
+    return edges.filter(Q(claim=None) | Q(claim__document__gt=since.pk)).exists()

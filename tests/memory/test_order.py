@@ -5,6 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memory.jobs.run import run_next_batch
+from tests.memory.actions.cases import LOW, state, two_budgets
+from tests.scripted import Scripted
+from tests.transfer.test_round_trip import exported, move_to
 
 pytestmark = pytest.mark.scripted
 
@@ -66,6 +69,40 @@ def test_a_list_that_is_sent_again_with_one_more_in_front_adds_that_one(owner):
     owner.post("/remember", documents=documents[1:], wait=True)
     receipt = owner.post("/remember", documents=documents, wait=True)["receipt"]
     assert (duplicates(receipt), owner.get("/documents")["count"]) == ([False, True, True, True], 4)
+
+
+def test_a_list_that_is_sent_again_after_a_change_is_a_change_of_mind(owner):
+    documents = [{"text": "The gate code is 4417."}, {"text": LEEDS}]
+    owner.post("/remember", documents=documents, wait=True)
+    owner.remember(YORK)
+    for is_retry in (False, True):
+        receipt = owner.post("/remember", documents=documents, wait=True)["receipt"]
+        assert (duplicates(receipt), owner.fact("Leeds")["state"]) == ([True, is_retry], "alive")
+
+
+def test_a_value_changes_back_though_the_change_in_between_failed_and_is_retried_later(owner, monkeypatch):
+    owner.remember(LEEDS)
+    with monkeypatch.context() as patch:
+        patch.setattr(Scripted, "extract", lambda *_, **__: 1 / 0)
+        failed = owner.request("POST", "/remember", {"text": YORK, "wait": True}).json()
+    owner.remember(LEEDS)
+    owner.post(f"/jobs/{failed['id']}/retry")
+    while run_next_batch():
+        pass
+    assert alive(owner) == [LEEDS]
+
+
+def test_a_dataset_still_imports_after_a_decision_saw_a_repeat_that_proved_to_be_a_retry(owner):
+    conflict, low, high = two_budgets(owner)
+    for number in (1, 2, 1):
+        owner.post("/remember", text=f"Kiln {number} is in Stoke.")
+    owner.post(f"/conflicts/{conflict['id']}/decision", outcome="changed", fact_id=high)
+    while run_next_batch():
+        pass
+    assert (owner.get("/documents")["count"], state(owner, low)) == (4, "superseded")
+    move_to(owner, exported(owner.dataset), "copy")
+    owner.remember(LOW, source="Audit")
+    assert owner.fact("2 million")["state"] == "alive"
 
 
 def test_a_value_changes_back_while_somebody_elses_change_waits_to_be_checked(owner):
