@@ -143,6 +143,16 @@ def test_deciding_a_merged_conflict_spares_the_other_point_and_gives_it_its_own(
     assert (states(owner), points()) == (before, as_points([BOTH, HIGH], [BOTH, RUI, TOM]))
 
 
+@pytest.mark.parametrize(("outcome", "fate"), [("neither", "refuted"), ("both", None)])
+def test_the_preview_of_neither_or_both_names_every_side_of_a_merged_conflict(owner, outcome, fate):
+    tell(owner, [BOTH, HIGH, RUI])
+    merge_as_the_release_did()
+    preview = owner.post(decision(owner.conflicts()[0]), outcome=outcome, preview=True)
+    after = {each["text"]: each["after"] for each in preview["changes"] if each["kind"] == "belief"}
+    assert [(after[text].get("state"), after[text]["disputed"]) for text in (BOTH, HIGH, RUI)] == [(fate, False)] * 3
+    assert ("is led by" in [each["relation"] for each in preview["silences"]]) == (outcome == "both")
+
+
 def test_a_decision_does_what_its_preview_did_though_the_judge_changes_its_mind(owner, monkeypatch):
     tell(owner, [BOTH, HIGH, RUI])
     merge_as_the_release_did()
