@@ -65,8 +65,8 @@ def conflict_changes(
     ends = {end for group in clashes.values() for clash in group for end in (clash.source, clash.target)}
     beliefs = Belief.objects.values("pk", "state", "disputed")
     sides = where_in(beliefs, "pk", ends)
-    if end_user:  # A fact that has been made private may have left its only conflict behind.
-        sides += where_in(beliefs.filter(kind=Kind.FACT, disputed=True), "pk", facts - ends)
+    # A fact's only conflict may have gone to another view, when one of its sides was shared or made private.
+    sides += where_in(beliefs.filter(kind=Kind.FACT, disputed=True), "pk", facts - ends)
 
     def alive_among(stored: Iterable[tuple[int, str]]) -> set[int]:
         return {pk for pk, state in stored if (view or {}).get(pk, {}).get("state", state) == State.ALIVE}

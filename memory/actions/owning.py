@@ -78,6 +78,8 @@ def _move_edges(draft: Draft, facts: set[int]) -> set[int]:
     found = {edge.pk: edge for end in ("source", "target") for edge in where_in(edges, end, facts)}
     for edge in found.values():
         owners = [end.end_user_id for end in (edge.source, edge.target) if end and end.end_user_id]
+        if not owners and _overrules_others(edge):
+            continue
         is_across = edge.document_id and edge.source and edge.source.end_user_id != edge.target.end_user_id
         if len(set(owners)) > 1 or (is_across and edge.source.end_user_id):
             # With no claim it is nobody's decision, so the two can clash again if both are shared.
@@ -89,6 +91,19 @@ def _move_edges(draft: Draft, facts: set[int]) -> set[int]:
     sides = Edge.objects.filter(~Q(source=None)).values_list("source", "target")
     ends = [(edge.source_id, edge.target_id) for edge in found.values()] + where_in(sides, "conflict", conflicts)
     return {end for pair in ends for end in pair if end}
+
+
+def _overrules_others(edge: Edge) -> bool:
+    """A decision that was taken in one end user's view, on what somebody else said, stays in that view."""
+    if edge.end_user_id is None:
+        return False
+    if edge.conflict and edge.conflict.outcome == Conflict.Outcome.BOTH:
+        facts = [edge.source_id, edge.target_id]
+    elif edge.horizon is not None and edge.claim_id is None:
+        facts = [edge.target_id]
+    else:
+        return False
+    return Claim.objects.filter(fact__in=facts).exclude(document__sent_for=edge.end_user_id).exists()
 
 
 def _divide_conflict(draft: Draft, conflict: Conflict) -> None:

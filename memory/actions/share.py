@@ -2,10 +2,12 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.owning import hand_over
+from memory.actions.settle import settle
+from memory.actions.withdraw import facts_stated_in
 from memory.errors import RefusalError, StateError
 from memory.models import Claim, Dataset, Document, EndUser, Passage
 from memory.models.walks import where_in
@@ -33,11 +35,16 @@ def share(
     return draft.revised
 
 
-def reverse_sharing(draft: Draft, changes: Iterable[Change]) -> None:
+def reverse_sharing(draft: Draft, changes: Sequence[Change]) -> None:
     """Of a revision that shared documents, or made them private again."""
     after = {each.id: (each.after or {})["end_user_id"] for each in changes if changes_hands(each)}
     rows = where_in(Document.objects.values_list("pk", "end_user", "sent_for"), "pk", after)
     hand_over(draft, {pk: None if owner else sent_for for pk, owner, sent_for in rows if owner == after[pk]})
+    fallen = [each.id for each in changes if each.before and (each.after or {}).get("replaced")]
+    for document in where_in(Document.objects.filter(erased=False).defer("text"), "pk", fallen):
+        draft.update(document, replaced=False)
+    if fallen:
+        settle(draft, facts_stated_in(fallen), every_view=True)
 
 
 def changes_hands(change: Change) -> bool:

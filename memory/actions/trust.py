@@ -43,7 +43,7 @@ def _decide_again(draft: Draft, source: str, before: Trusts, after: Trusts) -> s
         old, new = (_winner([claims[pk] for pk in pair], trusts) for trusts in (before, after))
         if (old and old.fact_id) == (new and new.fact_id):
             continue
-        between = active.filter(kind=Edge.Kind.SUPERSEDES, source__in=pair, target__in=pair)
+        between = active.filter(kind=Edge.Kind.SUPERSEDES, source__in=pair, target__in=pair, end_user=clash.end_user_id)
         for edge in between.exclude(horizon=None).exclude(claim=None):
             draft.update(edge, status=Edge.Status.VOID)
         if new and not between.exists():

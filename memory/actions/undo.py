@@ -7,6 +7,7 @@ from django.db.models import Model, Q
 
 from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft, Revised, revision
+from memory.actions.excerpts import excerpts_of
 from memory.actions.merge import join, part
 from memory.actions.reword import apply_rewordings, vectors_for_undoing
 from memory.actions.settle import settle
@@ -91,8 +92,9 @@ def _ingestion(undone: Revision) -> list[Change]:
     changes = [Change(**each) for batch in batches for each in batch.changes if each["before"] is not None]
     document = Document.objects.select_related("file").defer("text", "file__original").get(pk=undone.document_id or 0)
     fallen = replaced_for(document, [change.id for change in changes if change.kind == "document"])
+    arrived = [document, *(each for each in excerpts_of(undone.dataset, [document]) if not each.removed)]
     return [
-        Change("document", document.pk, None, {"withdrawn": False, "replaced": False}),
+        *(Change("document", each.pk, None, {"withdrawn": False, "replaced": False}) for each in arrived),
         *(Change("document", pk, {"replaced": False}, {"replaced": True}) for pk in fallen),
         *(change for change in changes if change.kind == "belief"),
     ]

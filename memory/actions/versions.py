@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q
 from memory.access.roles import has_role
 from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft
+from memory.actions.excerpts import excerpts_of
 from memory.errors import ForbiddenError
 from memory.models import Claim, Document, File, Job, Role
 from memory.models.walks import where_in
@@ -53,9 +54,11 @@ def finish_file(draft: Draft, file: int, job: int) -> set[int]:
 
 
 def keep_one_version(draft: Draft) -> set[int]:
-    """However a version comes back, the latest that is all in replaces the rest. Returns the facts of those."""
+    """However a version comes back or changes hands, the latest that is all in replaces the rest.
+    Returns the facts of those."""
     before = {each.id: each.before or {} for each in draft.changes if each.kind == "document"}
     returned = [pk for pk, fields in before.items() if fields.get("withdrawn") or fields.get("replaced")]
+    returned += [pk for pk, fields in before.items() if "end_user_id" in fields]
     if not returned:
         return set()
     standing = draft.dataset.documents.filter(withdrawn=False, replaced=False).exclude(external_id="")
@@ -80,7 +83,8 @@ def replaced_for(document: Document, recorded: Collection[int]) -> list[int]:
     """What returns if its arrival is undone: its earlier version and, with the last of a file's new parts, those that
     the file left out. `recorded` are the documents that its own revisions changed."""
     fallen = Document.objects.filter(dataset=document.dataset_id, replaced=True, erased=False, pk__lt=document.pk)
-    own = Q(pk__in=document.versions())
+    versions = list(document.versions().defer("text", "metadata"))
+    own = Q(pk__in=document.versions()) | Q(pk__in=[each.pk for each in excerpts_of(document.dataset, versions)])
     new_parts = Document.objects.filter(file=document.file_id, job=document.job_id, withdrawn=False)
     if document.file and not new_parts.exclude(pk=document.pk).exists():
         own |= Q(file__path=document.file.path)
@@ -103,6 +107,9 @@ def _is_all_in(file: int) -> bool:
 
 
 def _replace(draft: Draft, documents: Sequence[Document], job: int) -> set[int]:
+    """A private version leaves alone what was shared of the older ones."""
+    owners = {each.owners for each in documents}
+    documents = [*documents, *(each for each in excerpts_of(draft.dataset, documents) if each.owners in owners)]
     for document in documents:
         draft.update(document, replaced=True)
         if document.replaced_by_id != job:

@@ -4,6 +4,7 @@ from django.db.models import Q, QuerySet
 
 from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Revised, revision
+from memory.actions.excerpts import excerpts_of
 from memory.actions.settle import settle
 from memory.errors import StateError
 from memory.models import Dataset, Document, File, Job
@@ -65,8 +66,10 @@ def _set_withdrawn(
             raise StateError("document", f"Document {current.pk} has been erased.")
         if current.withdrawn == withdrawn:
             raise StateError("document", f"Document {current.pk} is {'already' if withdrawn else 'not'} withdrawn.")
-        draft.update(current, withdrawn=withdrawn)
-        settle(draft, facts_stated_in([current.pk]))
+        documents = [current, *excerpts_of(dataset, [current])]
+        for each in documents:
+            draft.update(each, withdrawn=withdrawn)
+        settle(draft, facts_stated_in(each.pk for each in documents))
     return draft.revised
 
 

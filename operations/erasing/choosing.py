@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import networkx as nx
 from django.db.models import QuerySet
 
+from memory.actions.excerpts import excerpting
 from memory.models import Dataset, Document
 from memory.models.files import PART_SEPARATOR
 from memory.models.walks import where_in
@@ -32,11 +33,8 @@ def as_one_version(dataset: Dataset, chosen: QuerySet[Document]) -> set[int]:
 
 
 def _with_excerpts(dataset: Dataset, documents: set[int]) -> set[int]:
-    """Sharing some facts of a message copies their words to a document of their own."""
     copied: nx.Graph[int] = nx.Graph()
-    for changes in dataset.revisions.filter(cause="share").values_list("changes", flat=True).iterator(200):
-        moved = (each for each in changes if each["kind"] == "claim" and "document_id" in (each["before"] or {}))
-        copied.add_edges_from((each["before"]["document_id"], each["after"]["document_id"]) for each in moved)
+    copied.add_edges_from(excerpting(dataset))
     return documents.union(*(each for each in nx.connected_components(copied) if each & documents))
 
 

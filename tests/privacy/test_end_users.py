@@ -134,3 +134,13 @@ def test_each_view_is_what_it_would_be_had_the_other_end_users_said_nothing(owne
     together = run({None, "a", "b"})
     assert view(together) == view(run({None}))
     assert view(together, "a") == view(run({None, "a"}), "a")
+
+
+def test_a_private_decision_does_not_keep_trust_from_settling_a_shared_conflict(owner):
+    owner.create_dataset("trust")
+    (lease,) = owner.remember(RENT, source="Lease")["facts"]
+    owner.remember(RIVAL, source="Advert")
+    conflicts = owner.remember("The rent of Fenn Mill is 5 euros.", end_user="a")["conflicts"]
+    owner.post(f"/conflicts/{conflicts[-1]['id']}/decision", outcome="changed", fact_id=lease["id"])
+    owner.post("/sources/trust", source="Advert", trust=0.9)
+    assert owner.ask(WHAT_RENT)["value"] == "700 euros"

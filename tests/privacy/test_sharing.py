@@ -53,3 +53,60 @@ def test_a_member_shares_only_its_own_end_users_facts(owner):
     assert member.request("POST", "/share", {"end_user": "b", "fact_ids": [theirs["id"]]}).status_code == 422
     assert "900" not in str(member.post("/share", end_user="b"))
     assert [each["text"] for each in owner.facts()] == [RIVAL]
+
+
+def test_a_shared_fact_is_no_longer_disputed_once_its_rival_is_private_again(owner):
+    owner.remember(RENT, source="Lease")
+    owner.remember(RIVAL, end_user="a")
+    before = view(owner), view(owner, "a")
+    undo(owner, owner.post("/share", end_user="a")["revision"])
+    assert (view(owner), view(owner, "a")) == before
+
+
+@pytest.mark.parametrize("way", ["withdraw", "undo"])
+def test_what_was_shared_of_a_message_is_withdrawn_and_restored_with_it(owner, way):
+    (document,) = owner.remember(f"{RENT} Bob is in Leeds.", end_user="a")["documents"]
+    path = f"/documents/{document['id']}/withdraw" if way == "withdraw" else "/revisions/1/undo"
+    owner.post("/share", end_user="a", fact_ids=[fact_of(owner, "a", "900")["id"]])
+    owner.post(path)
+    assert owner.ask(WHAT_RENT)["status"] == "unknown"
+    owner.post(f"/documents/{document['id']}/restore")
+    assert owner.ask(WHAT_RENT)["status"] == "answered"
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_a_private_version_replaces_an_excerpt_unless_that_is_shared(owner, is_undone):
+    owner.remember(f"{RENT} Bob is in Leeds.", end_user="a", external_id="notes")
+    shared = owner.post("/share", end_user="a", fact_ids=[fact_of(owner, "a", "900")["id"]])
+    if is_undone:
+        undo(owner, shared["revision"])
+    owner.remember("Bob is in York.", end_user="a", external_id="notes")
+    assert fact_of(owner, "a", "900")["state"] == ("refuted" if is_undone else "alive")
+
+
+def test_a_version_that_is_shared_replaces_the_one_that_was_shared_before(owner):
+    owner.remember(RENT, end_user="a", external_id="notes")
+    owner.post("/share", end_user="a")
+    owner.remember(RIVAL, end_user="a", external_id="notes")
+    before = view(owner), view(owner, "a")
+    assert owner.ask(WHAT_RENT)["value"] == "900 euros"
+
+    shared = owner.post("/share", end_user="a")
+    assert owner.ask(WHAT_RENT)["value"] == "700 euros"
+    undoing = undo(owner, shared["revision"])
+    assert (view(owner), view(owner, "a")) == before
+    undo(owner, undoing["revision"])
+    assert owner.ask(WHAT_RENT)["value"] == "700 euros"
+
+
+@pytest.mark.parametrize("outcome", ["keep", "changed", "both"])
+def test_sharing_does_not_impose_a_private_decision_on_everybody(owner, outcome):
+    owner.remember(RENT, source="Lease")
+    receipt = owner.remember(RIVAL, end_user="a")
+    owner.post(
+        f"/conflicts/{receipt['conflicts'][0]['id']}/decision", outcome=outcome, fact_id=receipt["facts"][0]["id"]
+    )
+    shared = owner.post("/share", end_user="a")
+    assert view(owner)[1] == [[RIVAL, RENT]]
+    undo(owner, shared["revision"])
+    assert view(owner) == ([(RENT, "", "alive", False)], [])
