@@ -12,7 +12,7 @@ from memory.actions.merge import merge_entities
 from memory.actions.reword import reword_fact
 from memory.actions.trust import set_trust
 from memory.actions.withdraw import restore_document, restore_file, withdraw_document, withdraw_file
-from memory.api.common import DATASET, FilledText, Fraction, Text, caller, dataset_for, one
+from memory.api.common import DATASET, FilledText, Fraction, Text, caller, dataset_for, one, visible_for
 from memory.api.paging import Page, Paging
 from memory.api.revised import (
     ALL_VERSIONS,
@@ -131,10 +131,10 @@ def merge(request: HttpRequest, name: str, entity_id: int, body: MergeIn) -> Rev
 
 @router.get(f"{DATASET}/sources", response=Page[SourceOut])
 def list_sources(request: HttpRequest, name: str, paging: Query[Paging], q: Text = "") -> Any:
-    """Every source that has a document or a trust of its own, by name."""
-    dataset = dataset_for(request, name, Role.ANALYST)
-    trusts = dict(dataset.sources.filter(name__icontains=q[:200]).values_list("name", "trust"))
-    documents = dataset.documents.filter(source__icontains=q[:200]).exclude(source="")
+    """Every source that has a shared document or a trust of its own, by name."""
+    visible = visible_for(request, name, Role.ANALYST)
+    trusts = dict(visible.dataset.sources.filter(name__icontains=q[:200]).values_list("name", "trust"))
+    documents = visible.documents.filter(source__icontains=q[:200]).exclude(source="")
     counts = dict(documents.values_list("source").annotate(Count("pk")))
     names = sorted(trusts.keys() | counts.keys(), key=str.casefold)
     items = [

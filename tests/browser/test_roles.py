@@ -1,5 +1,7 @@
 """The main path of each kind of user, from their invitation on, with no shell."""
 
+import json
+
 import httpx
 from playwright.sync_api import expect
 
@@ -87,7 +89,7 @@ def test_more_files_than_a_request_takes_go_in_several_and_one_too_large_is_name
         (tmp_path / f"{number}.txt").write_text("Hello?")
     open_page(page, remote, "documents")
     with (tmp_path / "huge.txt").open("wb") as huge:
-        huge.truncate(int(page.locator("body").get_attribute("data-max-body")))
+        huge.truncate(json.loads(page.locator("#limits").text_content())["file_bytes"] + 1)
     drop(page, *tmp_path.iterdir())
     expect(page.locator(".job", has_text="huge.txt")).to_contain_text("the most that can be uploaded")
     expect(page.locator("#count")).to_have_text("101")

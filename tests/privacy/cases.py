@@ -7,7 +7,7 @@ RAISED = "The rent of Fenn Mill is now 950 euros."
 RIVAL = "The rent of Fenn Mill is 700 euros."
 WHAT_RENT = "What is the rent of Fenn Mill?"
 # Analysts read these by right, and they are refused to everybody else.
-AUDIT = ("/revisions", "/audit", "/changes", "/export", "/end-users", "/sources")
+AUDIT = ("/revisions", "/audit", "/changes", "/export", "/end-users")
 IDS = {"belief_id": "Belief", "conflict_id": "Conflict", "document_id": "Document", "entity_id": "Entity"}
 IDS |= {"job_id": "Job", "investigation_id": "Investigation", "file_id": "File"}
 
