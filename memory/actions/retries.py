@@ -34,7 +34,9 @@ def _drop_if_retry(job: Job, document: Document, repeated: Document) -> bool:
         stored = job.dataset.documents.filter(withdrawn=False)
         since = stored.filter(pk__gte=repeated.pk, pk__lt=document.pk, end_user=document.end_user_id, file=None)
         is_unchecked = since.filter(Q(read=False) | Q(claims__awaits__isnull=False)).exists()
-        untouched = stored.filter(pk=document.pk, read=False, read_to=0, revisions=None)
+        # One that is older than its job was handed on from a cancelled job, which still names it.
+        own = stored.filter(pk=document.pk, recorded_at__gte=job.created_at)
+        untouched = own.filter(read=False, read_to=0, revisions=None)
         if is_unchecked or are_superseded([repeated], since=repeated) or not stored.filter(pk=repeated.pk).exists():
             return False
         if not untouched.delete()[0]:

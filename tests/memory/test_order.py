@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memory.jobs.run import run_next_batch
-from tests.memory.actions.cases import LOW, state, two_budgets
+from tests.memory.actions.cases import LOW, latest, state, two_budgets, undo
+from tests.memory.test_cancelling import run_all
 from tests.scripted import Scripted
 from tests.transfer.test_round_trip import exported, move_to
 
@@ -27,8 +27,7 @@ def duplicates(receipt):
 def test_a_value_changes_back_and_a_retried_call_is_no_new_document(owner, speaker, wait):
     for text in (LEEDS, LEEDS, YORK, YORK, LEEDS, LEEDS):
         owner.post("/remember", text=text, speaker=speaker, wait=wait)
-    while run_next_batch():
-        pass
+    run_all()
     assert (alive(owner), owner.get("/documents")["count"], owner.conflicts()) == ([LEEDS], 3, [])
 
 
@@ -56,8 +55,7 @@ def test_a_retry_is_known_while_something_else_waits_to_be_checked(owner):
 def test_calls_that_are_all_sent_again_before_any_is_checked_make_no_new_documents(owner, speaker):
     texts = [f"Kiln {number} is in Stoke." for number in range(3)]
     jobs = [owner.post("/remember", text=text, speaker=speaker) for text in (*texts, *texts, texts[-1])]
-    while run_next_batch():
-        pass
+    run_all()
     sent = [owner.get(f"/jobs/{job['id']}")["receipt"]["documents"][0] for job in jobs]
     assert [each["duplicate"] for each in sent] == [False] * 3 + [True] * 4
     assert {each["id"] for each in sent} == {each["id"] for each in owner.get("/documents")["items"]}
@@ -87,8 +85,7 @@ def test_a_value_changes_back_though_the_change_in_between_failed_and_is_retried
         failed = owner.request("POST", "/remember", {"text": YORK, "wait": True}).json()
     owner.remember(LEEDS)
     owner.post(f"/jobs/{failed['id']}/retry")
-    while run_next_batch():
-        pass
+    run_all()
     assert alive(owner) == [LEEDS]
 
 
@@ -97,20 +94,29 @@ def test_a_dataset_still_imports_after_a_decision_saw_a_repeat_that_proved_to_be
     for number in (1, 2, 1):
         owner.post("/remember", text=f"Kiln {number} is in Stoke.")
     owner.post(f"/conflicts/{conflict['id']}/decision", outcome="changed", fact_id=high)
-    while run_next_batch():
-        pass
+    run_all()
     assert (owner.get("/documents")["count"], state(owner, low)) == (4, "superseded")
     move_to(owner, exported(owner.dataset), "copy")
     owner.remember(LOW, source="Audit")
     assert owner.fact("2 million")["state"] == "alive"
 
 
+def test_a_dataset_still_imports_after_a_retry_was_cancelled_and_restored(owner):
+    jobs = [owner.post("/remember", text=f"Kiln {number} is in Stoke.") for number in (1, 2, 1)]
+    owner.call("DELETE", f"/jobs/{jobs[-1]['id']}")
+    cancelled = latest(owner)["number"]
+    run_all()
+    undo(owner, cancelled)
+    run_all()
+    move_to(owner, exported(owner.dataset), "copy")
+    assert len(alive(owner)) == 2
+
+
 def test_a_value_changes_back_while_somebody_elses_change_waits_to_be_checked(owner):
     owner.remember(LEEDS)
     owner.teammate("member").post("/remember", text=YORK, speaker="Wren")
     owner.post("/remember", text=LEEDS)
-    while run_next_batch():
-        pass
+    run_all()
     assert alive(owner) == [LEEDS]
 
 
