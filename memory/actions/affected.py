@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import networkx as nx
 from django.db.models import Q
 
-from memory.models import Belief, Claim, Document, Edge, Kind, State
+from memory.models import Belief, Claim, Document, Edge, Job, Kind, State
 from memory.models.end_users import shared_or_of
 from memory.models.walks import in_chunks, where_in, with_dependants, with_retirements
 from memory.revising.cascade import UNGROUNDED, Use
@@ -45,6 +46,8 @@ def evidence_graph(seeds: set[int], end_user: int | None = None) -> nx.MultiDiGr
         reached = {end for edge in found for end in (edge.source_id, edge.target_id)}
         reached |= set(where_in(Claim.objects.values_list("fact_id", flat=True), "document", doubted))
         frontier = {pk for pk in reached if pk is not None and pk not in graph}
+    for pk in _taken_back([pk for pk, each in documents.items() if each.withdrawn and each.series != pk]):
+        documents[pk] = replace(documents[pk], series=pk)
     for edge in edges.values():
         place = _place(edge.claim) if edge.claim else None
         ground = Ground(edge.kind, edge.source_id, edge.target_id, place, edge.document_id, edge.horizon)
@@ -134,6 +137,13 @@ def _add_states(graph: nx.MultiDiGraph) -> None:
     rejected = set(where_in(refutals.values_list("target", flat=True), "target", new))
     rows = Belief.objects.values("pk", "kind", "state", "disputed", "confidence", "successor_id", "investigation_id")
     graph.add_nodes_from((row["pk"], {**row, "rejected": row["pk"] in rejected}) for row in where_in(rows, "pk", new))
+
+
+def _taken_back(withdrawn: list[int]) -> set[int]:
+    """Versions whose arrival was undone or cancelled. The earlier ones go on as if these had never come."""
+    is_undone = Q(revisions__cause="remember", revisions__undone_by__isnull=False)
+    documents = Document.objects.filter(is_undone | Q(job__state=Job.State.CANCELLED))
+    return set(where_in(documents.values_list("pk", flat=True), "pk", withdrawn))
 
 
 def _state(document: Document) -> DocumentState:

@@ -60,11 +60,11 @@ def undo(dataset: Dataset, number: int, actor: str, *, reason: str = "", preview
             is_merge = change.kind == "entity" and change.before is not None
             touched |= _reverse_merge(draft, undone, change, changes) if is_merge else _reverse(draft, undone, change)
         _refuse_if_built_on(undone, changes)
+        _mark_undone(undone, draft.number)
         apply_rewordings(draft, vectors)
         settle(draft, touched | _rewind_hypotheses(draft, changes))
         if not draft.changes:
             raise StateError("revision", f"Nothing is left of revision {number} to undo.")
-        _mark_undone(undone, draft.number)
     return draft.revised
 
 

@@ -15,7 +15,7 @@ from memory.api.common import DATASET, Text, caller, dataset_for, one, visible_f
 from memory.api.documents import JOB_REPLIES, job_reply
 from memory.api.paging import Page, Paging
 from memory.errors import NotFoundError, RefusalError
-from memory.models import File, Role
+from memory.models import Document, File, Role
 from memory.shapes import shape
 
 router = Router(tags=["documents"])
@@ -59,8 +59,10 @@ def list_files(request: HttpRequest, name: str, query: Query[FileFilter]) -> Any
     """Newest first, without the versions that have been replaced."""
     visible = visible_for(request, name, Role.MEMBER)
     current = visible.documents.filter(replaced=False, erased=False)
-    files = _files(visible).filter(Exists(current.filter(file=OuterRef("pk"))))
-    files = files.exclude(Exists(current.filter(file__gt=OuterRef("pk"), file__path=OuterRef("path"))))
+    standing = current.filter(withdrawn=False)
+    # A version that was undone or cancelled must not hide the one that stands.
+    is_withdrawn = ~Exists(standing.filter(file__path=OuterRef("path")))
+    files = _files(visible).filter(_is_latest_with(standing) | (is_withdrawn & _is_latest_with(current)))
     files = files.filter(name__in=query.named) if query.named else files
     return query.of(files.order_by("-pk"), lambda page: _files_out(visible, page))
 
@@ -91,6 +93,11 @@ def _files(visible: Visible) -> QuerySet[File]:
         source=documents.filter(file=OuterRef("pk")).values("source")[:1],
         first_sender=documents.filter(file__path=OuterRef("path")).values("sender")[:1],
     )
+
+
+def _is_latest_with(documents: QuerySet[Document]) -> Q:
+    later = documents.filter(file__gt=OuterRef("pk"), file__path=OuterRef("path"))
+    return Q(Exists(documents.filter(file=OuterRef("pk"))), ~Exists(later))
 
 
 def _files_out(visible: Visible, files: list[Any]) -> list[FileOut]:

@@ -5,7 +5,7 @@ import pytest
 from memory.jobs.run import due_jobs, run_next_batch
 from tests.memory.actions.cases import undo
 from tests.memory.test_cancelling import KILNS, cancel, run_all
-from tests.memory.test_versions import alive, log, only, upload
+from tests.memory.test_versions import ANN, TOM, alive, log, only, send, upload
 
 pytestmark = pytest.mark.scripted
 
@@ -64,6 +64,35 @@ def test_a_version_of_a_cancelled_job_that_is_restored_replaces_the_old_one_agai
     cancel(owner, job)
     restore(owner, owner.fact("York")["passages"][0]["document_id"])
     assert alive(owner) == [YORK]
+
+
+@pytest.mark.parametrize("texts", [(TOM, f"{TOM} {RED}", YORK), (TOM, YORK, TOM)])
+def test_a_version_that_was_undone_revives_nothing_that_an_earlier_one_had_superseded(owner, version, texts):
+    owner.remember(ANN)
+    for number, text in enumerate(texts):
+        document = version(text)
+        if number and TOM in text:
+            undo_arrival(owner, document)
+    assert alive(owner) == [YORK]
+
+
+def test_a_version_that_was_cancelled_revives_nothing_that_an_earlier_one_had_superseded(owner):
+    owner.remember(ANN)
+    owner.remember(TOM, external_id="news")
+    job = owner.post("/remember", text=f"{TOM} {KILNS}", external_id="news")
+    while len(alive(owner)) == 1:
+        assert run_next_batch()
+    cancel(owner, job)
+    owner.remember(YORK, external_id="news")
+    assert alive(owner) == [YORK]
+
+
+def test_the_list_of_files_has_the_version_that_stands_or_else_the_last(owner):
+    first = only(upload(owner, "dock.md", LEEDS, "dock.md"))["file_id"]
+    cancel(owner, send(owner, ("dock.md", YORK), paths=["dock.md"], wait=False).json())
+    assert [each["id"] for each in owner.get("/files")["items"]] == [first]
+    owner.post(f"/files/{first}/withdraw")
+    assert owner.get("/files")["count"] == 1
 
 
 def test_of_two_versions_that_a_third_overtook_only_the_later_returns(owner):
