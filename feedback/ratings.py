@@ -11,8 +11,10 @@ from memory.actions.draft import locked
 from memory.errors import NotFoundError, RefusalError
 from memory.models import Belief, Dataset, Entity
 from memory.models.beliefs import FIRST_WEIGHT
+from memory.models.end_users import shared_or_of
 from memory.waking.sockets import notify
 from sessions_app.models import Answer, Guidance, Session
+from sessions_app.privacy import visible_in
 from sessions_app.shapes import Move, RatingOut
 
 NEUTRAL_SCORE = 3
@@ -42,13 +44,15 @@ def rate(answer: Answer, score: int, text: str = "", reason: str = "", alpha: fl
         moves = _replay(answer.session.dataset_id, [answer.pk], without=rating.pk)
         rating.moves = [move.model_dump(exclude={"text"}) for move in moves]
         rating.save(update_fields=["moves"])
-    return RatingOut(score=score, text=text, reason=reason or None, flagged=rating.flagged, weights=moves)
+    return RatingOut(
+        score=score, text=text, reason=reason or None, flagged=rating.flagged, weights=_shown(answer, moves)
+    )
 
 
 def withdraw_rating(answer: Answer) -> RatingOut:
     with locked(answer.session.dataset):
         Rating.objects.filter(answer=answer).delete()
-        return RatingOut(score=None, weights=_replay(answer.session.dataset_id, [answer.pk]))
+        return RatingOut(score=None, weights=_shown(answer, _replay(answer.session.dataset_id, [answer.pk])))
 
 
 def withdraw_ratings_in(session: Session, *, keep_flagged: bool, **_: object) -> None:
@@ -59,6 +63,15 @@ def withdraw_ratings_in(session: Session, *, keep_flagged: bool, **_: object) ->
             set_flags_aside(session)
         ratings.delete()
         _replay(session.dataset_id, rated)
+
+
+def _shown(answer: Answer, moves: list[Move]) -> list[Move]:
+    """What the answer used may have become private to somebody else since."""
+    visible = visible_in(answer.session)
+    beliefs = answer.beliefs.filter(shared_or_of(*visible.owners)).values_list("kind", "pk", "text")
+    texts = {(kind, pk): text for kind, pk, text in beliefs}
+    texts |= {("entity", each.pk): each.name for each in visible.seen(answer.entities.all())}
+    return [move.model_copy(update={"text": texts[key]}) for move in moves if (key := (move.kind, move.id)) in texts]
 
 
 def _replay(dataset_id: int, answers: Collection[int], without: int | None = None) -> list[Move]:

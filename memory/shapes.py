@@ -192,7 +192,7 @@ def facts_out(beliefs: Iterable[Belief], rewind: Rewind = as_now) -> list[FactOu
 
 
 def conflicts_out(conflicts: Iterable[Conflict], visible: Visible) -> list[ConflictOut]:
-    conflicts = list(conflicts)
+    conflicts = visible.with_statuses(conflicts)
     return conflicts_from(conflicts, Edge.objects.filter(conflict__in=conflicts).order_by("pk"), visible.seen)
 
 
@@ -273,7 +273,9 @@ def _receipt(job: Job, visible: Visible) -> Receipt:
     beliefs = visible.beliefs.defer("vector").order_by("pk")
     stated = Claim.objects.filter(document__in=ids).values("fact")
     edges = visible.edges.filter(Q(source__in=stated) | Q(target__in=stated)).exclude(status=Edge.Status.VOID)
-    conflicts = Conflict.objects.filter(pk__in=edges.values("conflict"), status__in=Conflict.WAITING).order_by("pk")
+    conflicts = visible.in_status(
+        Conflict.objects.filter(pk__in=edges.values("conflict")).order_by("pk"), *Conflict.WAITING
+    )
     struck = edges.filter(claim__document__in=ids, kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
     replaced = _replaced_by(job) & visible.documents
     left_out = Claim.objects.filter(document__in=replaced).values("fact")

@@ -28,6 +28,7 @@ def answers_out(rows: QuerySet[Answer]) -> list[AnswerOut]:
     prefetch_related_objects(answers, Prefetch("beliefs", used))
     rated = [answer for answer in answers if hasattr(answer, "rating")]
     prefetch_related_objects(rated, Prefetch("entities", Entity.objects.filter(shared_or_of(*visible.owners))))
+    visible.seen(entity for answer in rated for entity in answer.entities.all())  # Names them as this reader may.
     outdated = _outdated([belief for answer in answers for belief in answer.beliefs.all()], visible)
     hidden = withheld(answers)
     for answer in (each for each in answers if each.pk in hidden):

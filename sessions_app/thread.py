@@ -10,7 +10,7 @@ from language.extracting.values import values_in
 from language.extracting.wordlist import any_of, wordlist
 from language.words import terms
 from memory.access.visibility import Visible
-from memory.models import Mention
+from memory.models import Entity
 from sessions_app.models import Answer, Session
 from sessions_app.names import full_name, known_names, names_in
 from sessions_app.privacy import visible_in, withheld
@@ -61,7 +61,8 @@ def thread_at(answer: Answer) -> Thread:
     visible = visible_in(answer.session)
     named = names_in(answer.question, known_names(visible, answer.question))
     behind = Q(belief__answers=answer) if answer.question else Q(belief__claims__document=answer.document_id)
-    subjects = set(Mention.objects.filter(behind, is_subject=True).values_list("entity__name", flat=True))
+    about = Entity.objects.filter(pk__in=visible.mentions.filter(behind, is_subject=True).values("entity"))
+    subjects = {each.name for each in visible.seen(about)}
     # An answer about several things gives "it" nothing to stand for.
     topic = full_name(visible, named[0]) if named else subjects.pop() if len(subjects) == 1 else ""
     is_name = bool(answer.value) and "," not in answer.value and answer.value.removeprefix("the ")[0].isupper()

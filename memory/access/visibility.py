@@ -1,12 +1,13 @@
 """What a caller may see: what is shared, and what is private to the end user whom they name.
 Only analysts see what has been withdrawn."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 
 from memory.access.end_users import named_end_user
 from memory.access.roles import role_in
@@ -31,6 +32,7 @@ from memory.models.end_users import shared_or_of
 from memory.models.owners import private_things
 from memory.models.walks import where_in
 from memory.revising.changes import Change
+from memory.revising.conflicts import Clash, status_of
 from memory.revising.facts import IMPORTANCE
 
 Row = TypeVar("Row", bound=Model)
@@ -123,6 +125,12 @@ class Visible:
         as_shared = Q(state__in=states) & ~Q(pk__in=differing.values("belief"))
         return beliefs.filter(as_shared | Q(pk__in=differing.filter(state__in=states).values("belief")))
 
+    def in_status(self, conflicts: QuerySet[Conflict], *statuses: str) -> QuerySet[Conflict]:
+        """Those that have one of these statuses in this view."""
+        differing = self._statuses()
+        as_shared = Q(status__in=statuses) & ~Q(pk__in=differing)
+        return conflicts.filter(as_shared | Q(pk__in=[pk for pk, status in differing.items() if status in statuses]))
+
     def view_states(self) -> dict[int, ViewState]:
         """By belief, where this view differs from the shared one."""
         rows = self.past(ViewState.objects.filter(end_user=self.end_user_id)) if self.end_user_id else []
@@ -132,6 +140,8 @@ class Visible:
         """Those that are visible, with their states in this view. They are changed in memory, and must not be saved.
         Claims come with their documents."""
         kept = [row for row in rows if self._admits(row)]
+        if kept and isinstance(kept[0], Entity):
+            return self._named(self.past(kept))
         if not kept or not isinstance(kept[0], Belief):
             return self.past(kept)
         withdrawn = self._withdrawn(kept)
@@ -139,6 +149,13 @@ class Visible:
         for belief in (row for row in kept if row.pk in differing):
             _overlay(belief, differing[belief.pk])
         return kept
+
+    def with_statuses(self, conflicts: Iterable[Conflict]) -> list[Conflict]:
+        """As they stand in this view. They are changed in memory, and must not be saved."""
+        conflicts, differing = list(conflicts), self._statuses()
+        for conflict in conflicts:
+            conflict.status = differing.get(conflict.pk, conflict.status)
+        return conflicts
 
     def changes(self, changes: Iterable[Change]) -> list[Change]:
         """Those of a revision's that are not to another end user's rows."""
@@ -158,6 +175,33 @@ class Visible:
         if isinstance(row, Document) and row.withdrawn and not self.is_analyst:
             return False
         return getattr(row, "end_user_id", None) in (None, *self.owners)
+
+    def _statuses(self) -> dict[int, str]:
+        """Of the shared conflicts with a side that differs in this view, as when a private update has settled one."""
+        states = {pk: row.state for pk, row in self.view_states().items()}
+        edges = self.dataset.edges.filter(end_user=None).exclude(conflict=None)
+        ids = edges.values_list("conflict", flat=True)
+        touched = {*where_in(ids, "source", states), *where_in(ids, "target", states)}
+        rows = edges.values_list("conflict", "source__state", "target__state", "kind", "status", "source", "target")
+        clashes, shared = defaultdict(list), {}
+        for conflict, source_state, target_state, *fields in where_in(rows, "conflict", touched):
+            clashes[conflict].append(clash := Clash(*fields))
+            shared |= {clash.source: source_state, clash.target: target_state}
+        alive = {pk for pk, state in (shared | states).items() if state == State.ALIVE}
+        return {pk: status_of(its, alive) for pk, its in clashes.items()}
+
+    def _named(self, entities: list[Any]) -> list[Any]:
+        """Without the names that only withdrawn documents gave them, if this caller may not read those."""
+        known = {each.pk: each for each in entities if each.aliases and not self.is_analyst}
+        withdrawn = Mention.objects.filter(belief__claims__document__withdrawn=True).values_list("entity", flat=True)
+        said = defaultdict(set)
+        naming = self.claims.annotate(entity=F("fact__mentions__entity")).values_list("entity", "names")
+        for pk, names in where_in(naming, "entity", set(where_in(withdrawn, "entity", known))):
+            said[pk].update(names)
+        for pk, names in said.items():
+            if kept := [name for name in (known[pk].name, *known[pk].aliases) if name in names]:
+                known[pk].name, *known[pk].aliases = kept
+        return entities
 
     def _withdrawn(self, beliefs: list[Any]) -> set[int]:
         """The facts that only withdrawn documents state, if this caller may not read those."""

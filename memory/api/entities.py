@@ -49,20 +49,21 @@ def list_entities(
     entities = visible.entities.filter(merged_into=None)
     if q := q[:200].strip():
         # Aliases are JSON, in which a database would look for the escapes and not for the letters.
-        known_as = entities.exclude(aliases=[]).values_list("pk", "aliases")
-        aliased = [pk for pk, aliases in known_as if any(q.casefold() in alias.casefold() for alias in aliases)]
-        entities = entities.filter(Q(name__icontains=q) | Q(pk__in=aliased[:1000]))
-    return paging.of(_counted(entities, visible).order_by(*ORDERS[order]), list)
+        known_as = {each.pk: (each.name, *each.aliases) for each in visible.seen(entities.exclude(aliases=[]))}
+        aliased = [pk for pk, names in known_as.items() if any(q.casefold() in each.casefold() for each in names)]
+        entities = entities.filter(Q(name__icontains=q, aliases=[]) | Q(pk__in=aliased[:1000]))
+    return paging.of(_counted(entities, visible).order_by(*ORDERS[order]), visible.seen)
 
 
 @router.get(f"{DATASET}/entities/{{entity_id}}", response=EntityWithRelated)
 def get_entity(request: HttpRequest, name: str, entity_id: int, naming: Query[Naming]) -> EntityWithRelated:
     """For an entity that has been merged, here and below, the one that it was merged into."""
     visible = visible_for(request, name, Role.READER, naming)
-    entity = _counted(visible.entities, visible).get(pk=_entity(visible, entity_id).pk)
+    (entity,) = visible.seen(_counted(visible.entities, visible).filter(pk=_entity(visible, entity_id).pk))
     beside = Mention.objects.filter(belief__in=_alive_facts(visible, entity)).exclude(entity=entity)
-    shared = beside.values_list("entity", "entity__name").annotate(facts=Count("pk")).order_by("-facts", "entity")
-    related = [Related(id=pk, name=other, facts=facts) for pk, other, facts in shared[:MOST_RELATED]]
+    shared = dict(beside.values_list("entity").annotate(facts=Count("pk")).order_by("-facts", "entity")[:MOST_RELATED])
+    names = {each.pk: each.name for each in visible.seen(Entity.objects.filter(pk__in=shared))}
+    related = [Related(id=pk, name=names[pk], facts=facts) for pk, facts in shared.items()]
     return shape(EntityWithRelated, entity, related=related)
 
 
@@ -87,7 +88,7 @@ def list_entity_conflicts(
     visible = visible_for(request, name, Role.READER, naming)
     facts = _alive_facts(visible, _entity(visible, entity_id))
     clashes = visible.edges.filter(Q(source__in=facts) | Q(target__in=facts)).exclude(status=Edge.Status.VOID)
-    waiting = visible.conflicts.filter(status__in=Conflict.WAITING)
+    waiting = visible.in_status(visible.conflicts, *Conflict.WAITING)
     return paging.of(
         waiting.filter(pk__in=clashes.values("conflict")).order_by("status", "pk"),
         lambda page: conflicts_out(page, visible),
@@ -111,7 +112,9 @@ def _entity(visible: Visible, pk: int) -> Entity:
 
 def _counted(entities: QuerySet[Entity], visible: Visible) -> QuerySet[Entity]:
     alive = Q(mentions__belief__in=visible.in_state(visible.beliefs.filter(kind=Kind.FACT), State.ALIVE))
-    disputed = alive & Q(mentions__belief__disputed=True)
+    differing = visible.view_states()
+    as_shared = Q(mentions__belief__disputed=True) & ~Q(mentions__belief__in=list(differing))
+    disputed = alive & (as_shared | Q(mentions__belief__in=[pk for pk, each in differing.items() if each.disputed]))
     return entities.annotate(facts=Count("mentions", filter=alive), disputed=Count("mentions", filter=disputed))
 
 

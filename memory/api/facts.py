@@ -51,7 +51,7 @@ def list_conflicts(
     conflicts = visible.conflicts.order_by("pk")
     conflicts = conflicts.filter(pk__in=ids) if ids else conflicts
     return paging.of(
-        conflicts.filter(status=status) if status else conflicts, lambda page: conflicts_out(page, visible)
+        visible.in_status(conflicts, status) if status else conflicts, lambda page: conflicts_out(page, visible)
     )
 
 

@@ -107,6 +107,8 @@ def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted], naming: Qu
     entity_ids |= {mention.entity_id for mention in mentions}
     of_beliefs, of_entities = drawn.undrawn_of_beliefs(), drawn.undrawn_of_entities(entity_ids)
     investigations = {belief.pk: belief.investigation_id for belief in beliefs}
+    # A merged entity's own names may come from a withdrawn document. Its facts are drawn with the one that stays.
+    unmerged = {} if visible.is_analyst else {"merged_into": None}
     return GraphOut(
         revision=dataset.revision,
         shows=_revision_out(visible, dataset.revision if as_of is None else as_of),
@@ -117,7 +119,7 @@ def get_graph(request: HttpRequest, name: str, wanted: Query[Wanted], naming: Qu
         ],
         entities=[
             shape(DrawnEntity, entity, undrawn=of_entities[entity.pk])
-            for entity in visible.entities.filter(pk__in=entity_ids).order_by("pk")
+            for entity in visible.seen(visible.entities.filter(pk__in=entity_ids, **unmerged).order_by("pk"))
         ],
         investigations=[
             shape(DrawnInvestigation, each)

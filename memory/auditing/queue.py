@@ -12,7 +12,8 @@ _USES = Edge.objects.filter(status=Edge.Status.ACTIVE)
 def review_order(visible: Visible, status: str | None = None) -> list[tuple[int, int]]:
     """(conflict, dependants). Among equals, open ones come before suspected ones, and older before newer."""
     statuses = [status] if status else Conflict.WAITING
-    clashes = visible.edges.filter(conflict__status__in=statuses).exclude(status=Edge.Status.VOID)
+    waiting = visible.in_status(visible.dataset.conflicts.all(), *statuses).filter(status__in=Conflict.WAITING)
+    clashes = visible.edges.filter(conflict__in=waiting).exclude(status=Edge.Status.VOID)
     sides, suspected = defaultdict(set), {}
     for conflict, its_status, *ends in clashes.values_list("conflict", "conflict__status", "source", "target"):
         sides[conflict].update(ends)

@@ -48,7 +48,8 @@ def document_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
 def entity_page(request: HttpRequest, name: str, pk: int) -> HttpResponse:
     try:
         dataset = open_dataset(cast(User, request.user), name, PAGES["entities"])
-        if not (entity := _visible(request, dataset).entities.filter(pk=pk).first()):
+        visible = _visible(request, dataset)
+        if not (entity := next(iter(visible.seen(visible.entities.filter(pk=pk))), None)):
             raise NotFoundError("entity", f"There is no entity {pk} in {name!r}. It may have been erased.")
     except RefusalError as refusal:
         return _refused(request, refusal)

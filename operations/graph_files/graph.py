@@ -27,8 +27,9 @@ def graph_of(visible: Visible) -> nx.MultiDiGraph:
         for row in drawn.values("pk", "text", *BELIEF_FIELDS):
             pk = row.pop("pk")
             graph.add_node(f"belief-{pk}", label=row.pop("text"), **row, sources="\n".join(sources[pk]))
-        for mention in Mention.objects.filter(belief__in=drawn).select_related("entity").order_by("pk"):
-            entity, key = mention.entity, f"entity-{mention.entity_id}"
+        entities = {each.pk: each for each in visible.seen(visible.entities)}
+        for mention in Mention.objects.filter(belief__in=drawn).order_by("pk"):
+            entity, key = entities[mention.entity_id], f"entity-{mention.entity_id}"
             aliases = "\n".join(entity.aliases)
             graph.add_node(key, label=entity.name, kind="entity", weight=entity.weight, aliases=aliases)
             graph.add_edge(f"belief-{mention.belief_id}", key, f"mention-{mention.pk}", kind="mentions")

@@ -92,7 +92,7 @@ def conflicts(
 ) -> replies.Disputes:
     """List the points on which sources disagree, newest first, each with its sides and the reason."""
     visible = _visible(dataset, end_user)
-    found = visible.conflicts.filter(status=status).order_by("-pk")
+    found = visible.in_status(visible.conflicts, status).order_by("-pk")
     page = conflicts_out(found[offset : offset + limit], visible)
     return replies.Disputes.model_validate({"items": page, "count": found.count()})
 

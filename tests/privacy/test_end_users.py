@@ -144,3 +144,20 @@ def test_a_private_decision_does_not_keep_trust_from_settling_a_shared_conflict(
     owner.post(f"/conflicts/{conflicts[-1]['id']}/decision", outcome="changed", fact_id=lease["id"])
     owner.post("/sources/trust", source="Advert", trust=0.9)
     assert owner.ask(WHAT_RENT)["value"] == "700 euros"
+
+
+def test_a_private_update_settles_a_shared_conflict_in_that_view_alone(owner):
+    owner.remember(RENT, source="Lease")
+    (conflict,) = owner.remember(RIVAL, source="Advert")["conflicts"]
+    owner.remember(RAISED, end_user="a")
+    owner.remember("Bob is in Leeds.", end_user="b")
+    for name, status, waiting in (("a", "resolved", 0), ("b", "open", 1)):
+        assert owner.get(f"/conflicts/{conflict['id']}?end_user={name}")["status"] == status
+        assert conflict["id"] in [each["id"] for each in owner.conflicts(f"{status}&end_user={name}")]
+        assert len(view(owner, name)[1]) == owner.get(f"/review?end_user={name}")["count"] == waiting
+
+
+def test_an_entity_counts_the_shared_facts_that_an_end_user_disputes(owner):
+    owner.remember(RENT, source="Lease")
+    owner.remember(RIVAL, end_user="a")
+    assert [owner.get(f"/entities{query}")["items"][0]["disputed"] for query in ("", "?end_user=a")] == [0, 2]

@@ -110,3 +110,12 @@ def test_sharing_does_not_impose_a_private_decision_on_everybody(owner, outcome)
     assert view(owner)[1] == [[RIVAL, RENT]]
     undo(owner, shared["revision"])
     assert view(owner) == ([(RENT, "", "alive", False)], [])
+
+
+def test_rating_an_old_answer_does_not_show_what_is_private_again(owner):
+    owner.remember(RENT, end_user="a")
+    shared = owner.post("/share", end_user="a")
+    path = f"/answers/{owner.ask(WHAT_RENT, end_user='b')['qa_id']}/feedback"
+    assert RENT in str(owner.call("PUT", path, {"score": 5}))
+    undo(owner, shared["revision"])
+    assert owner.call("PUT", path, {"score": 1})["weights"] == owner.call("DELETE", path)["weights"] == []
