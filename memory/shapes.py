@@ -256,13 +256,21 @@ def job_out(job: Job, visible: Visible, *, with_receipt: bool = True) -> JobOut:
     return JobOut(
         id=job.pk,
         state=job.state,
-        error=job.error or None,
+        error=_error(job, visible),
         sources=list(dict.fromkeys(document.label for document in named)),
         stage="reading" if is_reading else "checking",
         **(read if is_reading else checked),
         usage=job.usage,
         receipt=_receipt(job, visible) if with_receipt and job.state == Job.State.DONE else None,
     )
+
+
+def _error(job: Job, visible: Visible) -> str | None:
+    """An endpoint's error may quote what it was sent, which may be private or withdrawn."""
+    if not job.error or visible.is_analyst or (visible.user and job.sender_id == visible.user.pk):
+        return job.error or None
+    worked_on = Document.objects.filter(Q(job=job) | Q(pk__in=job.unchecked.values("document")))
+    return "It failed. An analyst can read why." if worked_on.exclude(pk__in=visible.documents).exists() else job.error
 
 
 def _receipt(job: Job, visible: Visible) -> Receipt:

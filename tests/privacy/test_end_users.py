@@ -161,3 +161,17 @@ def test_an_entity_counts_the_shared_facts_that_an_end_user_disputes(owner):
     owner.remember(RENT, source="Lease")
     owner.remember(RIVAL, end_user="a")
     assert [owner.get(f"/entities{query}")["items"][0]["disputed"] for query in ("", "?end_user=a")] == [0, 2]
+
+
+def test_an_error_that_quotes_a_private_fact_is_read_only_by_analysts(owner, monkeypatch):
+    def quoting(_, pairs):
+        if pairs:
+            raise ValueError(f"Refused: {pairs}")
+        return []
+
+    owner.remember(RIVAL, end_user="a")
+    monkeypatch.setattr("tests.scripted.Scripted.compare", quoting)
+    owner.remember(RENT, source="Lease")
+    (shown,) = owner.teammate("member").get("/jobs?state=failed")["items"]
+    assert RIVAL not in shown["error"]
+    assert RIVAL in owner.get(f"/jobs/{shown['id']}")["error"]
