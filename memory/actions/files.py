@@ -21,6 +21,7 @@ from memory.actions.uploads import ReadFile, Upload, read_upload
 from memory.actions.versions import finish_file, may_replace, require_may_replace
 from memory.errors import ForbiddenError, RefusalError, TooLargeError
 from memory.models import Dataset, Document, File, Job, Role
+from memory.models.documents import CANCELLED
 from memory.models.walks import in_chunks
 
 
@@ -105,7 +106,7 @@ class _Intake:
 
     def _path_of_same(self, file: ReadFile) -> str:
         """A name is no identity, but the same name with the same contents is the same file."""
-        cancelled_by_others = Q(withdrawn=True, job__state=Job.State.CANCELLED) & ~Q(sender=self.sender)
+        cancelled_by_others = CANCELLED & ~Q(sender=self.sender)
         current = self.stored.filter(replaced=False).exclude(file=None).exclude(cancelled_by_others)
         for pk, path in current.filter(digest=file.documents[0].digest).values_list("file", "file__path").distinct():
             parts = set(current.filter(file=pk).values_list("external_id", "digest"))

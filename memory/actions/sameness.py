@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from language.words import terms
 from memory.models import Claim, Document, Edge, Job, State
+from memory.models.documents import CANCELLED
 from memory.models.walks import where_in
 
 
@@ -22,7 +23,7 @@ class History:
         self._words = cache(lambda text: set(terms(text)))
         self.added: list[Document] = []
         stored = job.dataset.documents.filter(erased=False).defer("text", "metadata")
-        stored = stored.annotate(is_cancelled=Q(withdrawn=True, job__state=Job.State.CANCELLED))
+        stored = stored.annotate(is_cancelled=CANCELLED)
         found = where_in(stored, "digest", {each.digest for each in arriving})
         found += where_in(stored.exclude(external_id=""), "external_id", {each.external_id for each in arriving} - {""})
         for document in sorted(set(found), key=lambda each: each.pk):
@@ -69,8 +70,16 @@ class History:
                 return []
             met.add(_identity(new))
             replayed.append(known)
-        undated = [known for new, known in zip(reversed(call), replayed, strict=True) if _is_said_now(new)]
-        return replayed[::-1] if len(call) > 1 and not are_superseded(undated, since=replayed[0]) else []
+        replayed.reverse()
+        return replayed if len(call) > 1 and not self._is_overtaken(call, replayed) else []
+
+    def _is_overtaken(self, call: Sequence[Document], replayed: Sequence[Document]) -> bool:
+        undated = [(new, known) for new, known in zip(call, replayed, strict=True) if _is_said_now(new)]
+        if are_superseded([known for _, known in undated], since=replayed[-1]):
+            return True
+        # Long jobs take turns, so a bulk load that is run again could not be told for a retry later on.
+        waiting = [] if self._job.is_long else self._waiting_since(replayed[-1])
+        return any(self._may_bear_on(new, each) for new, _ in undated for each in waiting)
 
     def _may_be_change_of_mind(self, known: Document, new: Document) -> bool:
         if not _is_said_now(new):
@@ -80,14 +89,18 @@ class History:
         elif (known.withdrawn and known.speaker) or are_superseded([known], since=known):
             return True
         else:
-            # A failed job may yet be retried. Where the known one's failed too, this call is that retry.
-            ignored = self._failed if known.job_id in self._failed else ()
-            waiting = (each for each in self._unchecked if each.pk > known.pk and each.job_id not in ignored)
-            since = [*waiting, *self.added]
+            since = [*self._waiting_since(known), *self.added]
         # What was said in between is not checked yet, and may turn out to supersede it.
-        return any(self._may_bear_on(new, each) for each in since if each.end_user_id == new.end_user_id)
+        return any(self._may_bear_on(new, each) for each in since)
+
+    def _waiting_since(self, known: Document) -> list[Document]:
+        """A failed job may yet be retried. Where the known one's failed too, this call is that retry."""
+        ignored = self._failed if known.job_id in self._failed else ()
+        return [each for each in self._unchecked if each.pk > known.pk and each.job_id not in ignored]
 
     def _may_bear_on(self, new: Document, other: Document) -> bool:
+        if other.end_user_id != new.end_user_id:
+            return False
         is_own = bool(new.speaker) and new.speaker == other.speaker
         return is_own or not self._words(new.text).isdisjoint(self._words(other.text))
 

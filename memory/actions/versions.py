@@ -13,7 +13,8 @@ from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft
 from memory.actions.excerpts import excerpts_of
 from memory.errors import ForbiddenError
-from memory.models import Claim, Document, File, Job, Role
+from memory.models import Claim, Document, File, Role
+from memory.models.documents import CANCELLED
 from memory.models.walks import where_in
 from memory.revising.changes import Change
 
@@ -63,7 +64,7 @@ def keep_one_version(draft: Draft) -> set[int]:
         return set()
     standing = draft.dataset.documents.filter(withdrawn=False, replaced=False).exclude(external_id="")
     unchecked = Claim.objects.filter(document=OuterRef("pk"), fact=None)
-    standing = standing.annotate(is_in=Q(read=True) & ~Exists(unchecked)).defer("text", "metadata").order_by("pk")
+    standing = standing.annotate(is_in=Q(~Exists(unchecked), read=True)).defer("text", "metadata").order_by("pk")
     back, facts, is_all_in = where_in(standing, "pk", returned), set(), cache(_is_all_in)
     for file, job in {each.file_id: each.job_id for each in back if each.file_id}.items():
         facts |= finish_file(draft, file, job)
@@ -103,7 +104,7 @@ def _is_all_in(file: int) -> bool:
     # From the end, where the unread ones are.
     if parts.filter(read=False).values("pk").last() or Claim.objects.filter(fact=None, document__file=file).exists():
         return False
-    return not parts.filter(withdrawn=True, job__state=Job.State.CANCELLED).exists()
+    return not parts.filter(CANCELLED).exists()
 
 
 def _replace(draft: Draft, documents: Sequence[Document], job: int) -> set[int]:

@@ -6,7 +6,7 @@ from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Revised, revision
 from memory.actions.excerpts import excerpts_of
 from memory.actions.settle import settle
-from memory.errors import StateError
+from memory.errors import NotFoundError, StateError
 from memory.models import Dataset, Document, File, Job
 
 
@@ -61,7 +61,9 @@ def _set_withdrawn(
 ) -> Revised:
     cause = "withdraw_document" if withdrawn else "restore_document"
     with revision(dataset, cause, actor, reason=reason, document=document, preview=preview) as draft:
-        current = dataset.documents.defer("text").get(pk=document.pk)
+        current = dataset.documents.defer("text").filter(pk=document.pk).first()
+        if current is None:
+            raise NotFoundError("document", f"Document {document.pk} proved to be a retry of an earlier one.")
         if current.erased:
             raise StateError("document", f"Document {current.pk} has been erased.")
         if current.withdrawn == withdrawn:

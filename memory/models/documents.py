@@ -10,6 +10,9 @@ from memory.models.indexes import LongTextIndex
 from memory.models.jobs import Job
 from memory.models.periods import WithPeriod
 
+# Documents that were withdrawn by cancelling their job.
+CANCELLED = models.Q(withdrawn=True, job__state=Job.State.CANCELLED)
+
 
 class Document(Ownable, WithPeriod):
     """Text as it was given. Ids rise in order of arrival, because they are taken under the dataset's lock."""

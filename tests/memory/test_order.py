@@ -4,6 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from memory.actions.withdraw import withdraw_document
+from memory.errors import NotFoundError
+from memory.models import Document
 from tests.memory.actions.cases import LOW, latest, state, two_budgets, undo
 from tests.memory.test_cancelling import run_all
 from tests.scripted import Scripted
@@ -76,6 +79,25 @@ def test_a_list_that_is_sent_again_after_a_change_is_a_change_of_mind(owner):
     for is_retry in (False, True):
         receipt = owner.post("/remember", documents=documents, wait=True)["receipt"]
         assert (duplicates(receipt), owner.fact("Leeds")["state"]) == ([True, is_retry], "alive")
+
+
+@pytest.mark.parametrize(("between", "count"), [(YORK, 4), ("The user has a cat.", 3)])
+def test_a_list_that_is_sent_again_before_anything_is_checked_is_told_for_what_it_is(owner, between, count):
+    documents = [{"text": "The gate code is 4417."}, {"text": LEEDS}]
+    for call in (documents, [{"text": between}], documents):
+        owner.post("/remember", documents=call)
+    run_all()
+    assert [text for text in alive(owner) if "lives" in text] == [LEEDS]
+    assert owner.get("/documents")["count"] == count
+
+
+def test_a_retry_that_is_dropped_while_somebody_withdraws_it_is_not_found(owner):
+    for number in (1, 2, 1):
+        owner.post("/remember", text=f"Kiln {number} is in Stoke.")
+    repeat = Document.objects.select_related("dataset").latest("pk")
+    run_all()
+    with pytest.raises(NotFoundError):
+        withdraw_document(repeat.dataset, repeat, "ana")
 
 
 def test_a_value_changes_back_though_the_change_in_between_failed_and_is_retried_later(owner, monkeypatch):
