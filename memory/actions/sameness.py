@@ -94,9 +94,13 @@ class History:
         return any(self._may_bear_on(new, each) for each in since)
 
     def _waiting_since(self, known: Document) -> list[Document]:
-        """A failed job may yet be retried. Where the known one's failed too, this call is that retry."""
-        ignored = self._failed if known.job_id in self._failed else ()
-        return [each for each in self._unchecked if each.pk > known.pk and each.job_id not in ignored]
+        """The later documents that have not been judged against it. A call that waits overtakes those that do not, and
+        a failed job may yet be retried. Where the known one's failed too, this call is that retry."""
+        state = self._states.get(known.job_id)
+        if state in Job.UNFINISHED:
+            return [each for each in self._recent if each.pk > known.pk]
+        later = (each for each in self._unchecked if each.pk > known.pk)
+        return [each for each in later if self._states.get(each.job_id) != state]
 
     def _may_bear_on(self, new: Document, other: Document) -> bool:
         if other.end_user_id != new.end_user_id:
@@ -105,13 +109,20 @@ class History:
         return is_own or not self._words(new.text).isdisjoint(self._words(other.text))
 
     @cached_property
-    def _unchecked(self) -> list[Document]:
+    def _states(self) -> dict[int, str]:
+        """Of the jobs that may still have documents to check."""
         jobs = self._job.dataset.jobs.filter(state__in=(*Job.UNFINISHED, Job.State.FAILED))
-        return list(Document.objects.filter(job__in=jobs, file=None))
+        return dict(jobs.values_list("pk", "state"))
 
     @cached_property
-    def _failed(self) -> set[int]:
-        return set(self._job.dataset.jobs.filter(state=Job.State.FAILED).values_list("pk", flat=True))
+    def _unchecked(self) -> list[Document]:
+        return where_in(Document.objects.filter(file=None), "job", self._states)
+
+    @cached_property
+    def _recent(self) -> list[Document]:
+        """Since the first that is still under way."""
+        first = min((each.pk for each in self._unchecked if self._states[each.job_id] in Job.UNFINISHED), default=None)
+        return list(self._job.dataset.documents.filter(pk__gt=first, file=None, withdrawn=False)) if first else []
 
 
 def _identity(document: Document) -> tuple[object, ...]:

@@ -100,6 +100,14 @@ def test_a_retry_that_is_dropped_while_somebody_withdraws_it_is_not_found(owner)
         withdraw_document(repeat.dataset, repeat, "ana")
 
 
+def test_a_value_changes_back_though_the_change_in_between_was_checked_first(owner):
+    owner.post("/remember", text=LEEDS)
+    owner.remember(YORK)
+    owner.post("/remember", text=LEEDS)
+    run_all()
+    assert alive(owner) == [LEEDS]
+
+
 def test_a_value_changes_back_though_the_change_in_between_failed_and_is_retried_later(owner, monkeypatch):
     owner.remember(LEEDS)
     with monkeypatch.context() as patch:
