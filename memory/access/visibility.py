@@ -183,7 +183,8 @@ class Visible:
         ids = edges.values_list("conflict", flat=True)
         touched = {*where_in(ids, "source", states), *where_in(ids, "target", states)}
         rows = edges.values_list("conflict", "source__state", "target__state", "kind", "status", "source", "target")
-        clashes, shared = defaultdict(list), {}
+        clashes = defaultdict(list)
+        shared: dict[int, str] = {}
         for conflict, source_state, target_state, *fields in where_in(rows, "conflict", touched):
             clashes[conflict].append(clash := Clash(*fields))
             shared |= {clash.source: source_state, clash.target: target_state}

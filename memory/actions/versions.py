@@ -72,9 +72,10 @@ def keep_one_version(draft: Draft) -> set[int]:
     for document in where_in(standing, "external_id", {each.external_id for each in back}):
         versions[document.owners, document.external_id].append(document)
     for series in (each for each in versions.values() if len(each) > 1):
-        ready = (each for each in reversed(series) if (is_all_in(each.file_id) if each.file_id else each.is_in))
-        if latest := next(ready, None):
-            earlier = (each for each in series if each.pk < latest.pk)
+        ready = [each for each in series if (is_all_in(each.file_id) if each.file_id else each.is_in)]
+        outdated = [each for each in ready if not each.file_id and any(map(each.is_dated_before, ready))]
+        if latest := next((each for each in reversed(ready) if each not in outdated), None):
+            earlier = (each for each in series if each.pk < latest.pk or each in outdated)
             apart = [each for each in earlier if not each.file_id or each.file_id != latest.file_id]
             facts |= _replace(draft, apart, latest.job_id)
     return facts

@@ -119,3 +119,10 @@ def test_rating_an_old_answer_does_not_show_what_is_private_again(owner):
     assert RENT in str(owner.call("PUT", path, {"score": 5}))
     undo(owner, shared["revision"])
     assert owner.call("PUT", path, {"score": 1})["weights"] == owner.call("DELETE", path)["weights"] == []
+
+
+def test_a_shared_version_that_is_dated_earlier_replaces_nothing(owner):
+    for text, day in ((RENT, "2026-01-01"), (RIVAL, "2024-01-01")):
+        owner.remember(text, end_user="a", external_id="notes", observed_at=day)
+        owner.post("/share", end_user="a")
+    assert owner.ask(WHAT_RENT)["value"] == "900 euros"
