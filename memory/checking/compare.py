@@ -77,7 +77,7 @@ class Comparison:
             pending = list({(found.claim.pk, other.pk): (found, other) for found, other in pending}.values())
             compared |= {(found.claim.pk, other.pk) for found, other in pending}
             self._judge([(found, other) for found, other in pending if _are_comparable(found, other)])
-            pending = [(found, other) for found in results for other in self._follow_up(found)]
+            pending = [(found, other) for found in results for other in self._follow_up(found, results)]
 
     def _neighbours(self, results: list[Findings]) -> list[tuple[Findings, Claim]]:
         """Each claim with the stored facts, and the earlier claims of its batch, that are nearest to it."""
@@ -120,7 +120,7 @@ class Comparison:
                 pairs += [(found, other) for other in worth_judging(claim, others, self._unify, self._calm)]
         return pairs
 
-    def _follow_up(self, found: Findings) -> list[Claim]:
+    def _follow_up(self, found: Findings, results: list[Findings]) -> list[Claim]:
         """What the verdicts so far make it necessary to compare as well."""
         claim, more = found.claim, []
         if found.twin and found.twin.fact_id:
@@ -130,6 +130,9 @@ class Comparison:
             if clash.later is claim and clash.replaces(self.dataset):
                 more += self._close_in_batch[claim.pk]
                 more += self._sides(other.fact_id, claim) if other.fact_id else []
+                # One in this batch is in no conflict yet, but may have met something later than both.
+                met = (each.later for theirs in results if theirs.claim is other for each in theirs.clashes)
+                more += [each for each in met if each.fact_id and each.order > claim.order]
             elif other.fact_id and not clash.replaces(self.dataset):
                 # The word of change may be in another of that fact's claims.
                 later = [each for each in self._standing(other.fact_id, claim) if each.order > claim.order]

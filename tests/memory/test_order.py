@@ -168,3 +168,11 @@ def test_a_version_dated_in_the_future_does_not_hold_off_the_next(owner):
     owner.remember(LEEDS, external_id="home", observed_at="2062-01-01")
     owner.remember(YORK, external_id="home", observed_at="2026-01-01")
     assert alive(owner) == [YORK]
+
+
+def test_two_old_changes_that_arrive_together_both_give_way_to_the_present(owner):
+    said = {year: f"The lead is now {name}." for year, name in ((2023, "Ann"), (2024, "Bo"), (2025, "Cy"))}
+    for years in ([2025], [2023, 2024]):
+        documents = [{"text": said[year], "observed_at": f"{year}-01-01"} for year in years]
+        owner.post("/remember", documents=documents, wait=True)
+    assert alive(owner) == [said[2025]]
