@@ -91,7 +91,7 @@ def test_more_files_than_a_request_takes_go_in_several_and_one_too_large_is_name
     with (tmp_path / "huge.txt").open("wb") as huge:
         huge.truncate(json.loads(page.locator("#limits").text_content())["file_bytes"] + 1)
     drop(page, *tmp_path.iterdir())
-    expect(page.locator(".job", has_text="huge.txt")).to_contain_text("the most that can be uploaded")
+    expect(page.locator(".job", has_text="huge.txt")).to_contain_text("larger than 50 MB")
     expect(page.locator("#count")).to_have_text("101")
 
 
