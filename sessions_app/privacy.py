@@ -1,6 +1,6 @@
 """What a session may see, and the recorded answers that hold more than that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -9,6 +9,7 @@ from memory.access.end_users import own_end_user
 from memory.access.visibility import Caller, Visible, visible_to
 from memory.models import Dataset, Document
 from memory.models.walks import where_in
+from sessions_app.details import parts_of
 from sessions_app.models import Answer, Guidance, Session
 
 WITHHELD = "This answer quoted words that are now private to somebody else."
@@ -26,7 +27,7 @@ def visible_in(owned: Session | Guidance) -> Visible:
 
 def withheld(answers: Sequence[Answer]) -> set[int]:
     """Those that quote a document which has since become private to another end user."""
-    quoted = {answer.pk: set(_documents_in(answer.details)) for answer in answers}
+    quoted = {answer.pk: _documents_in(answer.details) for answer in answers}
     private = Document.objects.exclude(end_user=None).values_list("pk", "end_user__key", "end_user__name")
     owners = {pk: (key, name) for pk, key, name in where_in(private, "pk", set().union(*quoted.values()))}
     return {
@@ -38,8 +39,5 @@ def withheld(answers: Sequence[Answer]) -> set[int]:
     }
 
 
-def _documents_in(value: Any) -> Iterator[int]:
-    if isinstance(value, dict) and "document_id" in value:
-        yield value["document_id"]
-    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _documents_in(each)
+def _documents_in(details: dict[str, Any]) -> set[int]:
+    return {part["document_id"] for part in parts_of(details) if "document_id" in part}

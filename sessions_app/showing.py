@@ -1,7 +1,6 @@
 """Recorded answers, with what has become of them since. They are loaded together, not one by one."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
@@ -10,6 +9,7 @@ from memory.checking.decided import silenced_by_both
 from memory.models import Belief, Conflict, Edge, Entity, State
 from memory.models.end_users import shared_or_of
 from memory.shapes import conflicts_out
+from sessions_app.details import without_words
 from sessions_app.models import Answer
 from sessions_app.privacy import WITHHELD, visible_in, withheld
 from sessions_app.shapes import AnswerOut, Clarification, Move, Outdated, RatingOut, Replacement
@@ -32,8 +32,7 @@ def answers_out(rows: QuerySet[Answer]) -> list[AnswerOut]:
     outdated = _outdated([belief for answer in answers for belief in answer.beliefs.all()], visible)
     hidden = withheld(answers)
     for answer in (each for each in answers if each.pk in hidden):
-        emptied: dict[str, Any] = {name: [] for name, value in answer.details.items() if isinstance(value, list)}
-        answer.text, answer.value, answer.details = WITHHELD, "", answer.details | emptied | {"remembered": None}
+        answer.text, answer.value, answer.details = WITHHELD, "", without_words(answer.details)
     clarifications = clarifications_of(answers)
     return [
         AnswerOut(

@@ -39,10 +39,7 @@ def join(draft: Draft, entity_id: int, into_id: int) -> None:
 def part(draft: Draft, entity: Entity, merge: Revision, changes: Iterable[Change]) -> set[int]:
     """Reverse `join`. Facts that have used its name since go back with it. Returns the facts to settle from."""
     into = _unmerged(draft, entity.merged_into_id or 0)
-    family = [entity]
-    for each in family:
-        family += each.merged.all()
-    into.mentions.filter(named__in=family).update(entity=entity)
+    into.mentions.filter(named__in=entity.family()).update(entity=entity)
     entity.mentions.filter(named=entity).update(named=None)
     for change in changes:
         if change.kind == "mention" and change.before and change.after is None:

@@ -14,7 +14,7 @@ def follow_facts(draft: Draft, facts: set[int]) -> None:
         owners = set(entity.mentions.values_list("belief__end_user", flat=True))
         if entity.end_user_id not in owners and not (len(owners) == 1 and _move(draft, entity, *owners)):
             unlinked.update(entity.mentions.values_list("belief", flat=True))
-            for each in _family(entity):
+            for each in entity.family():
                 each.delete()
         elif len(owners) > 1 and entity.end_user_id is None:
             _keep_shared_names(entity)
@@ -24,16 +24,9 @@ def follow_facts(draft: Draft, facts: set[int]) -> None:
         link_entities(draft, claim.fact, claim.names)
 
 
-def _family(entity: Entity) -> list[Entity]:
-    family = [entity]
-    for each in family:
-        family += each.merged.all()
-    return family
-
-
 def _move(draft: Draft, entity: Entity, owner: int | None) -> bool:
     """False where the new owner already has one of that name."""
-    family = _family(entity)
+    family = entity.family()
     if draft.dataset.entities.filter(end_user=owner, key__in=[each.key for each in family]).exists():
         return False
     Entity.objects.filter(pk__in=[each.pk for each in family]).update(end_user=owner)

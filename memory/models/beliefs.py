@@ -58,6 +58,13 @@ class Entity(Ownable):
             entity = entity.merged_into
         return entity
 
+    def family(self) -> list["Entity"]:
+        """Itself, and all that has been merged into it, however indirectly."""
+        family = [self]
+        for each in family:
+            family += each.merged.all()
+        return family
+
 
 class Investigation(models.Model):
     """A question, with hypotheses as its rival answers."""

@@ -1,7 +1,6 @@
 """Erasing from sessions: their answers, questions, titles, guidance and ratings."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -13,6 +12,7 @@ from memory.models.walks import in_chunks, where_in
 from operations.erasing.audiences import Audiences
 from operations.erasing.documents import Erasure
 from operations.erasing.redaction import Redaction, Rewrite, rewrite_rows, rewritten
+from sessions_app.details import parts_of, without_words
 from sessions_app.models import Answer, Guidance, Session
 from sessions_app.sessions import title_from
 
@@ -60,7 +60,7 @@ def _answers_holding(answers: QuerySet[Answer], erasure: Erasure) -> tuple[set[i
     said = set(where_in(ids, "document", erasure.documents))
     about = set(where_in(ids, "beliefs", erasure.blanked))
     for pk, details in answers.values_list("pk", "details").iterator(200):
-        for part in _parts(details):
+        for part in parts_of(details):
             is_document, is_belief = "recorded_at" in part, "text" in part and "state" in part
             if is_document and part.get("id") in erasure.documents:
                 said.add(pk)
@@ -70,17 +70,9 @@ def _answers_holding(answers: QuerySet[Answer], erasure: Erasure) -> tuple[set[i
     return holding | said, about | said
 
 
-def _parts(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
-    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _parts(each)
-
-
 def _blank(answer: Answer, *, with_question: bool) -> None:
     answer.text, answer.value = ERASED, ""
-    emptied: dict[str, Any] = {name: [] for name, value in answer.details.items() if isinstance(value, list)}
-    answer.details |= {**emptied, "remembered": None}
+    answer.details = without_words(answer.details)
     if with_question:
         _retitle(answer.session, answer.query, ERASED)
         answer.query, answer.question = ERASED, ""
