@@ -32,6 +32,8 @@ def test_a_conflict_arrives_live_and_is_decided_and_undone_by_keyboard(page, rem
     expect(page.locator("#decisions")).to_contain_text(f"Rejected · {LOW}")
     assert remote.fact("2 million")["state"] == "refuted"
 
+    # Until the card has gone, a key is typed into its reason.
+    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
     page.keyboard.press("u")
     expect(page.get_by_role("dialog").get_by_role("button", name="Undo")).to_be_enabled()
     page.keyboard.press("Enter")
