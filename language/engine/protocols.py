@@ -9,8 +9,11 @@ from typing import Literal, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from language.surroundings import Surroundings
+
 Vectors = NDArray[np.float32]
 Style = Literal["prose", "bullets", "numbered"]
+NO_SURROUNDINGS = Surroundings()
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Statement:
     about_speaker: bool = False
     english: bool = True
     casts_doubt: bool | None = None  # On a document or a witness. None where the extractor cannot tell.
+    surroundings: Surroundings = NO_SURROUNDINGS
 
     @property
     def unplaced(self) -> "Statement":
