@@ -4,7 +4,6 @@ from language.blocks import Kind
 from language.engine.protocols import Statement
 from language.extracting.passages import Passage, passages_of
 from language.reading.files import read_file
-from language.reading.markup import blocks_of
 
 
 def read_statements(name: str, data: bytes) -> list[tuple[Passage, list[Statement]]]:
@@ -12,7 +11,7 @@ def read_statements(name: str, data: bytes) -> list[tuple[Passage, list[Statemen
     read = []
     for part in read_file(name, data).parts:
         said_on = part.observed_at and part.observed_at.date()
-        for passage in passages_of(part.text, blocks_of(part.text), source=name, speaker=part.speaker, said_on=said_on):
+        for passage in passages_of(part.text, part.blocks, source=name, speaker=part.speaker, said_on=said_on):
             block, text = passage.block, passage.text
             text = f"{block.row}, {block.header}: {text}" if block.kind == Kind.CELL else text
             is_claim = block.kind != Kind.HEADING and block.speaker != "assistant" and len(text.split()) > 2

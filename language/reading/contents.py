@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from language.blocks import Block
+
 
 @dataclass(frozen=True)
 class Part:
@@ -12,11 +14,12 @@ class Part:
     speaker: str = ""
     observed_at: datetime | None = None
     key: str = ""
+    blocks: tuple[Block, ...] = ()
 
 
 @dataclass
 class Contents:
-    """The parts of a file, as Markdown, and a sentence on each thing that could not be read."""
+    """The parts of a file, and a sentence on each thing that could not be read."""
 
     parts: list[Part] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from io import BytesIO
@@ -14,6 +15,7 @@ from language.errors import RefusalError, TooLargeError
 from language.limits import MAX_ATTACHMENT_DEPTH, MAX_ATTACHMENTS, check_size, check_text
 from language.reading.apart import raise_if_exhausted, read_apart
 from language.reading.contents import Contents, Part
+from language.reading.markup import blocks_of
 from language.reading.packages import unpacked_size
 
 __all__ = ["SUFFIXES", "Contents", "Part", "read_file"]
@@ -113,4 +115,5 @@ def _read(name: str, data: bytes, depth: int, opened: Iterator[int]) -> Contents
         )
     for part in parts:
         check_text(part.text, "file")
+    parts = [replace(part, blocks=part.blocks or tuple(blocks_of(part.text))) for part in parts]
     return Contents(parts, contents.unread)
