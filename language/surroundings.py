@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePath
 
-WORDS_BEFORE, WORDS_OF_A_LABEL = 22, 8
+WORDS_BEFORE, WORDS_OF_A_LABEL = 18, 7
 
 # A file's number in its folder says nothing about it.
 _NUMBERING = re.compile(r"\d{1,3}[-_ ]+(?=\D)")

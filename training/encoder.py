@@ -10,6 +10,7 @@ from transformers.utils import logging as transformers_logging
 
 from language.engine import hub
 from language.engine.adapters import OUTSIDE, WIDEST_MARGIN
+from language.engine.layers import distances
 from language.engine.transformer import UNSEEN, Tokens, split, tokenizer_of
 
 # Where the processor multiplies in 16 bits, training is several times as fast.
@@ -28,6 +29,12 @@ class Encoder:
         self.width: int = self.model.config.hidden_size
         self.layers = self.model.encoder.layer
         self._relative = self.model.config.model_type == "deberta-v2"
+        if self._relative:
+            if name != hub.LARGE:
+                raise ValueError("An adapter that is merged into a DeBERTa would also change its distances.")
+            table = self.model.encoder.get_rel_embedding()
+            projections = ((each.attention.self.query_proj, each.attention.self.key_proj) for each in self.layers)
+            self._tables = [[self._by_head(project(table)) for project in pair] for pair in projections]
         for module in self.layers.modules():
             if halved and isinstance(module, nn.Linear):
                 module.bfloat16()
@@ -47,22 +54,37 @@ class Encoder:
 
     def _run(self, states: Tensor, parts: Tensor, layers: range) -> Tensor:
         mask = (parts >= 0)[:, None, None, :]
+        bias = torch.zeros(mask.shape).masked_fill(~mask, UNSEEN)
         if not self._relative:
-            bias = torch.zeros(mask.shape).masked_fill(~mask, UNSEEN)
             for index in layers:
                 states = self.layers[index](states, bias)
             return states
-        # DeBERTa projects all 512 relative positions in every layer, which costs more than a short pair does.
-        # Keeping only the distances that occur gives the same result.
-        table = self.model.encoder.get_rel_embedding()
-        middle = len(table) // 2
-        reach = min(states.shape[1], middle)
-        table = table[middle - reach : middle + reach]
-        distances = self.model.encoder.get_rel_pos(states)
+        buckets = torch.from_numpy(distances(self.model.config.to_dict(), states.shape[1])["from_key"])
         for index in layers:
-            self.layers[index].attention.self.pos_ebd_size = reach
-            states = self.layers[index](states, mask, relative_pos=distances, rel_embeddings=table)[0]
+            layer = self.layers[index]
+            attended = self._attend(
+                layer.attention.self, states, bias, [each[:, buckets] for each in self._tables[index]]
+            )
+            states = layer.attention.output(attended, states)
+            states = layer.output(layer.intermediate(states), states)
         return states
+
+    def _attend(self, attention: nn.Module, states: Tensor, bias: Tensor, tables: list[Tensor]) -> Tensor:
+        """As in `language.engine.layers`: the distances are projected once, and no adapter changes them."""
+        projections = (attention.query_proj, attention.key_proj, attention.value_proj)
+        queries, keys, values = (self._by_head(project(states)) for project in projections)
+        scores = queries @ keys.mT + _shifted(queries @ tables[1].flip(1).mT) + _shifted(keys @ tables[0].mT).mT
+        shares = (scores * (3 * queries.shape[-1]) ** -0.5 + bias).softmax(-1)
+        return (shares @ values).transpose(1, 2).flatten(2)
+
+    def _by_head(self, states: Tensor) -> Tensor:
+        return states.unflatten(-1, (self.model.config.num_attention_heads, -1)).transpose(-3, -2)
+
+
+def _shifted(scores: Tensor) -> Tensor:
+    """From each token's score at every distance, its score against every token."""
+    length = scores.shape[-2]
+    return scores.flatten(-2)[..., length - 1 : -1].unflatten(-1, (length, -1))[..., :length]
 
 
 class Head(nn.Module):

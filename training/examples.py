@@ -27,6 +27,7 @@ class Example:
     group: str  # Examples that share wording share a group, and so stay on one side of the split.
     kind: str
     spans: tuple[tuple[int, int], ...] = ()  # Characters of `second`. A reader should point at any one of them.
+    also: tuple[str, ...] = ()  # Labels that are as right as `label`.
 
     @property
     def for_validation(self) -> bool:

@@ -19,7 +19,9 @@ def calibration_error(confidence: NDArray[np.floating], right: NDArray[np.bool_]
 
 def summary(examples: Sequence[Example], chances: NDArray[np.floating], classes: Sequence[str]) -> str:
     guesses = [classes[index] for index in chances.argmax(1)]
-    right = np.array([example.label == guess for example, guess in zip(examples, guesses, strict=True)])
+    right = np.array(
+        [guess in (example.label, *example.also) for example, guess in zip(examples, guesses, strict=True)]
+    )
     confusion = Counter((example.label, guess) for example, guess in zip(examples, guesses, strict=True))
     by_origin = defaultdict(list)
     for example, hit in zip(examples, right, strict=True):

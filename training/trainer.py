@@ -1,26 +1,27 @@
 """Trains a low-rank adapter on an encoder's top layers, and a head, from the cached states of the layers below."""
 
 import argparse
+import hashlib
 import logging
 import random
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
-from language.engine.adapters import OUTSIDE
+from language.engine import hub
+from language.engine.adapters import LARGE_ADAPTED, OUTSIDE
+from language.engine.layers import RANK
 from language.engine.transformer import Tokens, batches
 from training import metrics
 from training.encoder import HAS_BFLOAT16, Encoder, Head, pad, parts_of
 from training.examples import Example
 from training.state_cache import frozen_states
 
-RANK = 16
 ADAPTER_SCALE = 2.0
 HEAD_RATE = 2e-4
 WARM_UP = 0.03
@@ -31,6 +32,7 @@ SPAN_WEIGHT = 0.3
 # A batch holds texts of one length, and so mostly of one kind. Each step therefore mixes a few small batches.
 BATCH_TOKENS = 480
 BATCHES_PER_STEP = 2
+STEPS_BETWEEN_SAVES = 100
 
 # Most examples are learned at first sight. After the first round an example returns with a chance that grows with
 # its last loss, so the time goes to the hard ones.
@@ -48,6 +50,10 @@ class Recipe:
     classes: tuple[str, ...]
     rate: float = 6e-4  # Of the adapter.
 
+    @classmethod
+    def large(cls, classes: Sequence[str]) -> "Recipe":
+        return cls(hub.LARGE, LARGE_ADAPTED.start, LARGE_ADAPTED.stop, tuple(classes), rate=3e-4)
+
 
 @dataclass
 class Item:
@@ -55,6 +61,12 @@ class Item:
     tokens: Tokens
     states: Tensor
     loss: float = HARD_LOSS
+
+
+@dataclass
+class Progress:
+    spent: int = 0  # Tokens.
+    steps: list[list[list[int]]] = field(default_factory=list)  # Those left in this round, as places of examples.
 
 
 class LowRank(nn.Module):
@@ -71,7 +83,7 @@ class LowRank(nn.Module):
 def command_line(description: str | None, out: Path, passes: float) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--public", type=Path, required=True, help="a folder with prose.jsonl and passages.jsonl")
-    parser.add_argument("--out", type=Path, default=out, help="the weights file, rewritten after each round")
+    parser.add_argument("--out", type=Path, default=out, help="the weights file, rewritten as training goes")
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "revisor-training")
     parser.add_argument("--passes", type=float, default=passes, help="the work to do, in passes over the examples")
     parser.add_argument("--resume", type=Path, help="start from this weights file")
@@ -101,7 +113,7 @@ class Trainer:
         examples = list({(example.first, example.second): example for example in examples}.values())
         rows = self.encoder.tokenize([(example.first, example.second) for example in examples])
         log.info("%d examples, %d tokens", len(rows), sum(len(row.ids) for row in rows))
-        states = frozen_states(self.encoder, self.recipe.frozen, rows, self.options.cache)
+        states = frozen_states(self.recipe.base, self.recipe.frozen, rows, self.options.cache)
         items = [Item(*fields) for fields in zip(examples, rows, states, strict=True)]
         training = [item for item in items if not item.example.for_validation]
         validation = [item for item in items if item.example.for_validation]
@@ -115,32 +127,64 @@ class Trainer:
         low_rank = [parameter for adapter in self.adapters.values() for parameter in (adapter.down, adapter.up)]
         trained = [*low_rank, *self.head.parameters()]
         optimiser = torch.optim.AdamW([{"params": low_rank}, {"params": self.head.parameters()}], fused=True)
-        budget, spent = self.options.passes * _size(training), 0
-        while spent < budget:
-            due = [item for item in training if self.chance.random() < max(item.loss / HARD_LOSS, LEAST_CHANCE)]
-            for number, step in enumerate(self._steps(due)):
-                spent += sum(map(_size, step))
-                if spent >= budget:
-                    break
-                pace = min(spent / budget / WARM_UP, 1 - spent / budget) * (RESUMED_PACE if self.options.resume else 1)
-                for group, rate in zip(optimiser.param_groups, (self.recipe.rate, HEAD_RATE), strict=True):
-                    group["lr"] = rate * pace
-                for batch in step:
-                    (self._losses(batch).sum() / 16).backward()
-                nn.utils.clip_grad_norm_(trained, 5.0)
-                optimiser.step()
-                optimiser.zero_grad()
-                if number % 50 == 0:
-                    log.info("%.0f%% done", 100 * spent / budget)
-            self._calibrate(validation)
-            self._save(self.options.out)
+        budget, progress = self.options.passes * _size(training), Progress()
+        run = repr((self.recipe, examples, self.options.passes, self.options.seed, self.options.resume))
+        saved = self.options.cache / f"{hashlib.sha256(run.encode()).hexdigest()[:24]}.run"
+        if saved.exists():
+            progress = self._restore(saved, optimiser, training)
+        while True:
+            progress.steps = progress.steps or self._round(training)
+            step = [[training[at] for at in batch] for batch in progress.steps.pop()]
+            progress.spent += sum(map(_size, step))
+            if (done := progress.spent / budget) >= 1:
+                break
+            pace = min(done / WARM_UP, 1 - done) * (RESUMED_PACE if self.options.resume else 1)
+            for group, rate in zip(optimiser.param_groups, (self.recipe.rate, HEAD_RATE), strict=True):
+                group["lr"] = rate * pace
+            for batch in step:
+                (self._losses(batch).sum() / 16).backward()
+            nn.utils.clip_grad_norm_(trained, 5.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            if len(progress.steps) % STEPS_BETWEEN_SAVES == 0:
+                log.info("%.0f%% done", 100 * done)
+                self._keep(saved, optimiser, training, progress)
+                self._save(self.options.out)
+        self._calibrate(validation)
+        self._save(self.options.out)
+        saved.unlink(missing_ok=True)
 
-    def _steps(self, items: Sequence[Item]) -> Iterator[list[list[Item]]]:
-        lengths = [len(item.tokens.ids) + self.chance.random() for item in items]
-        grouped = [[items[index] for index in batch] for batch in batches(lengths, BATCH_TOKENS)]
+    def _round(self, items: Sequence[Item]) -> list[list[list[int]]]:
+        due = [at for at, item in enumerate(items) if self.chance.random() < max(item.loss / HARD_LOSS, LEAST_CHANCE)]
+        due = due or list(range(len(items)))
+        lengths = [len(items[at].tokens.ids) + self.chance.random() for at in due]
+        grouped = [[due[index] for index in batch] for batch in batches(lengths, BATCH_TOKENS)]
         self.chance.shuffle(grouped)
-        for start in range(0, len(grouped), BATCHES_PER_STEP):
-            yield grouped[start : start + BATCHES_PER_STEP]
+        return [grouped[start : start + BATCHES_PER_STEP] for start in range(0, len(grouped), BATCHES_PER_STEP)]
+
+    def _keep(self, path: Path, optimiser: torch.optim.Optimizer, items: Sequence[Item], progress: Progress) -> None:
+        """All that the same command needs to go on, after an interruption, exactly as this run would have."""
+        state = {
+            "trained": [each.detach() for group in optimiser.param_groups for each in group["params"]],
+            "optimiser": optimiser.state_dict(),
+            "chance": self.chance.getstate(),
+            "losses": [item.loss for item in items],
+            "progress": vars(progress),
+        }
+        torch.save(state, path.with_suffix(".part"))
+        path.with_suffix(".part").replace(path)
+
+    @torch.no_grad()
+    def _restore(self, path: Path, optimiser: torch.optim.Optimizer, items: Sequence[Item]) -> Progress:
+        state = torch.load(path, weights_only=True)
+        trained = [each for group in optimiser.param_groups for each in group["params"]]
+        for parameter, value in zip(trained, state["trained"], strict=True):
+            parameter.copy_(value)
+        optimiser.load_state_dict(state["optimiser"])
+        self.chance.setstate(state["chance"])
+        for item, loss in zip(items, state["losses"], strict=True):
+            item.loss = loss
+        return Progress(**state["progress"])
 
     def _states(self, batch: Sequence[Item]) -> tuple[Tensor, Tensor]:
         parts = parts_of([item.tokens for item in batch])
@@ -149,20 +193,20 @@ class Trainer:
     def _in_batches(self, items: Sequence[Item]) -> list[list[Item]]:
         return [[items[index] for index in batch] for batch in batches([len(item.tokens.ids) for item in items])]
 
-    def _labels(self, items: Sequence[Item]) -> Tensor:
-        return torch.tensor([self.recipe.classes.index(item.example.label) for item in items])
+    def _errors(self, logits: Tensor, items: Sequence[Item]) -> Tensor:
+        right = [[each in (item.example.label, *item.example.also) for each in self.recipe.classes] for item in items]
+        return -logits.log_softmax(-1).masked_fill(~torch.tensor(right), OUTSIDE).logsumexp(-1)
 
     def _losses(self, batch: Sequence[Item]) -> Tensor:
         logits, *ends = self.head(*self._states(batch))
-        labels = self._labels(batch)
         span_losses = torch.zeros(len(batch))
         for scores, is_right in zip(ends, pad([_span_ends(item) for item in batch]).unbind(-1), strict=False):
             on_target = scores.log_softmax(-1).masked_fill(~is_right, OUTSIDE).logsumexp(-1)
             span_losses -= SPAN_WEIGHT * on_target * is_right.any(-1)
-        hardness = cross_entropy(logits, labels, reduction="none") + span_losses
+        hardness = self._errors(logits, batch) + span_losses
         for item, loss in zip(batch, hardness.tolist(), strict=True):
             item.loss = loss
-        return cross_entropy(logits, labels, reduction="none", label_smoothing=SMOOTHING) + span_losses
+        return hardness - SMOOTHING * logits.log_softmax(-1).mean(-1)
 
     @torch.no_grad()
     def _standardise(self, sample: Sequence[Item]) -> None:
@@ -176,8 +220,7 @@ class Trainer:
         grouped = self._in_batches(validation)
         items = [item for batch in grouped for item in batch]
         logits = torch.cat([self.head(*self._states(batch))[0] for batch in grouped])
-        labels = self._labels(items)
-        temperature = min(torch.linspace(0.5, 3, 51), key=lambda heat: cross_entropy(logits / heat, labels).item())
+        temperature = min(torch.linspace(0.5, 3, 51), key=lambda heat: self._errors(logits / heat, items).sum())
         self.head.temperature.copy_(temperature)
         chances = (logits / temperature).softmax(-1).numpy()
         summary = metrics.summary([item.example for item in items], chances, self.recipe.classes)

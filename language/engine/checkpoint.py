@@ -16,6 +16,8 @@ from language.engine.protocols import Vectors
 FAMILIES = {"bert": "bert.", "roberta": "roberta.", "deberta-v2": "deberta."}
 """The kinds of encoder that can be run, each with the prefix that its weights may have."""
 
+TOKEN_TABLE = "embeddings.word_embeddings.weight"
+
 
 class Checkpoint:
     """`adapter` holds low-rank changes, which are merged into the weights as they are read."""
@@ -48,5 +50,10 @@ class Checkpoint:
 
 @cache
 def token_table(name: str) -> NDArray[np.floating]:
-    """The largest part of a model, so every adapter on one base shares it."""
-    return Checkpoint(name).stored("embeddings.word_embeddings.weight")
+    """Mapped from its file, since it is large and most of its rows are never used."""
+    path = Checkpoint(name).folder / "model.safetensors"
+    with path.open("rb") as file:
+        size = int.from_bytes(file.read(8), "little")
+        table = next(each for key, each in json.loads(file.read(size)).items() if key.endswith(TOKEN_TABLE))
+    kind = {"F16": np.float16, "F32": np.float32}[table["dtype"]]
+    return np.asarray(np.memmap(path, kind, "r", 8 + size + table["data_offsets"][0], tuple(table["shape"])))

@@ -4,7 +4,7 @@ The usual tools give all the tokens of a batch one scale. That costs DeBERTa muc
 depend on what else is in the batch. Here each token has a scale of its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,13 +19,18 @@ WEIGHT_STEPS = 63
 INPUT_STEPS = 127
 MIDDLE = np.uint8(128)
 RUNTIME = "com.microsoft"
+RANK = 16
+DISTANCES = ("from_query", "from_key", "first", "last", "rows", "length")
 
 
 class Layers:
     """Takes `tokens` (their vectors) and `mask` (added to attention scores), and for DeBERTa what `distances` gives.
-    Returns the states after each of `depths`."""
+    Returns the states after each of `depths`. The layers in `open_to` take an adapter as further inputs, so that any
+    number of adapters share one copy of the weights."""
 
-    def __init__(self, checkpoint: Checkpoint, depths: Sequence[int]) -> None:
+    def __init__(self, checkpoint: Checkpoint, depths: Sequence[int], open_to: range = range(0)) -> None:
+        self._open = {f"encoder.layer.{depth}." for depth in open_to}
+        self._adapter_inputs: list[tuple[str, int, Any]] = []
         self._checkpoint, config = checkpoint, checkpoint.config
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
@@ -43,7 +48,8 @@ class Layers:
         inputs: list[tuple[str, int, Any]] = [("tokens", TensorProto.FLOAT, ["texts", "length", self._width])]
         inputs += [("mask", TensorProto.FLOAT, ["texts", 1, 1, "length"])]
         if self._is_relative:
-            inputs += [(name, TensorProto.INT64, None) for name in ("buckets", "from_query", "from_key")]
+            inputs += [(name, TensorProto.INT64, None) for name in DISTANCES]
+        inputs += self._adapter_inputs
         outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in self._outputs]
         graph = helper.make_graph(
             self._nodes, "encoder", [helper.make_tensor_value_info(*each) for each in inputs], outputs, self._constants
@@ -55,13 +61,13 @@ class Layers:
         attended = self._attention(f"{layer}.attention.self", states)
         states = self._residual(f"{layer}.attention.output", attended, states)
         weight, bias = self._weights(f"{layer}.intermediate.dense")
-        wide = self._multiply(states, weight)
+        wide = self._multiply(states, weight, f"{layer}.intermediate.dense")
         return self._residual(f"{layer}.output", self._node("BiasGelu", wide, bias, domain=RUNTIME), states)
 
     def _attention(self, name: str, states: str) -> str:
         roles = [f"{name}.{role}{'_proj' * self._is_relative}" for role in ("query", "key", "value")]
         weights, biases = zip(*map(self._weights, roles), strict=True)
-        joined = self._node("Add", self._multiply(states, np.vstack(weights)), np.hstack(biases))
+        joined = self._node("Add", self._multiply(states, np.vstack(weights), name, 3 * RANK), np.hstack(biases))
         by_head = self._node("Reshape", joined, np.array([0, 0, 3 * self._heads, -1]))
         by_head = self._node("Transpose", by_head, perm=[0, 2, 1, 3])
         queries, keys, values = (f"{name}.{role}" for role in ("queries", "keys", "values"))
@@ -69,29 +75,42 @@ class Layers:
         scale = (self._width // self._heads * (3 if self._is_relative else 1)) ** -0.5
         scores = self._node("FusedMatMul", queries, keys, domain=RUNTIME, transB=1, alpha=scale)
         if self._is_relative:
+            from_keys = self._by_distance(keys, roles[0], "from_key", scale)
             scores = self._node("Add", scores, self._by_distance(queries, roles[1], "from_query", scale))
-            scores = self._node("Add", scores, self._by_distance(keys, roles[0], "from_key", scale))
+            scores = self._node("Add", scores, self._node("Transpose", from_keys, perm=[0, 1, 3, 2]))
         shares = self._node("Softmax", self._node("Add", scores, "mask"), axis=-1)
         mixed = self._node("Transpose", self._node("MatMul", shares, values), perm=[0, 2, 1, 3])
         return self._node("Reshape", mixed, np.array([0, 0, self._width]))
 
-    def _by_distance(self, tokens: str, projection: str, places: str, scale: float) -> str:
+    def _by_distance(self, tokens: str, projection: str, buckets: str, scale: float) -> str:
         """DeBERTa also scores each token against its distance from the other. The distances are projected once."""
         table = self._checkpoint["encoder.rel_embeddings.weight"]
         gain, shift = self._weights("encoder.LayerNorm")
         table = (table - table.mean(-1, keepdims=True)) / np.sqrt(table.var(-1, keepdims=True) + self._epsilon)
         weight, bias = self._weights(projection)
         table = ((table * gain + shift) @ weight.T + bias) * np.float32(scale)
-        occurring = self._node("Gather", table.reshape(len(table), self._heads, -1).swapaxes(0, 1), "buckets", axis=1)
+        table = table.reshape(len(table), self._heads, -1).swapaxes(0, 1).astype(np.float16)
+        occurring = self._node("Cast", self._node("Gather", table, buckets, axis=1), to=TensorProto.FLOAT)
         scores = self._node("FusedMatMul", tokens, occurring, domain=RUNTIME, transB=1)
-        return self._node("Gather", self._node("Reshape", scores, np.array([0, 0, -1])), places, axis=2)
+        # Read again in rows that are one shorter, each token's scores shift to start at the first token.
+        flat = self._node("Slice", self._node("Reshape", scores, np.array([0, 0, -1])), "first", "last", np.array([2]))
+        return self._node("Slice", self._node("Reshape", flat, "rows"), np.array([0]), "length", np.array([3]))
 
     def _residual(self, name: str, inputs: str, skipped: str) -> str:
         weight, bias = self._weights(f"{name}.dense")
-        added = (self._multiply(inputs, weight), skipped, *self._weights(f"{name}.LayerNorm"), bias)
+        added = (self._multiply(inputs, weight, f"{name}.dense"), skipped, *self._weights(f"{name}.LayerNorm"), bias)
         return self._node("SkipLayerNormalization", *added, domain=RUNTIME, epsilon=self._epsilon)
 
-    def _multiply(self, inputs: str, weight: Vectors) -> str:
+    def _multiply(self, inputs: str, weight: Vectors, name: str, rank: int = RANK) -> str:
+        product = self._in_8_bits(inputs, weight)
+        if not name.startswith(tuple(self._open)):
+            return product
+        down, up = (name.replace("encoder.layer.", "layers.") + end for end in (".down", ".up"))
+        self._adapter_inputs += [(down, TensorProto.FLOAT, [weight.shape[1], rank])]
+        self._adapter_inputs += [(up, TensorProto.FLOAT, [rank, weight.shape[0]])]
+        return self._node("Add", product, self._node("MatMul", self._node("MatMul", inputs, down), up))
+
+    def _in_8_bits(self, inputs: str, weight: Vectors) -> str:
         largest = self._node("ReduceMax", self._node("Abs", inputs), axes=[-1])
         largest = self._node("Max", largest, np.float32(1e-6))
         unit = np.float32(1 / INPUT_STEPS)
@@ -112,11 +131,22 @@ class Layers:
 
 
 def distances(config: dict[str, Any], length: int) -> dict[str, NDArray[np.int64]]:
-    """For DeBERTa: the bucket of each distance that occurs, and where each pair of tokens finds its own."""
+    """For DeBERTa: the bucket of each distance, and the shapes that bring each pair of tokens to its own."""
     span, longest = config["position_buckets"], config["max_position_embeddings"]
     near, apart = span // 2, np.arange(1 - length, length)
     far = np.ceil(np.log(np.maximum(abs(apart), near) / near) / np.log((longest - 1) / near) * (near - 1)) + near
     buckets = np.where(abs(apart) <= near, apart, far * np.sign(apart)).astype(np.int64) + span
-    query, key = np.indices((length, length))
-    place = query - key + length - 1
-    return {"buckets": buckets, "from_query": query * len(apart) + place, "from_key": key * len(apart) + place}
+    shape = {"first": [length - 1], "last": [length - 1 + length * (len(apart) - 1)], "rows": [0, 0, length, -1]}
+    given = {"from_query": buckets[::-1], "from_key": buckets, "length": [length], **shape}
+    return {name: np.array(each, np.int64) for name, each in given.items()}
+
+
+def as_inputs(adapter: Mapping[str, Vectors]) -> dict[str, Vectors]:
+    """An adapter in the form that open layers take. Queries, keys and values are one product there."""
+    inputs = {name: each.T for name, each in adapter.items() if ".attention.self." not in name}
+    for name in {name.partition(".attention.self.")[0] + ".attention.self" for name in adapter.keys() - inputs.keys()}:
+        roles = [f"{name}.{role}_proj" for role in ("query", "key", "value")]
+        ups = [adapter[f"{role}.up"].T for role in roles]
+        inputs[f"{name}.down"] = np.vstack([adapter[f"{role}.down"] for role in roles]).T
+        inputs[f"{name}.up"] = np.block([[up * (i == j) for j in range(3)] for i, up in enumerate(ups)])
+    return {name: np.ascontiguousarray(each, np.float32) for name, each in inputs.items()}

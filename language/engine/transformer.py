@@ -1,7 +1,7 @@
 """Running a pretrained encoder in ONNX Runtime."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -58,7 +58,7 @@ def split(tokenizer: Tokenizer, *texts: str) -> Tokens:
 class Transformer:
     """The first layers of a DeBERTa or BERT-like model. Any number of threads may use one at once."""
 
-    def __init__(self, checkpoint: Checkpoint, depths: Sequence[int], job: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, depths: Sequence[int], job: str, open_to: range = range(0)) -> None:
         self.tokenizer, self._config = tokenizer_of(checkpoint.name), checkpoint.config
         self.split = partial(split, self.tokenizer)
         self._tokens = token_table(checkpoint.name)
@@ -68,18 +68,18 @@ class Transformer:
             self._places = checkpoint["embeddings.position_embeddings.weight"][first:]
             self._types = checkpoint["embeddings.token_type_embeddings.weight"]
         self._session = onnxruntime.InferenceSession(
-            graph_of(checkpoint, depths, job), _options(), providers=["CPUExecutionProvider"]
+            graph_of(checkpoint, depths, job, open_to), _options(), providers=["CPUExecutionProvider"]
         )
 
-    def states(self, rows: Sequence[Tokens]) -> list[Vectors]:
+    def states(self, rows: Sequence[Tokens], adapter: Mapping[str, Vectors] | None = None) -> list[Vectors]:
         """For each row, one vector per token. Those of several depths stand side by side."""
         found = {}
         for batch in batches([len(row.ids) for row in rows]):
-            states = self._run([rows[index] for index in batch])
+            states = self._run([rows[index] for index in batch], adapter or {})
             found.update({index: states[at, : len(rows[index].ids)] for at, index in enumerate(batch)})
         return [found[index] for index in range(len(rows))]
 
-    def _run(self, rows: Sequence[Tokens]) -> Vectors:
+    def _run(self, rows: Sequence[Tokens], adapter: Mapping[str, Vectors]) -> Vectors:
         length = max(len(row.ids) for row in rows)
         tokens = np.zeros((len(rows), length, self._tokens.shape[1]), np.float32)
         mask = np.full((len(rows), 1, 1, length), UNSEEN, np.float32)
@@ -89,7 +89,7 @@ class Transformer:
             if not self._is_relative:
                 tokens[at, :size] += self._places[:size] + self._types.take(row.types, 0, mode="clip")
         relative = distances(self._config, length) if self._is_relative else {}
-        return np.concatenate(self._session.run(None, {"tokens": tokens, "mask": mask, **relative}), -1)
+        return np.concatenate(self._session.run(None, {"tokens": tokens, "mask": mask, **relative, **adapter}), -1)
 
 
 def batches(lengths: Sequence[float], budget: int = BATCH_TOKENS, padding: float = MOST_PADDING) -> Iterator[list[int]]:

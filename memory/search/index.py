@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from language.engine.protocols import Vectors
 from language.words import terms, wording
-from memory.models import State
 
 Rows = NDArray[np.intp]
 Nearest = list[tuple[int, float]]
@@ -25,12 +24,15 @@ class Shortlist(NamedTuple):
     newest: int
 
 
+STATES = ("alive", "candidate", "superseded", "refuted", "invalidated", "forgotten")
 # One bit each, so that a set of states is a mask. A past view gives what did not yet exist a state that has none.
-_BITS = {state: 1 << at for at, state in enumerate(State.values)}
+_BITS = {state: 1 << at for at, state in enumerate(STATES)}
 # What Python's own objects take, besides the texts. A test holds these to what is really allocated.
-BYTES_WHEN_EMPTY, BYTES_PER_ROW, BYTES_PER_TERM, BYTES_PER_POSTING = 1500, 220, 190, 5
+BYTES_WHEN_EMPTY, BYTES_PER_ROW, BYTES_PER_TERM, BYTES_PER_POSTING = 1500, 280, 190, 5
 # Copying rows out costs several times as much as scanning them in place.
 GATHERED_SHARE = 0.2
+# A word that only a text's surroundings hold is kept under this mark, and counts for this share.
+AROUND, AROUND_SHARE = "~", 0.5
 
 
 class Index:
@@ -38,7 +40,7 @@ class Index:
         # Spares `nearest` the scan of every vector. It returns None when it cannot help.
         self.shortlist: Callable[[Vectors, int], Shortlist | None] | None = None
         self._rows: dict[int, int] = {}
-        self._texts: list[str] = []
+        self._texts: list[tuple[str, str]] = []
         self._ids: NDArray[np.int64] = np.zeros(0, np.int64)
         self._vectors: Vectors = np.zeros((0, 0), np.float32)
         self._states: NDArray[np.uint8] = np.zeros(0, np.uint8)
@@ -57,17 +59,20 @@ class Index:
         objects = BYTES_WHEN_EMPTY + len(self) * BYTES_PER_ROW + len(self._postings) * BYTES_PER_TERM
         return arrays + objects + self._bytes_of_words
 
-    def put(self, pk: int, text: str, vector: Vectors, state: str, end_user: int | None = None) -> None:
+    def put(
+        self, pk: int, text: str, vector: Vectors, state: str, end_user: int | None = None, around: str = ""
+    ) -> None:
+        """`around` is the words of its surroundings, by which it is found too."""
         if pk not in self._rows:
             self._grow(len(vector))
             self._ids[len(self)], self._rows[pk] = pk, len(self)
-            self._texts.append(text)
-            self._add_words(pk, text)
+            self._texts.append((text, around))
+            self._add_words(pk, text, around)
         row = self._rows[pk]
-        if text != self._texts[row]:
-            self._remove_words(pk, self._texts[row])
-            self._add_words(pk, text)
-            self._texts[row] = text
+        if (text, around) != self._texts[row]:
+            self._remove_words(pk, *self._texts[row])
+            self._add_words(pk, text, around)
+            self._texts[row] = text, around
         self._vectors[row], self._states[row] = vector, _BITS[state]
         self._end_users[row] = end_user or 0
 
@@ -95,6 +100,9 @@ class Index:
         """As in `nearest`, for the ids given."""
         rows = np.array([self._rows[pk] for pk in ids], np.intp)
         return ((self._vectors[rows] @ vector + self._overlap(text)[rows]) / 2).tolist() if len(rows) else []
+
+    def similarities(self, vector: Vectors, ids: Collection[int]) -> list[float]:
+        return (self._vectors[[self._rows[pk] for pk in ids]] @ vector).tolist() if ids else []
 
     def worded_as(self, text: str, end_user: int | None = None) -> set[int]:
         """Among that end user's own texts alone or, with none, the shared ones."""
@@ -175,6 +183,7 @@ class Index:
         weights = {term: min(self.rarity(term), math.log(1 + (len(self) + 1) / 1.5)) for term in terms(text)}
         for term, weight in weights.items():
             shared[self._holding(term)] += weight
+            shared[self._holding(AROUND + term)] += weight * AROUND_SHARE
         shared /= np.float32(sum(weights.values()) or 1)
         return shared
 
@@ -193,25 +202,25 @@ class Index:
         other._shown = shown
         return other
 
-    def _add_words(self, pk: int, text: str) -> None:
-        words, key = set(terms(text)), wording(text)
+    def _add_words(self, pk: int, text: str, around: str) -> None:
+        words, key = _keys(text, around), wording(text)
         for term in words:
             if term not in self._postings:
                 self._postings[term] = array("i")
             self._postings[term].append(self._rows[pk])
         self._wordings[key] = (*self._wordings.get(key, ()), pk)
-        self._bytes_of_words += _bytes_of(text, words)
+        self._bytes_of_words += _bytes_of(text, around, words)
 
-    def _remove_words(self, pk: int, text: str) -> None:
+    def _remove_words(self, pk: int, text: str, around: str) -> None:
         """A key goes with its last member, or the index would keep erased words."""
-        words, key = set(terms(text)), wording(text)
+        words, key = _keys(text, around), wording(text)
         for term in words:
             self._postings[term].remove(self._rows[pk])
             if not self._postings[term]:
                 del self._postings[term]
         if others := tuple(other for other in self._wordings.pop(key) if other != pk):
             self._wordings[key] = others
-        self._bytes_of_words -= _bytes_of(text, words)
+        self._bytes_of_words -= _bytes_of(text, around, words)
 
     def _grow(self, dimensions: int) -> None:
         size = len(self)
@@ -228,6 +237,11 @@ def _enlarged(rows: NDArray[Any], room: int) -> NDArray[Any]:
     return larger
 
 
-def _bytes_of(text: str, words: Collection[str]) -> int:
+def _keys(text: str, around: str) -> set[str]:
+    own = set(terms(text))
+    return own | {AROUND + term for term in terms(around) if term not in own}
+
+
+def _bytes_of(text: str, around: str, words: Collection[str]) -> int:
     """The text is held twice: as it is, and as its wording."""
-    return 2 * sys.getsizeof(text) + BYTES_PER_POSTING * len(words)
+    return 2 * sys.getsizeof(text) + len(around) + BYTES_PER_POSTING * len(words)

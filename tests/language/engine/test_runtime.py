@@ -37,7 +37,7 @@ def test_the_reranker_gives_the_scores_of_sentence_transformers():
     assert LocalRanker().relevance(question, TEXTS) == pytest.approx(expected, abs=0.02)
 
 
-@pytest.mark.parametrize("name", [hub.NLI, hub.READER])
+@pytest.mark.parametrize("name", [hub.LARGE, hub.READER])
 def test_a_graph_gives_the_states_of_transformers_at_every_distance(name):
     from transformers import AutoModel
 
