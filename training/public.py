@@ -32,7 +32,7 @@ def sentences(text: str, most_words: int) -> list[str]:
 
 
 def embed(texts: Sequence[str]) -> Vectors:
-    return _embedder().embed(texts)
+    return embedder().embed(texts)
 
 
-_embedder = cache(DefaultEmbedder)
+embedder = cache(DefaultEmbedder)

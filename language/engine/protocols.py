@@ -1,6 +1,6 @@
 """The seam between Revisor and its models. Engines propose, code decides: nothing here touches the database."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -70,6 +70,23 @@ class Judgement:
     verdict: Verdict
     confidence: float
     reason: str
+
+
+@dataclass(frozen=True)
+class Search:
+    """A new statement, and the stored ones that are nearest to it."""
+
+    statement: Statement
+    found: tuple[Statement, ...]
+    similarities: tuple[float, ...]
+    are_later: tuple[bool, ...]  # Whether each was said after the new one.
+    rarity: Mapping[str, float]  # Of each word of the new one and its surroundings, from 0 to 1.
+
+
+@dataclass(frozen=True)
+class Screening:
+    chance: float  # That the two clash, or say the same.
+    change: float  # That the later one words a change.
 
 
 @dataclass(frozen=True)
