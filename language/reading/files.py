@@ -26,8 +26,8 @@ logger = logging.getLogger(__name__)
 _READERS = {
     ".txt": "text",
     ".text": "text",
-    ".md": "markdown",
-    ".markdown": "markdown",
+    ".md": "text",
+    ".markdown": "text",
     ".pdf": "pdf",
     ".docx": "docx",
     ".html": "html",

@@ -12,18 +12,16 @@ from itertools import count, islice
 from mimetypes import guess_extension
 from typing import Any, cast
 
+from language.blocks import Block, Kind
 from language.errors import RefusalError
 from language.limits import MAX_ATTACHMENTS, MAX_MAIL_PARTS, check_characters, check_count
-from language.reading.contents import Contents, Part
-from language.reading.text import one_line, quoted, tidy, unwrap
+from language.reading.contents import Contents
+from language.reading.layout import TITLE, Layout
+from language.reading.lines import lines_of
+from language.reading.markup import blocks_of
+from language.reading.quotations import name_in
+from language.reading.text import one_line, tidy
 
-# Outlook and forwarding leave the earlier messages unmarked, below a rule or a block of headers.
-_HISTORY = re.compile(
-    r"^(?:-{2,} ?(?:Original|Forwarded) message ?-{2,}|Begin forwarded message:"
-    r"|(?:_{5,}\n+)?\*?From:.+\n+(?:\*?(?:To|Cc|Subject):.*\n+){0,3}\*?(?:Sent|Date):.+)$",
-    re.IGNORECASE | re.MULTILINE,
-)
-_ATTRIBUTION = re.compile(r"^On (?=.*\d).{5,200}?(?:\n.{0,100})?\bwrote:$", re.MULTILINE)
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
@@ -39,8 +37,8 @@ def read(data: bytes, read_attachment: Callable[[str, bytes], Contents]) -> Cont
     headers = {"From": sender, "Subject": one_line(message.get("Subject", ""))}
     body = message.get_body(("plain", "html"))
     text = _text(body, unread) or _text(message.get_body(("html",)), unread)
-    heading = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
-    parts = [Part(f"{heading}\n\n{text}".strip(), sender, sent)] if text or headers["Subject"] else []
+    layout = _laid_out(headers, text)
+    parts = [layout.part(sender, sent)] if text or headers["Subject"] else []
 
     attachments = list(islice(_attachments(message, body), MAX_ATTACHMENTS + 1))
     check_count(len(attachments), MAX_ATTACHMENTS, "attachments")
@@ -61,6 +59,16 @@ def read(data: bytes, read_attachment: Callable[[str, bytes], Contents]) -> Cont
     return Contents(parts, unread)
 
 
+def _laid_out(headers: dict[str, str], body: str) -> Layout:
+    layout = Layout()
+    if headers["Subject"]:
+        layout.outline.open(headers["Subject"], TITLE)
+    head = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
+    layout.include(head, [Block(Kind.HEADING, line.start, line.end) for line in lines_of(head) if line.text])
+    layout.include(body, blocks_of(body, is_whole=False))
+    return layout
+
+
 def _parsed(data: bytes) -> EmailMessage:
     made = count(1)
 
@@ -79,9 +87,7 @@ def _sender(message: EmailMessage) -> str:
     name = address.display_name or (address.addr_spec if address.domain else address.username)
     # Raw UTF-8 in an address reaches here as escaped bytes.
     name = one_line(name.encode(errors="surrogateescape").decode(errors="replace"))
-    # Company directories write "Okafor, Ada", where the text says "Ada Okafor".
-    inverted = re.fullmatch(r"([\w'’-]+), (?!(?:Inc|Ltd|LLC|Jr|Sr|PhD|MD)\b)([\w'’-]+(?: \w\.?)?)", name)
-    return f"{inverted[2]} {inverted[1]}" if inverted else name
+    return name_in(name)
 
 
 def _sent(message: EmailMessage, unread: list[str]) -> datetime | None:
@@ -106,24 +112,15 @@ def _text(body: MIMEPart | None, unread: list[str]) -> str:
     if "\ufffd" in text:
         unread.append("Some characters of the email are not in the encoding that it declares, and were lost.")
     if body.get_content_subtype() == "html":
-        from language.reading.html import to_markdown
+        from language.reading import html
 
-        text = to_markdown(text, unread)
+        page = html.read(codecs.BOM_UTF8 + text.encode())
+        text = page.parts[0].text
+        unread += page.unread
     elif str(body.get_param("format")).lower() == "flowed":
         joint = "" if str(body.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)^(?!>|-- $)(.*) \n(?=[^>\n])", rf"\1{joint}", text)
-    return unwrap(_mark_history("\n".join(map(str.rstrip, text.split("\n")))))
-
-
-def _mark_history(text: str) -> str:
-    for line in _ATTRIBUTION.finditer(text):
-        # With no marks below the attribution, all that follows is the earlier message.
-        if not text[line.end() :].lstrip().startswith(">"):
-            text = text[: line.start()] + quoted(text[line.start() :].rstrip())
-            break
-    text = _ATTRIBUTION.sub(lambda line: quoted(one_line(line[0])), text)
-    history = _HISTORY.search(text)
-    return text[: history.start()] + quoted(text[history.start() :].rstrip()) if history else text
+    return text.strip()
 
 
 def _attachments(part: MIMEPart, body: MIMEPart | None) -> Iterator[tuple[str, bytes]]:

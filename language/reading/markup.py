@@ -1,45 +1,35 @@
-"""The blocks of a text that is Markdown, plain, or a pasted chat."""
+"""The blocks of a text as it was typed: Markdown, plain notes, an email with its history, or a chat."""
 
-import re
-from collections.abc import Iterator
+from copy import copy
+from itertools import zip_longest
 
-from language.blocks import Block, Kind
+from language.blocks import Block
+from language.reading.front_matter import read_front_matter
+from language.reading.layout import TITLE, Outline
+from language.reading.lines import lines_of
+from language.reading.prose import blocks_in
+from language.reading.quotations import voices_in
+from language.reading.transcripts import messages_in
 
-_MESSAGE = re.compile(r"(?:\[?[\w/.,\- ]{0,22}\d:\d\d(?::\d\d)?(?: ?[apAP][mM])?\]?[ -]+)(?P<speaker>[^:]{1,30}): ")
-_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 
-
-def blocks_of(text: str) -> list[Block]:
-    return list(_blocks(text))
-
-
-def _blocks(text: str) -> Iterator[Block]:
-    levels: dict[int, str] = {}
-    headers: list[str] = []
-    for line in re.finditer(r"\S.*", text):
-        words, headings = line[0].rstrip(), tuple(levels.values())
-        start, end = line.start(), line.start() + len(words)
-        if heading := re.match(r"(#+) |Subject: ", words):
-            level = len(heading[1] or "#")
-            levels = {at: each for at, each in levels.items() if at < level} | {level: words[heading.end() :]}
-            yield Block(Kind.HEADING, start + heading.end(), end, headings)
-        elif words.startswith("|"):
-            cells = list(re.finditer(r"(?<=\| )[^|]*?(?= ?\|)", words))
-            if not headers:
-                headers = [cell[0] for cell in cells]
-            elif cells and cells[0][0] != "---":
-                named = next((at for at, cell in enumerate(cells) if not re.search(r"\d", cell[0])), 0)
-                row = ", ".join(cell[0] for cell in cells[: min(named, 1) + 1])
-                for header, cell in list(zip(headers, cells, strict=False))[min(named, 1) + 1 :]:
-                    if cell[0]:
-                        yield Block(
-                            Kind.CELL, start + cell.start(), start + cell.end(), headings, header=header, row=row
-                        )
-            continue
-        elif message := _MESSAGE.match(words):
-            yield Block(Kind.MESSAGE, start + message.end(), end, headings, speaker=message["speaker"])
-        elif item := _ITEM.match(words):
-            yield Block(Kind.ITEM, start + item.end(), end, headings)
-        elif not words.startswith("From: "):
-            yield Block(Kind.PARAGRAPH, start, end, headings)
-        headers = []
+def blocks_of(text: str, *, is_whole: bool = True) -> list[Block]:
+    """In the text's order. One that is not whole, such as a message's, has no title or headers of its own."""
+    outline, lines = Outline(), lines_of(text)
+    blocks, lines = read_front_matter(text, lines, outline) if is_whole else ([], lines)
+    voices = [
+        voice
+        for at, message in enumerate(messages_in(lines))
+        for voice in voices_in(message, opens_text=is_whole and not at)
+        if any(line.text for line in voice.lines)
+    ]
+    for voice, following in zip_longest(voices, voices[1:]):
+        is_own = not (voice.is_quoted or voice.is_message)
+        if voice.subject and is_own:
+            outline.open(voice.subject, TITLE)
+        blocks += blocks_in(
+            voice,
+            outline if is_own else copy(outline),  # The headings in a message or a quotation end with it.
+            may_have_title=is_whole and is_own and not blocks,
+            leads_on=bool(following and (following.is_message or (following.is_frame and not following.is_quoted))),
+        )
+    return blocks

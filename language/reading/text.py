@@ -94,4 +94,5 @@ def _runs_on(before: str, line: str, width: int) -> bool:
 
 
 def read(data: bytes) -> Contents:
-    return Contents([Part(unwrap(decode_document(data)))])
+    """Plain text or Markdown, which is kept as it was given."""
+    return Contents([Part(decode_document(data).strip("\n"))])

@@ -27,28 +27,6 @@ def test_decomposed_accents_colour_codes_and_a_stray_nul_are_cleaned():
     assert text_of("a.txt", "\x1b[32mZoe\u0308\x1b[0m has\0 €2.") == "Zoë has €2."
 
 
-def test_wrapped_lines_are_joined_and_notes_are_not():
-    source = "The board met on Monday and agreed that the budget for\nthe year is 2M.\n\n\nLead: Ada\nSite: Leeds"
-    assert text_of("a.txt", source) == (
-        "The board met on Monday and agreed that the budget for the year is 2M.\n\nLead: Ada\nSite: Leeds"
-    )
-
-
-def test_a_long_note_that_left_room_on_its_line_is_not_joined_to_the_next():
-    notes = [
-        "Boiler serviced every October by Corran Heating, who hold a key",
-        "Alarm code is changed each quarter and kept in the safe in the back office, behind the spare stationery",
-    ]
-    assert text_of("a.txt", "\n".join(notes)).splitlines() == notes
-
-
-def test_markdown_loses_its_emphasis_links_and_escapes():
-    source = (
-        "---\ntags: [a]\n---\nAtlas\n=====\n\n**Ada** leads [it](x.html) for ~~2M~~ 3M\\. See a_b and List<T>.\n\n* one"
-    )
-    assert text_of("a.md", source) == "# Atlas\n\nAda leads it for 3M. See a_b and List<T>.\n\n- one"
-
-
 def test_a_page_keeps_its_content_and_drops_its_machinery():
     source = """<title>Site</title><style>p {}</style><nav>Home</nav><script>go()</script><!-- note -->
         <h1>Atlas</h1><p>Ada <b>le</b>ads

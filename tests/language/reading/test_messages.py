@@ -38,29 +38,6 @@ def test_an_email_is_one_part_with_its_sender_and_date():
     assert contents.unread == []
 
 
-@pytest.mark.parametrize(
-    ("body", "subtype"),
-    [
-        ("It is 3M.\n\nOn 2 March 2025, Sam <sam@example.org>\nwrote:\n> It is 2M.", "plain"),
-        ("It is 3M.\n\nOn 2 March 2025, Sam wrote:\n\nIt is 2M.", "plain"),
-        ("It is 3M.\n\n-----Original Message-----\nFrom: Sam\n\nIt is 2M.", "plain"),
-        ("It is 3M.\n\nFrom: Sam\nSent: Monday\nTo: Zoë\n\nIt is 2M.", "plain"),
-        ("<p>It is 3M.</p><blockquote><p>It is 2M.</p></blockquote>", "html"),
-        ("<p>It is 3M.</p><hr><div><b>From:</b> Sam<br><b>Sent:</b> Monday</div><p>It is 2M.</p>", "html"),
-    ],
-)
-def test_earlier_messages_are_quoted(body, subtype):
-    fresh, *history = opened(email(body, subtype)).parts[0].text.removeprefix(HEADING).split("\n")
-    assert fresh == "It is 3M."
-    assert history[-1] == "> It is 2M."
-    assert all(line.startswith(">") for line in history if line)
-
-
-def test_an_answer_below_a_quote_is_not_quoted():
-    text = opened(email("On 2 March 2025, Sam wrote:\n> Is it 2M?\n\nIt is 3M.")).parts[0].text
-    assert text.endswith("> Is it 2M?\n\nIt is 3M.")
-
-
 def test_attachments_are_read_or_listed():
     message = email("See these.")
     message.add_attachment("Name,Cost\nAtlas,3\n", subtype="csv", filename="costs.csv")

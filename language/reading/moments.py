@@ -1,0 +1,125 @@
+"""Dates and times as people and programs type them. One that names no zone is taken as UTC."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from dateutil.parser import parse, parserinfo
+
+_MONTHS = "|".join(sorted((name for names in parserinfo.MONTHS for name in names), key=len, reverse=True))
+_WEEKDAYS = "|".join([*(name for names in parserinfo.WEEKDAYS for name in reversed(names)), "Tues", "Thurs?", "Weds"])
+MONTH = rf"(?:{_MONTHS})\b\.?"
+WEEKDAY = rf"(?:{_WEEKDAYS})\b\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_YEAR = r"[12]\d{3}(?![:\d])"
+FULL_DATE = (
+    rf"(?:{_YEAR}(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?)\d\d?(?!\d)"
+    rf"|\d\d?(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?)(?:{_YEAR}|\d\d(?![:\d]))"
+    rf"|{_DAY}(?: of |[- ])?{MONTH},?[- ]?{_YEAR}|\d\d?-{MONTH}-\d\d(?!\d)|{MONTH} ?{_DAY}(?:, ?| ){_YEAR})"
+)
+DATE = rf"(?:{WEEKDAY},? )?(?:{FULL_DATE}|{_DAY} {MONTH}|{MONTH} {_DAY}|\d\d?/\d\d?(?![/\d]))"
+CLOCK = (
+    r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[ap]\.?\s?m\b\.?)?"
+    r"(?:Z\b| ?(?:UTC|GMT)\b(?:[+-]\d\d?(?::?\d\d)?)?| ?[+-](?:0\d|1[0-4]):?[034][05]\b)?"
+)
+
+_FULL_DATE = re.compile(rf"(?<![\w/])(?<!\d[.-]){FULL_DATE}(?![/.-]\d)", re.IGNORECASE)
+_DATE = re.compile(rf"(?<![\d:]){DATE}", re.IGNORECASE)
+_CLOCK = re.compile(CLOCK, re.IGNORECASE)
+_WEEKDAY = re.compile(WEEKDAY, re.IGNORECASE)
+_DOTTED_CLOCK = re.compile(r"(?<= )(\d\d?)\.(\d\d)(?:\.(\d\d))?$")
+# Leap years. A field that comes out the same from both was typed.
+_DEFAULTS = datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC)
+
+
+class Day(NamedTuple):
+    year: int | None
+    month: int
+    day: int
+
+
+class Found(NamedTuple):
+    """A full date in a text. It has two readings if it could be day/month or month/day."""
+
+    start: int
+    end: int
+    readings: frozenset[datetime]
+
+
+def dates_in(text: str) -> Iterator[Found]:
+    for found in _FULL_DATE.finditer(text):
+        days = {_day(found[0], order) for order in (True, False)}
+        if moments := frozenset(_on(day, day.year, "") for day in days if day and day.year) - {None}:
+            yield Found(found.start(), found.end(), frozenset(filter(None, moments)))
+
+
+def moment_of(typed: str) -> datetime | None:
+    """None unless it holds a full date that can be read in one way only."""
+    moments = {next(_read([(typed, None)], order)) for order in (True, False)} - {None}
+    return moments.pop() if len(moments) == 1 else None
+
+
+def moments_of(stamps: Sequence[tuple[str, datetime | None]]) -> list[datetime | None]:
+    """The times of a log. Each stamp comes with the day last named above it, which gives what the stamp leaves out.
+
+    A log has one order of day and month: that in which more stamps are dates, fewer run backwards, and less time
+    passes. Failing those, only the United States puts the month first, with a 12-hour clock and no leading zero.
+    """
+    day_first, month_first = (list(_read(stamps, order)) for order in (True, False))
+    if _strain(day_first) != _strain(month_first):
+        return min(day_first, month_first, key=_strain)
+    is_american = all(re.search(r"(?<!\d)[1-9]\d?/[1-9].*[AP]M", stamp) for stamp, _ in stamps)
+    return month_first if is_american else day_first
+
+
+def _strain(moments: list[datetime | None]) -> tuple[int, int, timedelta]:
+    known = [moment for moment in moments if moment]
+    backwards = sum(later.date() < earlier.date() for earlier, later in pairwise(known))
+    return -len(known), min(backwards, len(known) - backwards), max(known) - min(known) if known else timedelta()
+
+
+def _read(stamps: Sequence[tuple[str, datetime | None]], day_first: bool) -> Iterator[datetime | None]:
+    last = named = None
+    for stamp, above in stamps:
+        if above != named:
+            last = named = above
+        stamp = _DOTTED_CLOCK.sub(r"\1:\2", stamp) if _FULL_DATE.match(stamp) else stamp
+        date, clock = _DATE.search(stamp), _CLOCK.search(stamp)
+        # "Tue 09:14" is on some day other than the one named above.
+        carried = Day(last.year, last.month, last.day) if last and not _WEEKDAY.match(stamp) else None
+        day = _day(date[0], day_first) if date else carried
+        year = day and (day.year or (last and last.year + (day.month < last.month - 6)))
+        moment = _on(day, year, clock[0] if clock else "") if day and year else None
+        last = moment or last
+        yield moment.astimezone(UTC) if moment else None
+
+
+@lru_cache(maxsize=1024)
+def _day(typed: str, day_first: bool) -> Day | None:
+    typed = re.sub(r"(?<=\d)\. (?=\d)", ".", _WEEKDAY.sub("", typed)).strip(", ")
+    numbers = re.fullmatch(r"(\d\d?)([-/.])(\d\d?)(?:\2\d+)?", typed)
+    # Wherever dates are written with dots, the day comes first.
+    day_first = bool(numbers and (day_first or numbers[2] == "."))
+    try:
+        one, other = (parse(typed, default=default, dayfirst=day_first) for default in _DEFAULTS)
+    except (ValueError, OverflowError):
+        return None
+    # dateutil tries the other order unasked.
+    if one.day != other.day or (numbers and one.day != int(numbers[1 if day_first else 3])):
+        return None
+    return Day(one.year if one.year == other.year else None, one.month, one.day)
+
+
+def _on(day: Day, year: int, clock: str) -> datetime | None:
+    try:
+        midnight = datetime(year, day.month, day.day, tzinfo=UTC)
+        # dateutil reads "GMT+1" as POSIX does, an hour behind.
+        clock = re.sub(r"(?i)(?:UTC|GMT)(?=[+-])|(?<=[ap])\.?\s?(?=m)", "", " ".join(clock.split()))
+        moment = parse(clock, default=midnight) if clock else midnight
+        moment.astimezone(UTC)  # Refuses an offset of a day or more.
+    except (ValueError, OverflowError):
+        return None
+    return moment

@@ -1,0 +1,71 @@
+"""Telling prose that was wrapped at a margin from notes with one point to a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from language.reading.lines import Line
+
+NARROWEST_MARGIN, WIDEST_MARGIN, FULL_SHARE = 50, 130, 0.85
+WORDS_OF_A_GREETING = 4
+
+# Those that Markdown does not know.
+BULLET = re.compile(r"(?:[•◦▪▫‣·●○■□☐☑☒✓✔→➢➤–—]\s*|[-*+]\s+|\(?(?:\d\d?|[a-z]|[ivx]{2,4})\)\s+|\d\d?\.\s+)(?=\S)")
+_CLAUSE = re.compile(r"\d\d?(?:\.\d\d?)+\.?\s+[A-Z]")
+_LABEL = re.compile(r"\*{0,2}[A-Z][\w' /-]{0,30}\*{0,2}:\*{0,2}\s|[\w-]{1,30}::? ")
+_UNWRAPPABLE = re.compile(r"://|\||^#")
+_ABBREVIATION = re.compile(r"(?:\b[A-Z][a-z]{0,2}|\b[a-z]\.[a-z])\.$")
+
+
+def margin_of(lines: Iterable[Line]) -> int:
+    """The width at which they were wrapped, or 0 if too few come near the widest. A link may pass any margin."""
+    widths = [
+        len(line.text)
+        for line in lines
+        if " " in line.text and not line.is_fenced and not _UNWRAPPABLE.search(line.text)
+    ]
+    margin = max(widths, default=0)
+    near = sum(width >= 0.75 * margin for width in widths)
+    return margin if NARROWEST_MARGIN <= margin <= WIDEST_MARGIN and near >= min(3, len(widths) // 2) else 0
+
+
+def points_in(lines: list[Line], margin: int) -> Iterator[list[Line]]:
+    """Lines with no blank one among them, in groups that each run on."""
+    # For each line: whether a sentence ends there or below, and whether only full lines lead to that end.
+    closes, fills = [False] * (len(lines) + 1), [False] * (len(lines) + 1)
+    for at in reversed(range(len(lines))):
+        ends = lines[at].ends_sentence or lines[at].text.endswith(":")
+        closes[at] = ends or closes[at + 1]
+        fills[at] = ends or (fills[at + 1] and _is_full(lines[at], lines[at + 1], margin))
+    point = lines[:1]
+    for at, line in enumerate(lines[1:], 1):
+        if _runs_on(point, line, margin, closes=closes[at], fills=fills[at]):
+            point.append(line)
+        else:
+            yield point
+            point = [line]
+    if point:
+        yield point
+
+
+def _is_full(line: Line, following: Line, margin: int) -> bool:
+    needed = len(line.text) + 1 + len(following.text.split(maxsplit=1)[0])
+    return margin > 0 and needed >= FULL_SHARE * margin
+
+
+def _runs_on(point: list[Line], line: Line, margin: int, *, closes: bool, fills: bool) -> bool:
+    last, text = point[-1], line.text.lstrip()
+    is_full = _is_full(last, line, margin)
+    if BULLET.match(text) or _CLAUSE.match(text):
+        return False
+    if last.ends_sentence or last.text.endswith(":"):
+        return is_full and (len(point) > 1 or bool(_ABBREVIATION.search(last.text[-6:]))) and not _LABEL.match(text)
+    if last.text.endswith(","):
+        return len(last.text.split(maxsplit=WORDS_OF_A_GREETING)) > WORDS_OF_A_GREETING or text[0].islower()
+    if _LABEL.match(text) and not (is_full and fills and text[0].islower()):
+        return False
+    began_a_sentence = next((each for each in point[0].text[:20] if each.isalpha()), "").isupper()
+    if text[0].islower():
+        return (began_a_sentence and (closes or (is_full and len(point) > 1)) and " " in last.text.strip()) or (
+            is_full and fills
+        )
+    return is_full and (fills or (len(point) > 1 and began_a_sentence and ". " in text))
