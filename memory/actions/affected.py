@@ -13,7 +13,8 @@ from memory.models.walks import in_chunks, where_in, with_dependants, with_retir
 from memory.revising.cascade import UNGROUNDED, Use
 from memory.revising.changes import Change, Fields, difference
 from memory.revising.conflicts import Clash, disputed_by, status_of
-from memory.revising.facts import DocumentState, Ground, Place
+from memory.revising.facts import DocumentState
+from memory.revising.grounds import Ground
 
 NOBODY = 0  # Stands in as the source of a refutation by a person. No row has this id.
 CLASH_COLUMNS = ("kind", "status", "source_id", "target_id")
@@ -35,7 +36,7 @@ def evidence_graph(seeds: set[int], end_user: int | None = None) -> nx.MultiDiGr
         graph.add_nodes_from((row["pk"], {**row, "claims": []}) for row in where_in(beliefs, "pk", frontier))
         known = set(documents)
         for claim in where_in(Claim.objects.with_documents(), "fact", frontier):
-            graph.nodes[claim.fact_id]["claims"].append(_place(claim))
+            graph.nodes[claim.fact_id]["claims"].append(claim.place)
             documents[claim.document_id] = _state(claim.document)
         met = documents.keys() - known
         retiring = Edge.objects.filter(RETIRING, shared_or_of(end_user)).select_related("claim")
@@ -49,7 +50,7 @@ def evidence_graph(seeds: set[int], end_user: int | None = None) -> nx.MultiDiGr
     for pk in _taken_back([pk for pk, each in documents.items() if each.withdrawn and each.series != pk]):
         documents[pk] = replace(documents[pk], series=pk)
     for edge in edges.values():
-        place = _place(edge.claim) if edge.claim else None
+        place = edge.claim.place if edge.claim else None
         ground = Ground(edge.kind, edge.source_id, edge.target_id, place, edge.document_id, edge.horizon)
         graph.add_edge(edge.source_id or NOBODY, edge.target_id, ground=ground)
     return graph
@@ -149,7 +150,3 @@ def _taken_back(withdrawn: list[int]) -> set[int]:
 def _state(document: Document) -> DocumentState:
     series = (*document.owners, document.external_id) if document.external_id else document.pk
     return DocumentState(document.withdrawn, document.replaced, document.discredited, series)
-
-
-def _place(claim: Claim) -> Place:
-    return Place(*claim.order, claim.document_id)

@@ -22,7 +22,7 @@ Checked = tuple[Document, list[Findings]]
 def write_checked(job: Job, results: Sequence[Findings], judge: str, private: set[int]) -> None:
     """`private` are the end users' facts that a shared batch may bear on."""
     doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True)
-    last_doubt = doubts.only("said_at", "arrival", "position").order_by("said_at", "arrival", "position").last()
+    last_doubt = doubts.order_by("said_at", "arrival", "position").last()
     for run in _runs(results):
         documents = [document for document, _ in run]
         is_new = any(found.claim.fact_id is None for found in run[0][1])
@@ -38,7 +38,7 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str, private: se
                 if is_new and document.pk not in waiting:
                     touched |= finish(draft, document)
                     # A new version's opening may keep the place in time of the old one's.
-                    if last_doubt and (document.external_id or last_doubt.order > group[0].claim.order):
+                    if last_doubt and (document.external_id or last_doubt.may_follow(group[0].claim)):
                         _doubt_again(document, job)
                 if touched:
                     settle(draft, touched, just_judged=facts)
@@ -79,12 +79,12 @@ def _bind(results: Sequence[tuple[Draft, Findings]]) -> None:
 
 
 def _doubt_again(document: Document, job: Job) -> None:
-    """Something said after it, but checked before it, may discredit it."""
+    """Something that may have been said after it, but checked before it, may discredit it."""
     doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
     doubts = doubts.filter(document__end_user=document.end_user_id)
     if opening := document.claims.with_documents().filter(position=0).first():
-        later = [each for each in doubts.filter(said_at__gte=opening.said_at) if each.order > opening.order]
-        later = [each for each in later if each.document_id != document.pk]
+        doubts = doubts.filter(said_at__gte=opening.said_at) if opening.is_dated else doubts
+        later = [each for each in doubts.exclude(document=document) if each.may_follow(opening)]
         if not later:
             return
         evidence = as_evidence(document, document.text)

@@ -95,9 +95,18 @@ def reinstate(dataset: Dataset, belief: Belief, actor: str, *, reason: str = "",
             raise StateError("belief", "Its documents are withdrawn or replaced. Restore one to bring it back.")
         if not edges:
             raise StateError("belief", "It follows from its evidence. Change that to bring it back.")
+        edges += _lost_ties(current, edges)
         _set_status(draft, edges, Edge.Status.VOID)
         settle(draft, _ends(edges))
     return draft.revised
+
+
+def _lost_ties(belief: Belief, retiring: list[Edge]) -> list[Edge]:
+    """Where two changes in no known order had each superseded the other, the one that gave way would now hold."""
+    won = {edge.source_id: edge.claim for edge in retiring if edge.claim}
+    lost = belief.edges_out.filter(RETIRING, kind=Edge.Kind.SUPERSEDES, target__in=won, horizon=None)
+    lost = lost.filter(end_user=belief.end_user_id).select_related("claim")
+    return [edge for edge in lost if edge.claim and edge.claim.may_follow(won[edge.target_id])]
 
 
 def retire(

@@ -13,6 +13,7 @@ from memory.actions.draft import Draft
 from memory.actions.resume import resume_restored
 from memory.actions.versions import keep_one_version
 from memory.models import Belief, Claim, Conflict, Document, Edge, Job, Kind, State, ViewState
+from memory.models.claims import BY_LATENESS
 from memory.models.owners import private_things
 from memory.models.walks import in_chunks, where_in
 from memory.revising.cascade import cascade
@@ -43,7 +44,7 @@ def settle(draft: Draft, beliefs: Iterable[int], *, just_judged: Iterable[int] =
 
 def judge_again(draft: Draft, facts: Iterable[int]) -> None:
     """Queue facts for a fresh check: one that returns has not been judged against what arrived while it was away."""
-    claims = Claim.objects.standing().filter(awaits=None).order_by("said_at", "arrival", "position")
+    claims = Claim.objects.standing().filter(awaits=None).order_by(*BY_LATENESS)
     latest = dict(where_in(claims.values_list("fact_id", "pk"), "fact", facts))
     if latest:
         draft.job = draft.job or Job.objects.create(dataset=draft.dataset, actor=draft.actor)

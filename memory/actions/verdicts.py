@@ -32,6 +32,7 @@ def record_verdicts(draft: Draft, results: list[Findings], judge: str) -> set[in
     for found, clashes in zip(results, _heirs_first(draft.dataset, results), strict=True):
         doubted = {document.pk for document, _ in found.discredits}
         clashes = [clash for clash in clashes if found.other(clash).document_id not in doubted]
+        clashes = _changes_first(draft.dataset, clashes)
         sure = [clash for clash in clashes if clash.judgement.confidence >= draft.dataset.effect_threshold]
         for clash in sorted(sure, key=lambda clash: brevity(found.other(clash))):
             writer.confirm(clash, found.far_ends)
@@ -46,6 +47,18 @@ def suspect_conflict(dataset: Dataset, clash: Clash, judge: str) -> None:
         writer = _Writer(draft, judge)
         writer.suspect(clash)
         settle(draft, writer.touched)
+
+
+def _changes_first(dataset: Dataset, clashes: list[Clash]) -> list[Clash]:
+    """Two claims in no known order may be judged both ways. If one surely words a change, they are in no mere conflict,
+    which a policy could decide the other way."""
+    sure = (each for each in clashes if each.judgement.confidence >= dataset.effect_threshold)
+    changes = {(each.later.pk, each.earlier.pk) for each in sure if each.judgement.verdict == Verdict.UPDATE}
+    return [
+        each
+        for each in clashes
+        if each.judgement.verdict == Verdict.UPDATE or (each.earlier.pk, each.later.pk) not in changes
+    ]
 
 
 def _heirs_first(dataset: Dataset, results: list[Findings]) -> list[list[Clash]]:
@@ -68,6 +81,14 @@ def _heirs_first(dataset: Dataset, results: list[Findings]) -> list[list[Clash]]
     return [[kept for clash in found.clashes if (kept := amended.get(id(clash), clash))] for found in results]
 
 
+def _is_echo(clash: Clash) -> bool:
+    """An undated copy or quotation of a change is no newer than the change, where that has a date."""
+    if clash.later.is_dated:
+        return False
+    originals = Claim.objects.standing().filter(fact=clash.later.fact_id, text=clash.later.text, is_dated=True)
+    return bool(originals) and not any(each.may_follow(clash.earlier) for each in originals)
+
+
 class _Writer:
     def __init__(self, draft: Draft, judge: str) -> None:
         self.draft, self.dataset, self.judge = draft, draft.dataset, judge
@@ -87,7 +108,7 @@ class _Writer:
                 self.touched.add(suspicion.target_id)
             else:
                 self._add(Edge.Kind.CONTRADICTS, later, earlier.fact_id, clash.judgement, conflict=conflict)
-        if clash.replaces(self.dataset):
+        if clash.replaces(self.dataset) and not _is_echo(clash):
             self._supersede(later, earlier, clash.judgement)
         elif self.dataset.policy == Policy.TRUST:
             ranked = sorted((earlier, later), key=self._trust)
@@ -130,7 +151,8 @@ class _Writer:
             return "The two documents discredit each other."
         if len(found.discredits) > 1:
             return "It could mean more than one document."
-        confirmed = Claim.objects.standing().exclude(document=document).filter(fact__claims__document=document)
+        confirmed = Claim.objects.standing().exclude(document=document)
+        confirmed = confirmed.filter(fact__claims__document=document, is_quoted=False)
         falling = document.claims.exclude(fact__in=confirmed.values("fact")).values("fact").distinct().count()
         if falling > MOST_FACTS_FELLED_UNREVIEWED:
             return f"{falling} facts would fall."

@@ -90,12 +90,22 @@ def _runs(claims: list[Claim], replaced: set[tuple[int, int]]) -> list[list[Clai
     """A fact's claims stay together until something that supersedes the fact is said between them."""
     runs: list[list[Claim]] = []
     unbroken: dict[int | None, list[Claim]] = {}
+    last: dict[int | None, list[Claim]] = {}
     for claim in claims:
+        if (run := last.get(claim.fact_id)) and not _may_revive(claim, run):
+            run.append(claim)
+            continue
         unbroken = {fact: run for fact, run in unbroken.items() if (claim.fact_id, fact) not in replaced}
         if claim.fact_id not in unbroken:
             runs.append(unbroken.setdefault(claim.fact_id, []))
         unbroken[claim.fact_id].append(claim)
+        last[claim.fact_id] = unbroken[claim.fact_id]
     return runs
+
+
+def _may_revive(claim: Claim, run: list[Claim]) -> bool:
+    """A quotation, or an undated copy of what has a date, is no change back."""
+    return not claim.is_quoted and (claim.is_dated or not run[0].is_dated)
 
 
 def _edits(visible: Visible, entity: Entity) -> Iterator[tuple[int, int]]:

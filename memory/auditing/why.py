@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from memory.access.visibility import Visible
 from memory.models import ERASED, Belief, Document, Edge, Kind, State
+from memory.models.claims import BY_LATENESS
 from memory.shapes import PassageOut, passage_out, shape
 
 MOST_STEPS = 100
@@ -87,7 +88,8 @@ def _links(belief: Belief, visible: Visible) -> Links:
 
 
 def _passages(fact: Belief, visible: Visible) -> Links:
-    claims = visible.claims.with_passages().filter(fact=fact, document__erased=False).order_by("-said_at", "-arrival")
+    claims = visible.claims.with_passages().filter(fact=fact, document__erased=False)
+    claims = claims.order_by(*BY_LATENESS).reverse()
     for claim in list(claims.standing()[:PASSAGES_SHOWN]) or claims[:PASSAGES_SHOWN]:
         yield Step(link="stated_in", passage=passage_out(claim), note=_fate(claim.document)), None
 
@@ -138,6 +140,7 @@ def _summary(belief: Belief, steps: list[Step]) -> str:
             return f"No justification holds{unused}."
         return "Every justification that holds needs a disputed fact." if belief.disputed else "A justification holds."
     if belief.state == State.REFUTED:
-        return "No passage that states it still stands."
+        is_quoted = any(step.passage and step.passage.stands for step in steps)
+        return f"No passage that states it still stands{', and a quotation confirms nothing' * is_quoted}."
     sources = ", ".join(dict.fromkeys(step.passage.source for step in steps if step.passage))
     return f"Stated in {sources}{', and disputed' if belief.disputed else ''}."

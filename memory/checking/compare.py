@@ -17,6 +17,7 @@ from language.words import wording
 from memory.checking.discredit import evidence_in_doubt, find_discredited
 from memory.checking.findings import Clash, Findings
 from memory.checking.merged import MergedNames
+from memory.checking.order import are_unordered, by_lateness, in_order
 from memory.checking.points import Pair, Points
 from memory.checking.reworded import FormerWordings
 from memory.checking.strangers import worth_judging
@@ -132,10 +133,10 @@ class Comparison:
                 more += self._sides(other.fact_id, claim) if other.fact_id else []
                 # One in this batch is in no conflict yet, but may have met something later than both.
                 met = (each.later for theirs in results if theirs.claim is other for each in theirs.clashes)
-                more += [each for each in met if each.fact_id and each.order > claim.order]
+                more += [each for each in met if each.fact_id and each.may_follow(claim)]
             elif other.fact_id and not clash.replaces(self.dataset):
                 # The word of change may be in another of that fact's claims.
-                later = [each for each in self._standing(other.fact_id, claim) if each.order > claim.order]
+                later = [each for each in self._standing(other.fact_id, claim) if each.may_follow(claim)]
                 more += list({wording(each.text): each for each in later}.values())[:A_FEW]
         return more
 
@@ -147,17 +148,20 @@ class Comparison:
         for fact in dict.fromkeys(each.fact_id for each in (found.twin, *near) if each and each.fact_id):
             others += self._sides(fact, claim)[::-1]
         for fact in dict.fromkeys(each.fact_id for each in others if each.fact_id):
-            others += [each for each in self._standing(fact, claim) if each.order > claim.order]
+            others += [each for each in self._standing(fact, claim) if each.may_follow(claim)]
         others = [other for other in dict.fromkeys(others) if _are_comparable(found, other)][:CANDIDATES_FORESEEN]
         return Case(
             self._unify(_statement(claim)),
-            earlier=tuple(self._unify(_statement(other)) for other in others if other.order <= claim.order),
-            later=tuple(self._unify(_statement(other)) for other in others if other.order > claim.order),
+            earlier=tuple(self._unify(_statement(other)) for other in others if claim.may_follow(other)),
+            later=tuple(self._unify(_statement(other)) for other in others if other.may_follow(claim)),
             documents=evidence_in_doubt(self.dataset, found, batch),
         )
 
     def _ask(self, pairs: list[Pair]) -> list[Judgement]:
-        keys = [self._as_shown(*sorted(pair, key=lambda claim: claim.order)) for pair in pairs]
+        return self._ask_as_given([in_order(*pair) for pair in pairs])
+
+    def _ask_as_given(self, pairs: list[Pair]) -> list[Judgement]:
+        keys = [self._as_shown(*pair) for pair in pairs]
         new = [key for key in dict.fromkeys(keys) if key not in self._judgements]
         self._judgements.update(zip(new, self.engine.judge.compare(new), strict=True))
         return [self._judgements[key] for key in keys]
@@ -166,9 +170,13 @@ class Comparison:
         return self._unify(_statement(earlier)), self._unify(_statement(later))
 
     def _judge(self, pairs: list[tuple[Findings, Claim]]) -> None:
-        judgements = self._ask([(other, found.claim) for found, other in pairs])
-        for (found, other), judgement in zip(pairs, judgements, strict=True):
-            earlier, later = sorted((other, found.claim), key=lambda claim: claim.order)
+        ways = [in_order(other, found.claim) for found, other in pairs]
+        judged = list(zip(pairs, ways, self._ask_as_given(ways), strict=True))
+        clashing = (each for each in judged if each[2].verdict in (Verdict.CONFLICT, Verdict.UPDATE))
+        turned = [(pair, (later, earlier)) for pair, (earlier, later), _ in clashing if are_unordered(earlier, later)]
+        for (pair, way), judgement in zip(turned, self._ask_as_given([way for _, way in turned]), strict=True):
+            judged += [(pair, way, judgement)] if judgement.verdict == Verdict.UPDATE else []
+        for (found, other), (earlier, later), judgement in judged:
             if judgement.verdict == Verdict.SAME and judgement.confidence >= self.dataset.effect_threshold:
                 is_alike = other.document.end_user_id == self.end_user  # Private and shared facts never merge.
                 found.twin = found.twin or (other if is_alike else None)
@@ -211,7 +219,7 @@ class Comparison:
             loaded[claim.fact_id].append(claim)
             if claim.is_calm:
                 self._calm.add(claim.pk)
-        self._claims_of.update({pk: sorted(loaded[pk], key=lambda claim: claim.order) for pk in wanted})
+        self._claims_of.update({pk: by_lateness(loaded[pk]) for pk in wanted})
 
     def _standing(self, fact: int, new: Claim) -> list[Claim]:
         self._load([fact])

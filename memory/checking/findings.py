@@ -9,6 +9,8 @@ from memory.models import Claim, Dataset, Document, Policy
 
 @dataclass(frozen=True)
 class Clash:
+    """`later` may follow `earlier`. Where their order is unknown, it can be the one that arrived first."""
+
     earlier: Claim
     later: Claim
     judgement: Judgement
@@ -22,14 +24,30 @@ class Clash:
         """Whether the later claim retires the earlier, under the dataset's policy."""
         if self.judgement.confidence < dataset.effect_threshold or dataset.policy == Policy.REVIEW:
             return False
-        return self.judgement.verdict == Verdict.UPDATE or dataset.policy == Policy.LATEST or self.is_change_of_mind
+        if self.judgement.verdict == Verdict.UPDATE:
+            return True
+        if dataset.policy == Policy.LATEST:
+            return self._is_known_later or self._only_arrival_tells
+        is_one_text = self.earlier.document_id == self.later.document_id
+        return self.is_change_of_mind and (self._is_known_later or (is_one_text and self._only_arrival_tells))
 
     @property
     def is_change_of_mind(self) -> bool:
-        speaker = self.later.document.speaker.casefold()
-        about_self = self.earlier.about_speaker and self.later.about_speaker
+        if not (self.earlier.about_speaker and self.later.about_speaker):
+            return False
+        speaker = self.later.passage.speaker.casefold()
         is_one_sender = self.earlier.document.sent_for_id == self.later.document.sent_for_id
-        return about_self and is_one_sender and bool(speaker) and speaker == self.earlier.document.speaker.casefold()
+        return is_one_sender and bool(speaker) and speaker == self.earlier.passage.speaker.casefold()
+
+    @property
+    def _is_known_later(self) -> bool:
+        return not self.earlier.may_follow(self.later)
+
+    @property
+    def _only_arrival_tells(self) -> bool:
+        """Neither has a date or is quoted, and the later did arrive later."""
+        are_bare = not any(each.is_dated or each.is_quoted for each in (self.earlier, self.later))
+        return are_bare and self.earlier.place.turn < self.later.place.turn
 
 
 class FarEnds(NamedTuple):

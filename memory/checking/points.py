@@ -11,6 +11,7 @@ from language.engine.protocols import Judgement, Verdict
 from language.extracting.names import name_key
 from language.extracting.values import Agreement, compare_values
 from memory.checking.findings import FarEnds, Findings
+from memory.checking.order import by_lateness
 from memory.models import Claim, Dataset, Edge, State
 from memory.models.end_users import shared_or_of
 
@@ -96,7 +97,7 @@ class Points:
         for sides in self._stored.get(fact or 0, {}).values():
             stating = self._claims_of(sides & self._alive or sides).values()
             readable = ([claim for claim in claims if not claim.document.erased] for claims in stating)
-            latest = (max(claims, key=lambda each: (each.document.stands, each.order)) for claims in readable if claims)
+            latest = (max(by_lateness(claims)[::-1], key=lambda c: c.document.stands) for claims in readable if claims)
             witnesses += sorted(latest, key=brevity)[:WITNESSES]
         return witnesses
 

@@ -11,6 +11,7 @@ from language.engine.protocols import Judgement, Verdict
 from memory.checking.decided import is_ruled_out
 from memory.checking.findings import Clash
 from memory.checking.merged import MergedNames
+from memory.checking.order import by_lateness, in_order
 from memory.engine import engine
 from memory.models import Claim, Conflict, Edge, Rivalry
 from memory.models.end_users import shared_or_of
@@ -33,7 +34,7 @@ class Rivals:
     def ask_judge(self) -> None:
         """Call it outside a transaction. The first verdict on a pair stays, so a decision does what its preview did."""
         unify = MergedNames(self._conflict.dataset, self._conflict.end_user_id).unify
-        ordered = (_in_order(*pair) for pair in self.unjudged)
+        ordered = (in_order(*pair) for pair in self.unjudged)
         pairs = [(unify(earlier.statement.unplaced), unify(later.statement.unplaced)) for earlier, later in ordered]
         judgements = engine().judge.compare(pairs)
         rows = [
@@ -44,7 +45,7 @@ class Rivals:
 
     def _add_judged(self, kept: int, others: set[int]) -> None:
         claims = where_in(Claim.objects.standing().with_documents(), "fact", {kept, *others})
-        latest = {claim.fact_id or 0: claim for claim in sorted(claims, key=lambda claim: claim.order)}
+        latest = {claim.fact_id or 0: claim for claim in by_lateness(claims)}
         if (ours := latest.pop(kept, None)) is None:
             return
         chances = dict(Rivalry.objects.filter(kept=ours).values_list("other", "chance"))
@@ -52,12 +53,8 @@ class Rivals:
             if theirs.pk not in chances:
                 self.unjudged.append((ours, theirs))
             elif chances[theirs.pk] >= self._conflict.dataset.suspect_threshold:
-                clash = Clash(*_in_order(ours, theirs), Judgement(Verdict.CONFLICT, chances[theirs.pk], ""))
+                clash = Clash(*in_order(ours, theirs), Judgement(Verdict.CONFLICT, chances[theirs.pk], ""))
                 self.facts |= set() if is_ruled_out(clash) else {fact}
-
-
-def _in_order(one: Claim, other: Claim) -> tuple[Claim, Claim]:
-    return (one, other) if one.order < other.order else (other, one)
 
 
 def _chance_of_clash(judgement: Judgement) -> float:

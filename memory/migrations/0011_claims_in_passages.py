@@ -16,6 +16,14 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             "claim", "passage", models.ForeignKey("memory.passage", models.CASCADE, related_name="claims")
         ),
+        migrations.AddField(
+            "claim",
+            "is_dated",
+            models.BooleanField(default=True, help_text="If not, `said_at` is the latest that it can have been said."),
+        ),
+        migrations.AddField(
+            "claim", "is_quoted", models.BooleanField(default=False, help_text="It then never revives a fact.")
+        ),
         migrations.RemoveIndex("document", "memory_docu_dataset_c3a2bf_idx"),
         migrations.AddIndex(
             "document", LongTextIndex(fields=["dataset", "external_id"], name="document_by_external_id")

@@ -7,6 +7,9 @@ from memory.models.beliefs import Belief
 from memory.models.documents import Document, Passage
 from memory.models.jobs import Job
 from memory.models.periods import WithPeriod
+from memory.places import Place
+
+BY_LATENESS = ("-is_quoted", "is_dated", "said_at", "arrival", "position")  # As `Place.lateness`.
 
 
 class ClaimQuerySet(models.QuerySet["Claim"]):
@@ -37,10 +40,14 @@ class Claim(WithPeriod):
     about_speaker = models.BooleanField(default=False)
     english = models.BooleanField(default=True)
     doubts = models.BooleanField(default=False, help_text="It may discredit another document.")
-    # Usually the document's time and id. A claim that a new version leaves unchanged keeps the old version's,
-    # so that saving a file again is not fresh evidence.
+    # Usually its passage's time and its document's id. A claim that a new version leaves unchanged keeps the
+    # old version's, so that saving a file again is not fresh evidence.
     said_at = models.DateTimeField()
     arrival = models.PositiveBigIntegerField()
+    is_dated = models.BooleanField(
+        default=True, help_text="If not, `said_at` is the latest that it can have been said."
+    )
+    is_quoted = models.BooleanField(default=False, help_text="It then never revives a fact.")
     # The job that still has to check it, if any.
     awaits = models.ForeignKey(Job, models.CASCADE, null=True, blank=True, related_name="unchecked")
 
@@ -61,7 +68,16 @@ class Claim(WithPeriod):
 
     @property
     def order(self) -> tuple[datetime, int, int]:
+        """A total order, for display and ties."""
         return self.said_at, self.arrival, self.position
+
+    @property
+    def place(self) -> Place:
+        return Place(*self.order, self.document_id, self.is_dated, self.is_quoted)
+
+    def may_follow(self, other: "Claim") -> bool:
+        """Unless it is known to have been said first. Where the order is unknown, each may follow the other."""
+        return self.place.may_follow(other.place)
 
     @property
     def statement(self) -> Statement:

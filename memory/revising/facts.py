@@ -6,26 +6,17 @@ An edge's `ground` is a `Ground`. `graph.graph["documents"]` maps ids to `Docume
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from datetime import datetime
 
 import networkx as nx
 
+from memory.places import Place
 from memory.revising.changes import Change, difference
+from memory.revising.grounds import Ground, untangled
 
 IMPORTANCE = {"ordinary": 0.5, "retired": 0.2, "replacement": 0.95}
 
 Fallen = frozenset[tuple[str, int]]
 """The ("fact", id) that are refuted and the ("document", id) that are discredited."""
-
-
-@dataclass(frozen=True, order=True)
-class Place:
-    """A claim. Places sort by when they were said, then by arrival."""
-
-    said_at: datetime
-    arrival: int
-    position: int
-    document: int
 
 
 @dataclass(frozen=True)
@@ -34,18 +25,6 @@ class DocumentState:
     replaced: bool
     discredited: bool
     series: Hashable  # What it has in common with its other versions, and with nothing else.
-
-
-@dataclass(frozen=True)
-class Ground:
-    """An active `supersedes` or `refutes` edge. The Edge model explains its fields."""
-
-    kind: str
-    source: int | None
-    target: int
-    claim: Place | None = None
-    document: int | None = None
-    horizon: int | None = None
 
 
 def revise_facts(graph: nx.MultiDiGraph) -> list[Change]:
@@ -96,12 +75,13 @@ class _Evidence:
         decided: dict[tuple[int | None, int | None], int] = {
             (ground.source, ground.target): ground.horizon or 0 for ground in decisions
         }
-        successors: dict[int, int] = {}
         # A decision outranks the judge, and any earlier decision the other way: two facts cannot retire each other.
-        # After that, the successor is whatever replaced the fact first.
+        holding = [each for each in holding if decided.get((each.target, each.source), -1) < (each.horizon or 0)]
+        holding = untangled(holding, lambda fact: self._standing(fact, fallen) if fact in self.facts else [])
+        successors: dict[int, int] = {}
+        # After a decision, the successor is whatever replaced the fact first.
         for ground in sorted(holding, key=lambda g: (0, -g.horizon) if g.horizon is not None else (1, g.claim)):
-            overruled = decided.get((ground.target, ground.source), -1) >= (ground.horizon or 0)
-            if ground.source is not None and not overruled:
+            if ground.source is not None:
                 successors.setdefault(ground.target, ground.source)
         return successors
 
@@ -110,8 +90,20 @@ class _Evidence:
         blows = self._blows(assumed)
         documents = frozenset(("document", blow.document) for blow in blows if blow.document is not None)
         rejected = {blow.target for blow in blows if blow.document is None}
-        bare = {fact for fact in self.facts if not self._standing(fact, documents)}
+        bare = {fact for fact in self.facts if not self._is_stated(fact, documents)}
         return documents | {("fact", fact) for fact in rejected | bare}
+
+    def _is_stated(self, fact: int, fallen: Fallen) -> bool:
+        """A quotation confirms nothing: it shares the fate of the words that it quotes, where those are known.
+        What came after it and was withdrawn leaves it as it was."""
+        originals = [place for place in self.facts[fact] if not place.is_quoted]
+
+        def falls_with(quotation: Place, original: Place) -> bool:
+            ours, theirs = self.documents[quotation.document], self.documents[original.document]
+            return ours.series != theirs.series and not (theirs.withdrawn and original.arrival > quotation.arrival)
+
+        standing = self._standing(fact, fallen)
+        return any(not (place.is_quoted and any(falls_with(place, each) for each in originals)) for place in standing)
 
     def _blows(self, fallen: Fallen) -> list[Ground]:
         blows = [each for each in self.grounds if each.kind == "refutes" and ("fact", each.source) not in fallen]
@@ -132,14 +124,15 @@ class _Evidence:
         return False
 
     def _reaches(self, ground: Ground, fallen: Fallen) -> bool:
-        """Not if its target has been stated again since."""
+        """Not if its target is known to have been stated again since. To be quoted is not that."""
         if ground.document is not None:
             return True
         if ground.horizon is not None:
             # Discrediting is left out here, or a fall could cause a fall and the search above would not end.
-            return all(place.arrival <= ground.horizon for place in self._standing(ground.target, frozenset()))
-        claim = ground.claim
-        return claim is not None and all(place < claim for place in self._standing(ground.target, fallen))
+            stated = self._standing(ground.target, frozenset())
+            return all(place.is_quoted or place.arrival <= ground.horizon for place in stated)
+        claim, stated = ground.claim, self._standing(ground.target, fallen)
+        return claim is not None and all(place.is_quoted or claim.may_follow(place) for place in stated)
 
     def _standing(self, fact: int, fallen: Fallen) -> list[Place]:
         return [place for place in self.facts[fact] if self._stands(place, fallen)]

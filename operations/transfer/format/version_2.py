@@ -176,6 +176,8 @@ class Claim(Period, Record):
     doubts: bool
     said_at: Moment
     arrival: Id
+    is_dated: bool = True
+    is_quoted: bool = False
     awaits_id: Id | None
 
     @model_validator(mode="after")

@@ -4,7 +4,9 @@ from datetime import UTC, datetime
 import networkx as nx
 import pytest
 
-from memory.revising.facts import DocumentState, Ground, Place, revise_facts
+from memory.places import Place
+from memory.revising.facts import DocumentState, revise_facts
+from memory.revising.grounds import Ground
 
 
 def place(document, day=1):
