@@ -27,8 +27,11 @@ _SPELLINGS = [
         rf"(?P<day>\d\d?)(?P<mark>[-/]|\. ?)(?P<either>\d\d?)(?P=mark){_YEAR}",
         rf"{_DAY}(?: of |[-/ ])?{_MONTH},?[-/ ]?{_YEAR}",
         rf"{_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+        r"(?P<year>[12]\d{3})[年년] ?(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]",
     )
 ]
+# These can be read with no help from their column, so they stay as written.
+_PLAIN = re.compile(r"\d{4}-\d\d-\d\d(?![ T]00:00)|[a-z]{3}[. ,\w]{0,14} \d{4}\b", re.IGNORECASE)
 _COMPACT = re.compile(r"(?P<year>19\d\d|20\d\d)(?P<month>\d\d)(?P<day>\d\d)")
 _DATE_HEADER = re.compile(r"(?:\b|_)(?:dates?|day|due|deadline|born|dob|since|until|expir[a-z]+|on|at)(?:\b|_)", re.I)
 
@@ -97,7 +100,7 @@ def _spelled(fields: dict[str, str], month: int, day: int) -> str | None:
 
 
 def respell_dates(header: str, cells: list[str], unread: list[str]) -> list[str]:
-    """The column with its dates spelled one way. The cells that have one reading settle those that have two."""
+    """The column with the months of its dates named. The cells that have one reading settle those that have two."""
     if _SERIAL_HEADER.search(header):
         cells = [spell(_SERIAL_ZERO + timedelta(int(cell))) if _SERIAL.fullmatch(cell) else cell for cell in cells]
     expected = bool(_DATE_HEADER.search(header))
@@ -110,7 +113,7 @@ def respell_dates(header: str, cells: list[str], unread: list[str]) -> list[str]
             meanings.discard(both[min(orders)])
         elif len(meanings) == 2:
             unclear.append(cell)
-        respelled.append(meanings.pop() if len(meanings) == 1 else cell)
+        respelled.append(meanings.pop() if len(meanings) == 1 and not _PLAIN.search(cell) else cell)
     if unclear:
         unread.append(
             f'In the column "{header}", {unclear[0]} could be day/month or month/day, so such dates are kept as typed. '

@@ -9,8 +9,10 @@ from itertools import islice
 
 from language.errors import RefusalError
 from language.limits import MAX_CELLS, check_columns, check_count
-from language.reading.contents import Contents, Part
-from language.reading.tables import Row, render_grid
+from language.reading.contents import Contents
+from language.reading.grids import write_grid
+from language.reading.layout import Layout
+from language.reading.rows import Row
 from language.reading.text import decode_document
 
 # In order of preference: a comma is the likeliest to be part of the text.
@@ -23,7 +25,8 @@ _SAMPLE_ROWS = 200
 
 
 def read(data: bytes) -> Contents:
-    text = decode_document(data)
+    # Before the cells are parted, or its semicolon could part two.
+    text = decode_document(data).replace("&nbsp;", " ")
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     declared = _DECLARED.match(text)
@@ -31,7 +34,8 @@ def read(data: bytes) -> Contents:
     skipped = declared[0].count("\n") if declared else 0
     grid = _rows(text[declared.end() if declared else 0 :], separator, skipped)
     unread: list[str] = []
-    return Contents([Part(render_grid(grid, unread, level=1, foreign=separator == ";"))], unread)
+    write_grid(layout := Layout(), grid, unread, level=1, foreign=separator == ";")
+    return Contents([layout.part()], unread)
 
 
 def _fit(text: str, separator: str) -> float:

@@ -2,8 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import count, repeat
 
 from bs4 import BeautifulSoup, NavigableString, PageElement, Tag, UnicodeDammit
 from bs4.element import PreformattedString
@@ -11,43 +12,56 @@ from lxml import etree
 
 from language.limits import MAX_CELLS, MAX_ELEMENTS, check_characters, check_columns, check_count
 from language.reading.apart import too_deep
-from language.reading.contents import Contents, Part
+from language.reading.contents import Contents
+from language.reading.grids import write_grid
+from language.reading.layout import DEEPEST_LEVEL, Layout
+from language.reading.omissions import HIDDEN, STRUCK, Omissions
+from language.reading.raised import raised
 from language.reading.spans import Span, lay_out
-from language.reading.tables import render_grid, render_pairs
-from language.reading.text import ensure_text, join_lines, one_line, quoted, tidy, unwrap
+from language.reading.text import ensure_text, join_lines, one_line, tidy, unwrap
 
-_MACHINERY = ("head", "script", "style", "nav", "noscript", "template", "svg", "iframe", "button", "select")
-_NOT_CONTENT = (
-    f"{', '.join(_MACHINERY)}, body > footer, [hidden], "
-    "[aria-hidden=true], [role=navigation], [role=contentinfo], [role=search], del, s, strike, sup:has(> a)"
-)
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_MACHINERY = ("head", "script", "style", "template", "svg", "iframe")
+_NAVIGATION = "The text of menus and buttons"
+_LEFT_OUT = {
+    **dict.fromkeys(("del", "s", "strike"), STRUCK),
+    **dict.fromkeys(("nav", "button", "select", "noscript"), _NAVIGATION),
+}
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_STRIKING = re.compile(r"text-decoration[^;]{0,40}line-through", re.IGNORECASE)
+_RAISING = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_CONTAINERS = re.compile(
+_BLOCKS = re.compile(
     "html|body|main|article|section|aside|header|footer|div|p|address|center|form|fieldset|legend|figure|figcaption"
-    "|details|summary|hgroup|dl|dt|dd|li|hr|caption|thead|tbody|tfoot|tr|td|th"
+    "|details|summary|hgroup|dl|dt|dd|ul|ol|li|hr|table|caption|thead|tbody|tfoot|tr|td|th|blockquote|pre|h[1-6]"
 )
 _DEEPEST_TABLE = 200
-_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_CAPTION_LEVEL = DEEPEST_LEVEL - 1
+
+# A node, or what to do once a container's nodes are done. A stack of them stands in for recursion,
+# since tags that were never closed nest deeper than Python recurses.
+_Step = PageElement | Callable[[], object]
 
 
 def read(data: bytes) -> Contents:
     unread: list[str] = []
     # Unlike other text, a page can declare its encoding.
     markup = ensure_text(UnicodeDammit(data, is_html=True, user_encodings=["utf-8"]).unicode_markup or "")
-    return Contents([Part(to_markdown(markup, unread))], unread)
+    write_html(layout := Layout(), markup, unread)
+    return Contents([layout.part()], unread)
 
 
-def to_markdown(markup: str, unread: list[str]) -> str:
+def write_html(layout: Layout, markup: str, unread: list[str]) -> None:
+    """Appends a page or a fragment. What a `blockquote` holds is quoted."""
     _survey(markup)
     # Beautiful Soup warns about XHTML, and about text that looks like an address.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         page = BeautifulSoup(markup, "lxml")
+    writer = _Writer(layout, unread)
     title = one_line(page.head.title.get_text()) if page.head and page.head.title else ""
-    for tag in [*page.select(_NOT_CONTENT), *page.find_all(style=_HIDDEN)]:
-        tag.extract()
-    text = "\n\n".join(_Writer(unread).blocks(page.children))
-    return f"# {title}\n\n{text}" if title and text and not page.h1 else text
+    if title and page.body and not layout.outline.headings and not (page.h1 and writer.line(page.h1) == title):
+        layout.title(title)
+    writer.write(page)
+    unread += writer.omissions.sentences()
 
 
 def _survey(markup: str) -> None:
@@ -63,105 +77,135 @@ def _survey(markup: str) -> None:
 
 
 class _Writer:
-    def __init__(self, unread: list[str]) -> None:
-        self.unread = unread
-        self.level = self.cells = 0
+    def __init__(self, layout: Layout, unread: list[str]) -> None:
+        self.layout, self.unread, self.omissions = layout, unread, Omissions()
+        self.inline: list[str] = []
+        self.lists: list[Iterator[str]] = []  # The markers to come, in each list that is open.
+        self.marker = ""  # Of an item that has no text yet.
+        self.cells = 0
 
-    def blocks(self, nodes: Iterable[PageElement]) -> list[str]:
-        blocks: list[str] = []
-        inline: list[str] = []
-        characters = 0
-
-        def end_paragraph() -> None:
-            blocks.append(unwrap("\n".join(map(one_line, "".join(inline).split("\n")))))
-            inline.clear()
-
-        # A stack, since tags that were never closed nest deeper than Python recurses. None ends a container.
-        pending: list[PageElement | None] = [*reversed(list(nodes))]
+    def write(self, page: Tag) -> None:
+        pending: list[_Step] = [self._end_paragraph, *reversed(page.contents)]
         while pending:
             node = pending.pop()
-            if node is None:
-                end_paragraph()
-            elif isinstance(node, NavigableString) and not isinstance(node, PreformattedString):
-                inline.append(re.sub(r"\s+", " ", node))
-            elif not isinstance(node, Tag):
-                continue
-            elif node.name == "br":
-                inline.append("\n")
-            elif node.name == "sup":
-                # Run together, 10<sup>6</sup> would read as 106.
-                inline.append(node.get_text().translate(_RAISED))
-            elif (block := self._block(node)) is not None:
-                end_paragraph()
-                blocks.append(block)
-                characters += len(block)  # Spans and indentation make it longer than its markup.
-                check_characters(characters)
-            else:
-                if _CONTAINERS.fullmatch(node.name) or node.name == "table":
-                    end_paragraph()
-                    pending.append(None)
+            if not isinstance(node, PageElement):
+                node()
+            elif (text := self._inline(node)) is not None:
+                self.inline.append(text)
+            elif isinstance(node, Tag) and _BLOCKS.fullmatch(node.name):
+                self._end_paragraph()
+                if not self._write_whole(node):
+                    pending += [*self._open(node), self._end_paragraph, *reversed(node.contents)]
+            elif isinstance(node, Tag):
                 pending += reversed(node.contents)
-        end_paragraph()
-        return [block for block in blocks if block]
 
-    def _block(self, tag: Tag) -> str | None:
-        """The Markdown of a tag that has a form of its own."""
-        if tag.name in _HEADINGS:
-            self.level = int(tag.name[1])
-            text = self._line(tag).removesuffix("¶").strip()
-            return text and f"{'#' * self.level} {text}"
+    def line(self, tag: Tag) -> str:
+        """All that a tag holds, on one line."""
+        pieces: list[str] = []
+        pending: list[PageElement] = [*reversed(tag.contents)]
+        while pending:
+            node = pending.pop()
+            if (text := self._inline(node)) is not None:
+                pieces.append(text)
+            elif isinstance(node, Tag):
+                edge = [Tag(name="br")] if _BLOCKS.fullmatch(node.name) else []
+                pending += [*edge, *reversed(node.contents), *edge]
+        return join_lines("".join(pieces).split("\n"))
+
+    def _inline(self, node: PageElement) -> str | None:
+        """What the node adds to its line, or None if that depends on what it holds."""
+        if isinstance(node, NavigableString):
+            return "" if isinstance(node, PreformattedString) else re.sub(r"\s+", " ", node)
+        if not isinstance(node, Tag) or node.name in _MACHINERY:
+            return ""
+        if why := _why_left_out(node):
+            self.omissions.add(why, node.get_text(" "))
+            return ""
+        if node.name == "sup" or _RAISING.search(str(node.get("style", ""))):
+            # One with a link is the mark of a footnote.
+            return "" if node.a else raised(node.get_text())
+        return "\n" if node.name == "br" else None
+
+    def _end_paragraph(self) -> None:
+        text = "".join(self.inline)
+        self.inline.clear()
+        for line in filter(None, unwrap("\n".join(map(one_line, text.split("\n")))).split("\n")):
+            if self.lists:
+                self.layout.item(line, len(self.lists) - 1, self.marker or " ")
+                self.marker = ""
+            else:
+                self.layout.paragraph(line)
+
+    def _open(self, tag: Tag) -> list[_Step]:
+        """Begins a container, and returns what ends it."""
         if tag.name in ("ul", "ol"):
-            return self._list(tag)
-        if tag.name == "blockquote":
-            text = "\n\n".join(self.blocks(tag.children))
-            return text and quoted(text)
-        if tag.name == "pre":
-            text = tidy(tag.get_text()).strip("\n")
-            return f"```\n{text}\n```" if tag.code else unwrap(text)
-        if tag.name == "table":
-            return self._table(tag)
-        return None
+            self.lists.append(map("{}.".format, count(_number(tag, "start"))) if tag.name == "ol" else repeat("-"))
+            return [self.lists.pop]
+        if tag.name == "li" and self.lists:
+            self.marker = next(self.lists[-1])
+        elif tag.name == "blockquote":
+            (quotation := ExitStack()).enter_context(self.layout.quoting())
+            return [quotation.close]
+        elif tag.name in ("details", "dl"):
+            return [lambda: self.layout.outline.close(_CAPTION_LEVEL)]
+        elif tag.name == "footer" and tag.parent and tag.parent.name == "body":
+            self.layout.outline.close(2)
+        return []
 
-    def _line(self, tag: Tag) -> str:
-        return one_line(" ".join(self.blocks(tag.children)))
-
-    def _cell(self, tag: Tag) -> str:
-        return join_lines("\n".join(self.blocks(tag.children)).split("\n"))
-
-    def _list(self, tag: Tag) -> str:
-        numbers = count(_number(tag, "start"))
-        lines = []
-        for child in tag.children:
-            text = "\n".join(self.blocks([child])).replace("\n", "\n  ")
-            if text and isinstance(child, Tag) and child.name in ("ul", "ol"):
-                lines.append(f"  {text}")
-            elif text:
-                lines.append(f"{next(numbers)}. {text}" if tag.name == "ol" else f"- {text}")
-        return "\n".join(lines)
-
-    def _table(self, table: Tag) -> str | None:
-        """None for a table that only lays out a page, as in most emails."""
-        if table.get("role") == "presentation" or table.table or table.select_one("td :is(h1, h2, h3, blockquote)"):
-            return None
-        rows = [cells for row in table.find_all("tr") if (cells := row.find_all(["td", "th"]))]
-        if len(rows) < 2 or max(map(len, rows)) < 2:
-            return None
-        check_columns(max(map(len, rows)))
-        grid = lay_out(self._spans(rows))
-        level = min(self.level + 1, 6)
-        if all([cell.name for cell in row] == ["th", "td"] for row in rows):
-            text = render_pairs(grid)
+    def _write_whole(self, tag: Tag) -> bool:
+        """False for a tag that only holds other things."""
+        if tag.name in _HEADINGS and not _holds_blocks(tag, "p|table|ul|ol"):  # Or it was never closed.
+            self.layout.heading(self.line(tag).removesuffix("¶"), int(tag.name[1]))
+        elif tag.name in ("summary", "dt"):
+            self.layout.heading(self.line(tag), _CAPTION_LEVEL)
+        elif tag.name == "pre" and tag.code:
+            self.layout.code(tag.get_text())
+        elif tag.name == "pre":
+            for line in unwrap(tidy(tag.get_text())).split("\n"):
+                self.layout.paragraph(line)
         else:
-            headed = all(cell.name == "th" for cell in rows[0])
-            text = render_grid([row for row in grid if row], self.unread, level=level, headed=headed)
-        caption = self._line(table.caption) if table.caption else ""
-        return f"{'#' * level} {caption}\n\n{text}" if caption else text
+            return (tag.name == "table" and self._table(tag)) or (tag.name == "dl" and self._definitions(tag))
+        return True
 
-    def _spans(self, rows: Iterable[Iterable[Tag]]) -> list[Span]:
+    def _definitions(self, tag: Tag) -> bool:
+        """Terms with a line each are labels and their values."""
+        children = [each for each in tag.children if isinstance(each, Tag) or each.get_text().strip()]
+        tags = [each for each in children if isinstance(each, Tag) and not _why_left_out(each)]
+        if [each.name for each in tags] != ["dt", "dd"] * (len(children) // 2) or len(children) % 2:
+            return False
+        if any(map(_holds_blocks, tags)):
+            return False
+        pairs = [[self.line(term), self.line(value)] for term, value in zip(tags[::2], tags[1::2], strict=True)]
+        write_grid(self.layout, pairs, self.unread, has_header=False)
+        return True
+
+    def _table(self, table: Tag) -> bool:
+        """False for a table that only lays out a page, as in most emails."""
+        if table.get("role") == "presentation" or table.find(["table", "h1", "h2", "h3", "blockquote"]):
+            return False
+        rows = [cells for row in table.find_all("tr") if (cells := row.find_all(["td", "th"], recursive=False))]
+        if not rows or max(map(len, rows)) < 2 or (len(rows) < 2 and not table.th):
+            return False
+        check_columns(max(map(len, rows)))
+        if table.caption:
+            self.layout.heading(self.line(table.caption), _CAPTION_LEVEL)
+        has_header = all(cell.name == "th" for cell in rows[0]) or None
+        if all([cell.name for cell in row] == ["th", "td"] for row in rows):
+            has_header = False
+        write_grid(self.layout, [row for row in lay_out(self._spans(rows)) if row], self.unread, has_header=has_header)
+        if table.caption:
+            self.layout.outline.close(_CAPTION_LEVEL)
+        for stray in _strays(table):
+            self.layout.paragraph(self._inline(stray) or "")
+        return True
+
+    def _spans(self, rows: Iterable[list[Tag]]) -> list[Span]:
         spans = []
         taken: set[tuple[int, int]] = set()
         for row, cells in enumerate(rows):
             column = 0
+            if why := _why_row_left_out(cells[0]):
+                self.omissions.add(why, ", ".join(cell.get_text(" ") for cell in cells))
             for cell in cells:
                 while (row, column) in taken:
                     column += 1
@@ -169,10 +213,43 @@ class _Writer:
                 self.cells += height * width
                 check_count(self.cells, MAX_CELLS, "cells")
                 taken.update((row + down, column + right) for down in range(height) for right in range(width))
-                spans.append(Span(self._cell(cell), row, column, height, width))
+                if not why and self._inline(cell) is None:
+                    spans.append(Span(self.line(cell), row, column, height, width))
         return spans
+
+
+def _holds_blocks(tag: Tag, names: str = _BLOCKS.pattern) -> bool:
+    return any(isinstance(child, Tag) and re.fullmatch(names, child.name) for child in tag.children)
+
+
+def _why_left_out(tag: Tag) -> str:
+    style = str(tag.get("style", ""))
+    if tag.has_attr("hidden") or tag.get("aria-hidden") == "true" or _HIDING.search(style):
+        return HIDDEN
+    if tag.get("role") in ("navigation", "search"):
+        return _NAVIGATION
+    # An accordion's question is a button inside its heading.
+    if tag.name == "button" and tag.parent and tag.parent.name in (*_HEADINGS, "dt", "th"):
+        return ""
+    return STRUCK if _STRIKING.search(style) else _LEFT_OUT.get(tag.name, "")
+
+
+def _why_row_left_out(cell: Tag) -> str:
+    row = cell.parent
+    return next(filter(None, (_why_left_out(each) for each in (row, row and row.parent) if each)), "")
+
+
+def _strays(table: Tag) -> Iterator[PageElement]:
+    """What stands in a table but in none of its cells."""
+    pending = [*reversed(table.contents)]
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, Tag):
+            yield node
+        elif node.name not in ("td", "th", "caption", *_MACHINERY):
+            pending += reversed(node.contents)
 
 
 def _number(tag: Tag, attribute: str) -> int:
     value = str(tag.get(attribute, "")).strip()
-    return max(int(value), 1) if value.isdecimal() else 1
+    return max(int(value), 1) if value.isdecimal() and len(value) < 12 else 1

@@ -9,6 +9,9 @@ from language.reading.dates import MONTHS, spell, spell_clock, spell_moment
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|[0#?.,]*[0#?][0#?.,]*|.', re.IGNORECASE)
 _LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 _DIGITS = re.compile(r"[.,]*[0#?]")
+_EASTERN = re.compile(r"g+e+(?![a-z])|aaa|^e+$", re.IGNORECASE)
+_HALF_DAY = re.compile(r"am/pm|a/p")
+_UNSIGNED = str.maketrans("", "", "+-−–()<>▲△▼▽↑↓")
 
 
 def display(value: object, code: str) -> str:
@@ -29,27 +32,61 @@ def display(value: object, code: str) -> str:
     return "" if value is None else str(value)
 
 
+def counts_days(code: str) -> bool:
+    """Whether it shows a year of an era, or a day of the week, as East Asian formats do."""
+    return bool(_EASTERN.search(_LITERAL.sub("", code)))
+
+
 def _moment(value: datetime, code: str) -> str:
-    if "y" in code and "d" not in code:
+    code = _HALF_DAY.sub("", code.partition(";")[0])
+    has_day = "d" in code or "aaa" in code
+    if not has_day and re.search("[yegr]|bb", code) and "h" not in code:
         return f"{MONTHS[value.month - 1]} {value.year}" if "m" in code else str(value.year)
-    if "h" in code and "d" not in code:
+    if "h" in code and not has_day:
         return spell_clock(value.time())
     return spell_moment(value) if "h" in code else spell(value)
 
 
 def _number(value: float, code: str) -> str:
-    """The first section of the format serves for every sign, so that a loss always has a minus, not a colour."""
+    """A loss always has a minus, where its format marks it only with a colour, brackets or a symbol."""
     # Spreadsheets show 15 digits, which hides the noise of binary fractions.
     number = Decimal(f"{value:.15g}")
-    tokens = _TOKEN.findall(code)
-    tokens = tokens[: tokens.index(";")] if ";" in tokens else tokens
-    slots = [token for token in tokens if _DIGITS.match(token) or token.lower() == "general"]
-    # Fractions, exponents, masks and conditions are left out: the plain value is never wrong.
-    if len(slots) != 1 or any(token.startswith(("[<", "[>", "[=")) for token in tokens):
+    sections: list[list[str]] = [[]]
+    for token in _TOKEN.findall(code):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    if any(token.startswith(("[<", "[>", "[=")) for section in sections for token in section):
         return f"{number:f}"
-    size = abs(number) * (100 if "%" in tokens else 1)
-    shown = "".join(_digits(size, token) if token == slots[0] else _literal(token) for token in tokens).strip()
-    return f"-{shown}" if number < 0 and re.search("[1-9]", shown) else shown
+    gain, loss, nothing = (*sections, [], [])[:3]
+    size = abs(number)
+    if number > 0:
+        return _shown(size, gain)
+    own = loss if number else nothing
+    # Words of its own, as in "Free" or "120 Dr", say what the sign means.
+    if (words := _words(own)) and words != _words(gain):
+        return _shown(size, own)
+    shown = _shown(size, own if number and _slots(own) else gain).translate(_UNSIGNED).strip()
+    return f"-{shown}" if number and re.search("[1-9]", shown) else shown
+
+
+def _slots(tokens: list[str]) -> list[str]:
+    return [token for token in tokens if _DIGITS.match(token) or token.lower() == "general"]
+
+
+def _words(tokens: list[str]) -> str:
+    slots = _slots(tokens)
+    return "".join(filter(str.isalpha, "".join(_literal(token) for token in tokens if token not in slots)))
+
+
+def _shown(size: Decimal, tokens: list[str]) -> str:
+    slots = _slots(tokens)
+    # Fractions, exponents and masks are left out: the plain value is never wrong.
+    if len(slots) > 1 or not (slots or _words(tokens)):
+        return f"{size:f}"
+    size *= 100 if "%" in tokens else 1
+    return "".join(_digits(size, token) if token in slots else _literal(token) for token in tokens).strip()
 
 
 def _digits(size: Decimal, slot: str) -> str:

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from language.reading.tables import Row, render_grid
+from language.reading.grids import write_grid
+from language.reading.layout import Layout
+from language.reading.margins import without_page_number, write_margins
+from language.reading.rows import Row
 
-_PAGE_NUMBER = re.compile(r"[-–— ]*(?:(?:page|p\.) ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.I)
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5} ?[\divx]{1,5}$")
+_LEADER = re.compile(r" ?(?:\. ?){5,}")
+_PAGE = re.compile(r"[\divx]{1,5}")
 _BULLET = re.compile(r"[•◦▪■●○‣·\uf0a7\uf0b7] ?|[-*] ")
 _NUMBERED = re.compile(r"\d{1,2}[.)] ")
 _WORD = re.compile(r"\w+(?:-\w+)*")
@@ -54,10 +57,12 @@ class Line:
 class Table:
     rows: list[Row]
     page: int
+    has_header: bool | None = None
 
 
-def compose(pages: list[list[Line | Table]], unread: list[str]) -> str:
-    items = _gather_tables(_without_furniture(pages))
+def compose(pages: list[list[Line | Table]], unread: list[str]) -> Layout:
+    body, furniture = _part_furniture(pages)
+    items = _gather_tables(_with_leaders_read(body))
     lines = [item for item in items if isinstance(item, Line)]
     flow = _Flow(lines)
     groups: list[list[Line] | Table] = []
@@ -67,25 +72,27 @@ def compose(pages: list[list[Line | Table]], unread: list[str]) -> str:
             last.append(item)
         else:
             groups.append([item] if isinstance(item, Line) else item)
-    text, level, in_list = [], 0, False
+    layout = Layout()
     for group in groups:
         if isinstance(group, Table):
             rows = [[flow.join(cell.split("\n")) for cell in row] for row in group.rows]
-            block = render_grid(rows, unread, level=min(level + 1, 6))
+            write_grid(layout, rows, unread, has_header=group.has_header)
+            continue
+        text = flow.join([line.text for line in group])
+        if bullet := _BULLET.match(text):
+            layout.item(text[bullet.end() :])
+        elif level := flow.heading_level(group[0], text):
+            layout.heading(text, level)
+        elif number := _NUMBERED.match(text):
+            layout.item(text[number.end() :], marker=number[0].strip())
         else:
-            block = flow.join([line.text for line in group])
-            if bullet := _BULLET.match(block):
-                block = f"- {block[bullet.end() :]}"
-            elif heading := flow.heading_level(group[0], block):
-                level, block = heading, f"{'#' * heading} {block}"
-        listed = block.startswith("- ") or bool(_NUMBERED.match(block))
-        text += ["\n" if listed and in_list else "\n\n", block]
-        in_list = listed
-    return "".join(text).strip()
+            layout.paragraph(text)
+    write_margins(layout, furniture)
+    return layout
 
 
-def _without_furniture(pages: list[list[Line | Table]]) -> list[Line | Table]:
-    """Drop page numbers, the table of contents, and lines that recur at one height in the margins of many pages."""
+def _part_furniture(pages: list[list[Line | Table]]) -> tuple[list[Line | Table], list[str]]:
+    """The body, and the words of the lines that recur at one height in the margins of many pages."""
 
     def stamp(line: Line) -> tuple[str, int, float]:
         # Only a number that keeps step with the page may vary: "Kiln 14 is hot" is not "Kiln 15 is hot".
@@ -106,12 +113,28 @@ def _without_furniture(pages: list[list[Line | Table]]) -> list[Line | Table]:
     dropped = {
         id(line)
         for line in margins
-        if _PAGE_NUMBER.fullmatch(line.text)
+        if not without_page_number(line.text)
         or max(len(seen[stamp(line)]), len(seen[line.text, *stamp(line)[1:]])) >= often
     }
     dropped -= {id(line) for page in pages for line, below in pairwise(page) if _heads_table(line, below)}
-    kept = [item for page in pages for item in page if id(item) not in dropped]
-    return [item for item in kept if isinstance(item, Table) or not _CONTENTS_ENTRY.search(item.text)]
+    furniture = {stamp(line)[0]: line for line in margins if id(line) in dropped}.values()
+    words = (without_page_number(text) for line in furniture for _, _, text in line.cells)
+    return [item for page in pages for item in page if id(item) not in dropped], list(dict.fromkeys(words))
+
+
+def _with_leaders_read(items: list[Line | Table]) -> list[Line | Table]:
+    """A row of dots leads from a label to its value, as on a menu. A table of contents only repeats other lines."""
+    lines = {item.text.casefold() for item in items if isinstance(item, Line)}
+    read: list[Line | Table] = []
+    for item in items:
+        if isinstance(item, Table) or len(ends := _LEADER.split(item.text)) != 2 or not all(ends):
+            read.append(item)
+        elif not (_PAGE.fullmatch(ends[1]) and ends[0].casefold() in lines):
+            if read and isinstance(last := read[-1], Table) and last.has_header is False:
+                last.rows.append(ends)
+            else:
+                read.append(Table([ends], item.page, has_header=False))
+    return read
 
 
 def _heads_table(line: Line | Table, below: Line | Table) -> bool:
@@ -156,7 +179,8 @@ def _gather_tables(items: list[Line | Table]) -> list[Line | Table]:
 
 
 def _runs_on(last: Table, table: Table) -> bool:
-    return table.page == last.page + 1 and len(table.rows[0]) == len(last.rows[0])
+    is_alike = table.has_header == last.has_header and len(table.rows[0]) == len(last.rows[0])
+    return table.page == last.page + 1 and is_alike
 
 
 def _unruled_rows(header: Line, items: list[Line | Table], start: int) -> list[Row]:

@@ -19,12 +19,14 @@ _MONTH = rf"(?:{'|'.join(month_abbr[1:])})[a-z]{{0,6}}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}|\d{{4}}-[01]\d"
-    rf"|(?:{_DAY}[ -]{_MONTH}|{_MONTH} {_DAY})(?:,?[ -](?:\d\d){{1,2}})?|{_MONTH}[ -]\d{{4}})(?:[ T,]+\d\d?:\d\d.{{0,16}})?"
+    rf"|(?:{_DAY}[ -]{_MONTH}|{_MONTH} {_DAY})(?:,?[ -](?:\d\d){{1,2}})?|{_MONTH}[ -]\d{{4}})"
+    r"(?:[ T,]+\d\d?:\d\d.{0,16})?"
     r"|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?",
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?[$€£¥₹%]")
+_CODE = re.compile(r"[A-Z]{3}\d+|\d+[A-F]")
 _VERSION = re.compile(r"\d\d?\.\d")
 _UNIT = re.compile(r"[(\[]?[^\d\s]{1,8}[23]?[)\]]?")
 
@@ -72,7 +74,7 @@ def shape_of(cell: str) -> Shape:
         return Shape.DATE
     if cell.isdecimal():
         return Shape.COUNT
-    if is_amount(cell) or _MONEY.search(" ".join(words[:2])):
+    if (is_amount(cell) and not _CODE.fullmatch(cell)) or _MONEY.search(" ".join(words[:2])):
         return Shape.MEASURE
     if len(words) == 1 and (any(map(str.isdecimal, cell)) or (len(cell) == 1 and cell.isascii())):
         return Shape.CODE
@@ -128,7 +130,11 @@ def _headers(rows: list[Row]) -> tuple[Row, int]:
 def groups_columns(top: Row, names: Row, first: Row) -> bool:
     """Whether `top` names groups of the columns below: over merged cells, or with gaps where those were."""
     spans = [at for at, (left, right) in enumerate(pairwise(top)) if left and right in (left, "")]
-    if len(filled(top)) < 2 or not spans or any(shape_of(name) in _QUANTITIES for name in names):
+    # One name alone is a title, unless it stands over just the figures.
+    over_figures = not top[0] and all(is_value(cell) for cell in first[min(spans, default=0) :])
+    if (len(filled(top)) < 2 and not over_figures) or not spans:
+        return False
+    if any(shape_of(name) in _QUANTITIES for name in names):
         return False
     if not all(names[at] and names[at + 1] not in ("", names[at]) for at in spans):
         return False
@@ -141,8 +147,8 @@ def groups_columns(top: Row, names: Row, first: Row) -> bool:
 
 
 def _grouped(top: Row, names: Row) -> Row:
-    headers, group = [names[0] or top[0]], top[0]
-    for above, name in zip(top[1:], names[1:], strict=True):
+    headers, group = [], ""
+    for above, name in zip(top, names, strict=True):
         group = above or group
         headers.append(" ".join(dict.fromkeys(filled([group, name]))))
     return headers

@@ -96,7 +96,6 @@ REFUSED = {
     ),
     "many-tags.html": (lambda: "<b></b>" * 2_000_000, "elements"),
     "long.html": (lambda: "<p>The kiln is hot.</p>" * 100_000, "1,000,000 characters"),
-    "deep.html": (lambda: "<blockquote>a" * 5_000, "nested too deeply"),
     "deep-tables.html": (lambda: "<table><tr><td>a" * 6_000, "nested too deeply"),
     "huge-span.docx": (
         lambda: word(f"<w:tbl>{('<w:tr>' + word_cell('a') + word_cell('b', 10**9) + '</w:tr>') * 2}</w:tbl>"),
@@ -122,6 +121,7 @@ READ = {
     "far-corner.xlsx": lambda: workbook([(1, [(1, "a"), (2, "b")]), (1_048_576, [(16_384, "c")])]),
     "returns.txt": lambda: "a" + "\r" * 900_000 + "b",
     "deep.md": lambda: "a\n\n" + ">" * 50_000 + " b",
+    "deep.html": lambda: "<blockquote>a" * 5_000,
 }
 
 

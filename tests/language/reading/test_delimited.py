@@ -5,22 +5,31 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from language.blocks import Kind
 from language.limits import MAX_CELLS
 from language.reading.files import read_file
 from memory.errors import RefusalError, TooLargeError
+from tests.language.reading.blocks import cells, headings_over, texts
 
 CLEAN = "Project,Lead,Budget\nAtlas,Zoë Müller,£1200\nBorealis,Sam,£300\n"
-TABLE = "| Project | Lead | Budget |\n| --- | --- | --- |\n| Atlas | Zoë Müller | £1200 |\n| Borealis | Sam | £300 |"
+TABLE = "| Project | Lead | Budget |\n| Atlas | Zoë Müller | £1200 |\n| Borealis | Sam | £300 |"
 
 
 def text_of(source, encoding="utf-8"):
     return read_file("table.csv", source.encode(encoding)).parts[0].text
 
 
-def column(header, *cells):
-    source = f"Name;{header}\n" + "".join(f"row;{cell}\n" for cell in cells)
-    contents = read_file("table.csv", source.encode())
-    return [line.split("|")[2].strip() for line in contents.parts[0].text.split("\n")[2:]], contents.unread
+def read(source):
+    return read_file("table.csv", source.encode())
+
+
+def column(header, *values):
+    contents = read(f"Name;Site;{header}\n" + "".join(f"Row {at};Leeds;{cell}\n" for at, cell in enumerate(values)))
+    return [text for _, name, text in cells(contents) if name == header], contents.unread
+
+
+def rows_of(source):
+    return list(dict.fromkeys(row for row, _, _ in cells(read(source))))
 
 
 @pytest.mark.parametrize(
@@ -50,22 +59,83 @@ def test_the_encoding_makes_no_difference(encoding):
 
 
 def test_a_title_becomes_a_heading_and_notes_become_paragraphs():
-    source = f"Projects\nExported:,2025-03-04\nOwner:,Ada\n\n{CLEAN}\nAll budgets are before tax.\n"
-    assert text_of(source) == f"# Projects\n\nOwner: Ada\n\n{TABLE}\n\nAll budgets are before tax."
+    contents = read(f"Projects\nExported:,2025-03-04\nOwner:,Ada\n\n{CLEAN}\nAll budgets are before tax.\n* In pounds")
+    notes = ["Exported: 2025-03-04", "Owner: Ada", "All budgets are before tax.", "* In pounds"]
+    assert texts(contents, Kind.PARAGRAPH) == notes
+    assert cells(contents) == cells(read(CLEAN))
+    assert headings_over(contents, "£300") == headings_over(contents, notes[2]) == ("Projects",)
 
 
-def test_a_second_table_keeps_its_own_header():
-    assert text_of(f"{CLEAN}\nStaff\nName,Age\nAda,41\n").endswith(
-        "# Staff\n\n| Name | Age |\n| --- | --- |\n| Ada | 41 |"
-    )
+def test_a_second_table_keeps_its_own_title_and_header():
+    contents = read(f"Projects\n{CLEAN}\nStaff\nName,Age\nAda,41\n")
+    assert cells(contents)[-1] == ("Ada", "Age", "41")
+    assert headings_over(contents, "41") == ("Staff",)
 
 
-def test_short_rows_are_padded_and_pipes_escaped():
-    assert text_of("Name,Size,Note\nA,1\nB,2,x|y\n").endswith("| A | 1 |  |\n| B | 2 | x\\|y |")
+def test_a_short_row_and_a_bar_in_a_cell_shift_nothing():
+    assert cells(read("Name,Size,Note\nA,1\nB,2,x|y\n")) == [
+        ("A", "Size", "1"),
+        ("B", "Size", "2"),
+        ("B", "Note", "x|y"),
+    ]
 
 
-def test_labels_with_values_are_not_taken_for_a_header():
-    assert text_of("Budget,1200\nDeadline,2025-03-03\n") == "- Budget: 1200\n- Deadline: 3 March 2025"
+@pytest.mark.parametrize(
+    "source",
+    ["Budget,1200\nLead,Ada", "Lead,Ada\nBudget,1200\nSite,Leeds", "Lead:,Ada\nSite:,Leeds", "Lead:,Ada,Site:,Leeds"],
+)
+def test_labels_with_values_are_not_taken_for_a_header(source):
+    assert ("Lead", "", "Ada") in cells(read(source))
+
+
+@pytest.mark.parametrize("source", ["Name,Lead,Budget\n", "Name,Lead", "Name"])
+def test_a_header_alone_states_nothing(source):
+    assert texts(read(source)) == texts(read(source), Kind.HEADING) == source.strip().split(",")
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#REF!", "#NAME?", "#¡VALOR!", "#ЗНАЧ!", "#####", "NULL"])
+def test_an_error_is_no_value_and_is_reported(error):
+    values, [note] = column("Margin", error, "12%")
+    assert values == ["12%"]
+    assert error in note
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        ("&nbsp;", []),
+        ("-", []),
+        ("Fish&nbsp;bar", ["Fish bar"]),
+        ('"Fish &amp; chips"', ["Fish & chips"]),
+        ("<p><b>Fish</b></p><p>Chips</p>", ["Fish, Chips"]),
+        ("R&D <b> 4", ["R&D <b> 4"]),
+    ],
+)
+def test_markup_that_an_export_left_in_a_cell_is_read_as_it_would_show(cell, shown):
+    assert column("Shop", cell) == (shown, [])
+
+
+@pytest.mark.parametrize(
+    ("source", "rows"),
+    [
+        ("Price,Product\n$3.50,Tea\n$4,Coffee", "Tea|Coffee"),
+        ("ID,Village,Depth\nZA-1,Mpotola,42\nZA-2,Chilambe,51", "ZA-1, Mpotola|ZA-2, Chilambe"),
+        ("Date,Opens,Closes\n3 May,Ana,Bo\n4 May,Bo,Cy", "3 May|4 May"),
+        ("Date,Item,Cost\n3 May,Salt,$4\n3 May,Nets,$9\n4 May,Salt,$5", "3 May, Salt|3 May, Nets|4 May, Salt"),
+        ("As of,Item,Cost\n2025-01-06,Salt,$4\n2025-01-06,Nets,$9", "Salt|Nets"),
+        ("Site,Cost,Read on\nMill,$4,3 May\nMill,$5,9 May\nPier,$4,3 May", "Mill, 3 May|Mill, 9 May|Pier, 3 May"),
+        ("Bean,Bag,Cost\nJava,250g,$9\nJava,1kg,$30\nKona,1kg,$50", "Java, 250g|Java, 1kg|Kona, 1kg"),
+        ("Remark,Guest,Stars\nThe room was far too cold.,Ana,2\nWe would gladly stay here again!,Bo,5", "Ana|Bo"),
+        ("Size,Cost,Cup\nTea\nSmall,$2,A\nMate\nSmall,$3,A\nLarge,$4,B", "Tea, Small|Mate, Small|Mate, Large"),
+        ("Area,Term,Sales\nNorth,Q1,4\n,Q2,5\nSouth,Q1,6\n,Q2,7", "North, Q1|North, Q2|South, Q1|South, Q2"),
+    ],
+)
+def test_each_row_is_named_by_what_it_is_about_and_no_two_alike(source, rows):
+    assert rows_of(source) == rows.split("|")
+
+
+def test_years_may_head_columns_of_figures():
+    assert cells(read("Site,2023,2024\nMill,410,520")) == [("Mill", "2023", "410"), ("Mill", "2024", "520")]
 
 
 def test_a_table_with_no_header_keeps_its_first_row_and_says_so():
@@ -77,18 +147,21 @@ def test_a_table_with_no_header_keeps_its_first_row_and_says_so():
 @pytest.mark.parametrize(
     "cell",
     [
-        "2025-03-04",
         "2025/3/4",
         "04.03.2025",
         "4-Mar-25",
-        "March 4th, 2025",
-        "Tue 4 Mar 2025",
+        "2025年3月4日",
         "2025-03-04 00:00:00",
         "20250304",
     ],
 )
-def test_a_date_is_spelled_one_way(cell):
+def test_a_date_in_figures_gets_the_name_of_its_month(cell):
     assert column("Start date", cell, cell) == (["4 March 2025"] * 2, [])
+
+
+@pytest.mark.parametrize("cell", ["2025-03-04", "March 4th, 2025", "Tue 4 Mar 2025"])
+def test_a_date_that_anyone_can_read_stays_as_written(cell):
+    assert column("Start date", cell) == ([cell], [])
 
 
 def test_the_column_decides_whether_the_day_or_the_month_comes_first():
@@ -128,18 +201,15 @@ def test_an_accountants_loss_gets_a_minus_sign():
 
 
 @pytest.mark.parametrize(
-    ("top", "header"),
+    ("top", "headers"),
     [
-        ("Details,,Revenue,\nName,Lead,Q1,Q2", "| Name | Lead | Revenue Q1 | Revenue Q2 |"),
-        ("Name,Lead,Cost,Mass\n,,EUR,[kg]", "| Name | Lead | Cost (EUR) | Mass (kg) |"),
+        ("Name,Lead,Revenue,\n,,Q1,Q2", ["Lead", "Revenue Q1", "Revenue Q2"]),
+        (",,Revenue,\nName,Lead,Q1,Q2", ["Lead", "Revenue Q1", "Revenue Q2"]),
+        ("Name,Lead,Cost,Mass\n,,EUR,[kg]", ["Lead", "Cost (EUR)", "Mass (kg)"]),
     ],
 )
-def test_a_header_of_two_rows_becomes_one(top, header):
-    assert text_of(f"{top}\nAtlas,Ada,1,2\n").split("\n")[::2] == [header, "| Atlas | Ada | 1 | 2 |"]
-
-
-def test_rows_are_labelled_by_a_name_rather_than_a_price():
-    assert text_of("Price,Product\n$3.50,Tea\n").endswith("| Tea | $3.50 |")
+def test_a_header_of_two_rows_becomes_one(top, headers):
+    assert [header for _, header, _ in cells(read(f"{top}\nAtlas,Ada,1,2\n"))] == headers
 
 
 def test_an_open_quote_is_refused_with_its_line():
@@ -166,4 +236,4 @@ WORDS = st.from_regex(r'[A-Zé][a-zü]{1,6}(, [a-z]{2,5}|; [a-z]{2}| "[a-z]{2}")
 def test_every_cell_survives_however_the_table_is_saved(rows, separator, line_end, encoding):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator, lineterminator=line_end).writerows([["KEY", "LEFT", "RIGHT"], *rows])
-    assert text_of(saved.getvalue(), encoding).split("\n")[2:] == [f"| {' | '.join(row)} |" for row in rows]
+    assert text_of(saved.getvalue(), encoding).split("\n")[1:] == [f"| {' | '.join(row)} |" for row in rows]

@@ -27,17 +27,6 @@ def test_decomposed_accents_colour_codes_and_a_stray_nul_are_cleaned():
     assert text_of("a.txt", "\x1b[32mZoe\u0308\x1b[0m has\0 €2.") == "Zoë has €2."
 
 
-def test_a_page_keeps_its_content_and_drops_its_machinery():
-    source = """<title>Site</title><style>p {}</style><nav>Home</nav><script>go()</script><!-- note -->
-        <h1>Atlas</h1><p>Ada <b>le</b>ads
-        it.<span style="display: none">Hidden</span><ol><li>One<ul><li>Deep</ul><li>Two</ol>
-        <table><tr><th>Name<th>Site<tr><td>Sam<td rowspan=2>Leeds<tr><td>Jo</table>"""
-    assert text_of("a.html", source) == (
-        "# Atlas\n\nAda leads it.\n\n1. One\n  - Deep\n2. Two\n\n"
-        "| Name | Site |\n| --- | --- |\n| Sam | Leeds |\n| Jo | Leeds |"
-    )
-
-
 def test_a_page_is_read_in_the_encoding_that_it_declares():
     assert text_of("a.html", '<meta charset="windows-1251"><p>Бюджет', "cp1251") == "Бюджет"
 

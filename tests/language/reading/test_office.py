@@ -7,10 +7,15 @@ from docx import Document
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
+from language.blocks import Kind
 from language.limits import MAX_UNPACKED_BYTES
 from language.reading.files import read_file
 from memory.errors import RefusalError, TooLargeError
+from tests.language.reading.blocks import cells, headings_over, texts
 
 
 def read(name, source):
@@ -42,6 +47,21 @@ def workbook(*rows):
         (date(2025, 3, 1), "mmm-yy", "March 2025"),
         (time(14, 30), "h:mm", "14:30"),
         (True, "General", "TRUE"),
+        (5, "+0;-0;0", "+5"),
+        (-5, "+0;-0;0", "-5"),
+        (0, "+0;-0;0", "0"),
+        (-0.05, "+0.0%;[Red]\\-0.0%", "-5.0%"),
+        (-1200, '#,##0;"▲ "#,##0', "-1,200"),
+        (-1200, "#,##0;[Red]#,##0", "-1,200"),
+        (-120, '0" Cr";0" Dr"', "120 Dr"),
+        (-3, '0" kg";(0" kg")', "-3 kg"),
+        (0, '"$"0;-"$"0;"Free"', "Free"),
+        (0, '"$"0;-"$"0;"-"??', "$0"),
+        (45720, 'yyyy"年"m"月"d"日"', "4 March 2025"),
+        (45720, '[$-411]ggge"年"m"月"d"日"', "4 March 2025"),
+        (45720, '[$-411]ggge"年"m"月"', "March 2025"),
+        (45720, '[$-411]ggge"年"', "2025"),
+        (45720, "[$-404]e/m/d;@", "4 March 2025"),
     ],
 )
 def test_a_cell_reads_as_it_is_shown(value, code, shown):
@@ -51,14 +71,45 @@ def test_a_cell_reads_as_it_is_shown(value, code, shown):
 
 
 def test_merged_cells_give_a_title_grouped_headers_and_repeated_labels():
-    book = workbook(["Sales"], [], ["Region", "Revenue"], [None, "Q1", "Q2"], ["North", 1, 2], [None, 3, 4])
+    head = [["Sales"], [], ["Region", "Site", "Revenue"], [None, None, "Q1", "Q2"]]
+    book = workbook(*head, ["North", "Mill", 1, 2], [None, "Pier", 3, 4], ["South", "Mill", 5, 6])
     book.active.title = "Atlas"
-    for area in ("A1:C1", "A3:A4", "B3:C3", "A5:A6"):
+    for area in ("A1:D1", "A3:A4", "B3:B4", "C3:D3", "A5:A6"):
         book.active.merge_cells(area)
-    assert read("a.xlsx", book).parts[0].text == (
-        "# Atlas\n\n## Sales\n\n| Region | Revenue Q1 | Revenue Q2 |\n"
-        "| --- | --- | --- |\n| North | 1 | 2 |\n| North | 3 | 4 |"
-    )
+    contents = read("a.xlsx", book)
+    assert cells(contents)[2:4] == [("North, Pier", "Revenue Q1", "3"), ("North, Pier", "Revenue Q2", "4")]
+    assert headings_over(contents, "4") == ("Atlas", "Sales")
+
+
+@pytest.mark.parametrize(
+    ("number", "value", "shown"), [(31, 45720, "4 March 2025"), (57, 45720, "4 March 2025"), (32, 0.5, "12:00")]
+)
+def test_a_date_format_that_an_east_asian_excel_saves_by_number_alone_is_a_date(number, value, shown):
+    book = workbook(["Name", "Due"], ["Atlas", value])
+    book.active["B2"].number_format = "0"
+    book.active["B2"]._style.numFmtId = number
+    assert cells(read("a.xlsx", book)) == [("Atlas", "Due", shown)]
+
+
+def test_struck_and_hidden_cells_are_named_and_not_believed():
+    rows = [["Tea", 2, 91], ["Mate", 3, 92], ["Cocoa", 4, 93], ["Chai", 5, 94], ["Soda", None, 95]]
+    book = workbook(["Item", "Price", "Cost"], *rows)
+    sheet = book.active
+    sheet.row_dimensions[3].hidden = sheet.column_dimensions["C"].hidden = True
+    sheet["A4"].font = sheet["B5"].font = Font(strike=True)
+    sheet["B6"] = CellRichText(TextBlock(InlineFont(strike=True), "$6"), " $7")
+    contents = read("a.xlsx", book)
+    assert cells(contents) == [("Tea", "Price", "2"), ("Soda", "Price", "$7")]
+    hidden, struck = contents.unread
+    assert '"Mate, 3, 92"' in hidden
+    assert 'struck-out text was left out: "Cocoa, 4", "5", "$6"' in struck
+
+
+def test_a_sheet_with_no_name_falls_under_no_other_sheets():
+    book = workbook(["Item", "Price"], ["Tea", 2])
+    book.active.title = "Drinks"
+    book.create_sheet("Sheet2").append(["We close on Sundays."])
+    assert headings_over(read("a.xlsx", book), "We close on Sundays.") == ()
 
 
 def test_errors_uncomputed_formulas_and_hidden_sheets_are_reported():
@@ -75,7 +126,7 @@ def test_errors_uncomputed_formulas_and_hidden_sheets_are_reported():
 def test_a_stray_cell_far_away_does_not_inflate_the_sheet():
     book = workbook(["Name", "Cost"], ["Atlas", 1])
     book.active["XFD1048576"] = " "
-    assert read("a.xlsx", book).parts[0].text == "| Name | Cost |\n| --- | --- |\n| Atlas | 1 |"
+    assert read("a.xlsx", book).parts[0].text == "| Name | Cost |\n| Atlas | 1 |"
 
 
 def test_a_word_document_keeps_its_headings_lists_and_tables_in_order():
@@ -90,10 +141,32 @@ def test_a_word_document_keeps_its_headings_lists_and_tables_in_order():
         table.cell(row, column).text = text
     table.cell(1, 1).merge(table.cell(2, 1))
     document.add_paragraph("That is all.")
-    assert read("a.docx", document).parts[0].text == (
-        "# Atlas\n\n## Staff\n\nAda leads it.\n\n- Sam\n- Jo\n\n"
-        "| Name | Site |\n| --- | --- |\n| Sam | Leeds |\n| Jo | Leeds |\n\nThat is all."
-    )
+    contents = read("a.docx", document)
+    assert texts(contents, Kind.PARAGRAPH, Kind.ITEM) == ["Ada leads it.", "Sam", "Jo", "That is all."]
+    assert cells(contents) == [("Sam", "Site", "Leeds"), ("Jo", "Site", "Leeds")]
+    assert headings_over(contents, "That is all.") == ("Atlas", "Staff")
+
+
+def test_a_superscript_in_word_stays_apart_from_its_number():
+    document = Document()
+    paragraph = document.add_paragraph("The plot is 900")
+    paragraph.add_run("2").font.superscript = True
+    paragraph.add_run(" or 10")
+    document.styles.add_style("Raised", 2).font.superscript = True
+    paragraph.add_run("-3", "Raised")
+    assert texts(read("a.docx", document)) == ["The plot is 900² or 10⁻³"]
+
+
+def test_a_line_in_bold_heads_what_follows_and_a_footer_is_read_once():
+    document = Document()
+    document.add_paragraph().add_run("Parking").bold = True
+    document.add_paragraph("It is free.")
+    document.sections[0].footer.paragraphs[0].text = "Updated 4 March 2025\tPage 1 of 2"
+    document.add_comment(document.paragraphs[1].runs, "Is it still?")
+    contents = read("a.docx", document)
+    assert headings_over(contents, "It is free.") == ("Parking",)
+    assert texts(contents, Kind.PARAGRAPH) == ["It is free.", "Updated 4 March 2025"]
+    assert contents.unread == ['The text of comments was left out: "Is it still?".']
 
 
 def test_tracked_changes_read_as_if_accepted():
@@ -102,7 +175,9 @@ def test_tracked_changes_read_as_if_accepted():
     paragraph.add_run("1M ").font.strike = True
     paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>2M</w:delText></w:r></w:del>"))
     paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>3M.</w:t></w:r></w:ins>"))
-    assert read("a.docx", document).parts[0].text == "The budget is 3M."
+    contents = read("a.docx", document)
+    assert texts(contents) == ["The budget is 3M."]
+    assert contents.unread == ['Struck-out text was left out: "2M", "1M".']
 
 
 @pytest.mark.parametrize("name", ["a.docx", "a.xlsx"])
