@@ -19,7 +19,9 @@ REPLACING = (Edge.Kind.REFUTES, Edge.Kind.SUPERSEDES)
 
 def answers_out(rows: QuerySet[Answer]) -> list[AnswerOut]:
     """They are all of one session."""
-    rows = rows.select_related("session__dataset", "session__user", "document").defer("document__text")
+    rows = rows.select_related("session__dataset", "session__user", "document").defer(
+        "document__text", "document__blocks"
+    )
     if not (answers := list(rows.prefetch_related("rating"))):
         return []
     visible = visible_in(answers[0].session)

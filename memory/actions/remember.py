@@ -4,12 +4,14 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from language.masking.masks import mask
+from memory import stored_blocks
 from memory.access.end_users import speak_for
 from memory.actions.draft import locked
 from memory.actions.sameness import History
@@ -36,11 +38,14 @@ class NewDocument:
     shared: bool = False
     written_at: datetime | None = None  # What its text says. It stands in for `observed_at`.
     masked: int = 0  # How many secrets have been masked in it.
+    blocks: stored_blocks.Stored = field(default_factory=list)
 
     def without_secrets(self) -> "NewDocument":
-        masker = Masker()
-        fields = {name: masker.field(name, value) for name, value in vars(self).items()}
-        return replace(NewDocument(**fields), masked=self.masked + masker.count)
+        masker, text = Masker(), mask(self.text)
+        fields = {name: masker.field(name, value) for name, value in vars(replace(self, text="", blocks=[])).items()}
+        blocks = stored_blocks.without_secrets(self.blocks, self.text, text)
+        count = self.masked + masker.count + len(text.secrets)
+        return replace(NewDocument(**fields), text=text.text, blocks=blocks, masked=count)
 
     @property
     def digest(self) -> str:

@@ -13,6 +13,7 @@ from memory.errors import RefusalError, TooLargeError
 from memory.limits import PATH_CHARACTERS, SPEAKER_CHARACTERS
 from memory.masking import mask_field
 from memory.models.files import PART_SEPARATOR
+from memory.stored_blocks import packed
 
 KEY_CHARACTERS = 200
 SECRET_UNREAD = "A part that is not read, such as a link or an attachment, may hold a secret, so no original is kept."
@@ -53,6 +54,7 @@ def read_upload(upload: Upload) -> ReadFile:
     documents = [
         NewDocument(
             text=part.text,
+            blocks=packed(part.blocks),
             source=name,
             speaker=part.speaker,
             observed_at=part.observed_at,
@@ -73,7 +75,11 @@ def read_upload(upload: Upload) -> ReadFile:
 def _fitted(document: NewDocument) -> NewDocument:
     """After masking, since half a secret would not be known for one."""
     key = document.external_id[: len(PART_SEPARATOR) + KEY_CHARACTERS]
-    return replace(document, speaker=document.speaker[:SPEAKER_CHARACTERS], external_id=key)
+    blocks = [
+        each | {"speaker": each["speaker"][:SPEAKER_CHARACTERS]} if "speaker" in each else each
+        for each in document.blocks
+    ]
+    return replace(document, speaker=document.speaker[:SPEAKER_CHARACTERS], external_id=key, blocks=blocks)
 
 
 def _written_at(text: str, name: str) -> datetime | None:

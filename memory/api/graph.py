@@ -136,7 +136,9 @@ def _storable(ids: list[int]) -> list[int]:
 
 
 def _revision_out(visible: Visible, number: int) -> DrawnRevision | None:
-    revisions = visible.dataset.revisions.select_related("document").defer("changes", "document__text")
+    revisions = visible.dataset.revisions.select_related("document").defer(
+        "changes", "document__text", "document__blocks"
+    )
     if found := revisions.filter(number=number).first():
         if found.cause in administration.CAUSES and not visible.is_analyst:
             found.actor = ""

@@ -30,6 +30,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             "document",
+            "blocks",
+            models.JSONField(blank=True, default=list, help_text="What its file's reader made of the text."),
+        ),
+        migrations.AddField(
+            "document",
             "replaced_by",
             models.ForeignKey("memory.job", models.SET_NULL, null=True, blank=True, related_name="+"),
         ),

@@ -17,7 +17,7 @@ class ClaimQuerySet(models.QuerySet["Claim"]):
         return self.filter(document__withdrawn=False, document__replaced=False, document__discredited=False)
 
     def with_documents(self) -> "ClaimQuerySet":
-        return self.select_related("document").defer("document__text", "document__metadata")
+        return self.select_related("document").defer("document__text", "document__blocks", "document__metadata")
 
     def with_passages(self) -> "ClaimQuerySet":
         return self.with_documents().select_related("passage")

@@ -1,17 +1,27 @@
 from datetime import datetime
+from typing import Any, Self
 
 from django.contrib.auth.models import User
 from django.db import models
 
+from language.blocks import Block
+from language.reading.markup import blocks_of
 from memory.models.datasets import Dataset
 from memory.models.end_users import EndUser, Ownable
 from memory.models.files import PART_SEPARATOR, File
 from memory.models.indexes import LongTextIndex
 from memory.models.jobs import Job
 from memory.models.periods import WithPeriod
+from memory.stored_blocks import unpacked
 
 # Documents that were withdrawn by cancelling their job.
 CANCELLED = models.Q(withdrawn=True, job__state=Job.State.CANCELLED)
+
+
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def defer(self, *fields: Any) -> Self:
+        """The blocks are as large as the text, and of no use without it."""
+        return super().defer(*fields, *(["blocks"] if "text" in fields else []))
 
 
 class Document(Ownable, WithPeriod):
@@ -23,6 +33,7 @@ class Document(Ownable, WithPeriod):
     # The end user who said it. It stays set where their words are shared, so that they can still be erased.
     sent_for = models.ForeignKey(EndUser, models.RESTRICT, null=True, blank=True, related_name="documents")
     text = models.TextField()
+    blocks = models.JSONField(default=list, blank=True, help_text="What its file's reader made of the text.")
     metadata = models.JSONField(default=dict, blank=True)
     source = models.CharField(max_length=500, blank=True)
     speaker = models.CharField(max_length=200, blank=True)
@@ -42,6 +53,8 @@ class Document(Ownable, WithPeriod):
     replaced_by = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     discredited = models.BooleanField(default=False)
     erased = models.BooleanField(default=False)
+
+    objects = DocumentQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "digest", "repeat"], name="document_once")]
@@ -71,6 +84,10 @@ class Document(Ownable, WithPeriod):
     def owners(self) -> tuple[int | None, int | None]:
         """Who said it, and to whom it is private. Documents repeat or replace each other only where both agree."""
         return self.sent_for_id, self.end_user_id
+
+    def read_blocks(self) -> list[Block]:
+        """Text that came in no file, or was stored by 0.1.0, is read as it was typed."""
+        return unpacked(self.blocks) if self.blocks else blocks_of(self.text)
 
     def versions(self) -> "models.QuerySet[Document]":
         """Itself, and the documents that its owners sent under its external id."""

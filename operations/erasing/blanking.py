@@ -35,7 +35,7 @@ def blank_documents(ids: set[int]) -> None:
     for chunk in in_chunks(ids):
         documents, claims = Document.objects.filter(pk__in=chunk), Claim.objects.filter(document__in=chunk)
         # `read` keeps a waiting job from reading it.
-        documents.update(**words, **NO_PERIOD, metadata={}, observed_at=None, digest=digest, read=True)
+        documents.update(**words, **NO_PERIOD, blocks=[], metadata={}, observed_at=None, digest=digest, read=True)
         Passage.objects.filter(document__in=chunk).update(quote="", reply_to=None, **surroundings, **NO_SPAN)
         claims.filter(fact=None).delete()
         claims.update(

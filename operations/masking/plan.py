@@ -8,9 +8,10 @@ from typing import Any
 
 from language.masking.masks import Masked, each_text, mask
 from language.masking.originals import may_hold_secret
+from language.masking.remnants import Remnants
 from memory.actions.remember import NewDocument
 from memory.masking import EXACT, Masker, mask_field
-from operations.masking.remnants import Remnants
+from memory.stored_blocks import without_secrets
 
 Row = dict[str, Any]
 Rows = Callable[[str], Iterable[Row]]
@@ -62,6 +63,7 @@ class _Planner:
         """Just as it would be masked on arrival, so that sending it again makes no second one."""
         text = mask(row["text"])
         new = {name: Masker().field(name, value) for name, value in _fields(_slim(row)).items()} | {"text": text.text}
+        new["blocks"] = without_secrets(row["blocks"], row["text"], text)
         self.remnants.spare(text.text)
         new["topic"] = self.remnants.masked(new["topic"])
         if text.secrets:
@@ -108,7 +110,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _slim(row: Row) -> Row:
-    return {name: value for name, value in row.items() if name != "text"}
+    return {name: value for name, value in row.items() if name not in ("text", "blocks")}
 
 
 def _digest(before: Row, after: Row) -> str:

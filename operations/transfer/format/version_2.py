@@ -94,6 +94,21 @@ class Job(version_1.Job):
     masked: Number = 0
 
 
+class Block(Part):
+    """A field that is left out is as in the block before."""
+
+    start: Number
+    end: Number
+    kind: Literal["heading", "paragraph", "item", "cell", "message", "code"] = "paragraph"
+    headings: list[Text] = Field(default_factory=list)
+    speaker: Annotated[Text, Field(max_length=200)] = ""
+    observed_at: Moment | None = None
+    is_quoted: bool = False
+    header: Text = ""
+    row: Text = ""
+    is_markdown: bool = False
+
+
 class Document(Period, version_1.Document):
     refers = version_1.Document.refers | PRIVATE | {"file_id": "file", "sender_id": "user", "sent_for_id": "end_user"}
     refers |= {"replaced_by_id": "job"}
@@ -104,6 +119,13 @@ class Document(Period, version_1.Document):
     sent_for_id: Id | None = None
     end_user_id: Id | None = None
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    blocks: list[Annotated[dict[str, Any], json_like(Block)]] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _holds_its_blocks(self) -> Self:
+        if not all(each["start"] <= each["end"] <= len(self.text) for each in self.blocks):
+            raise ValueError("one of its blocks lies outside its text")
+        return self
 
 
 class Passage(Record):
