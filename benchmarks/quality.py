@@ -1,50 +1,89 @@
-"""Score a running server on the cases that docs/quality.md reports: python -m benchmarks.quality [--public FOLDER]"""
+"""Score a running server on the cases that docs/quality.md reports: python -m benchmarks.quality [NAME...]"""
 
 import argparse
+import io
 import json
 import os
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stderr
 from pathlib import Path
 
-from benchmarks.folders import folders
-from benchmarks.score import SUITES, Figures, Server
+from benchmarks.calls import Row, Server
+from benchmarks.marked import assistant_chats, group_chats, marked_folders
+from benchmarks.score import SUITES, rows_of
 
 DATA = Path(__file__).parent / "data"
 EVERY_LINE, ODD_LINES, LATER_ARTICLES = slice(None), slice(1, None, 2), slice(12, None)
 
-OWN = [
-    ("stories", "stories-test", EVERY_LINE),
-    ("stories", "stories-test-2", EVERY_LINE),
-    ("stories", "stories", EVERY_LINE),
-    ("stories", "field-reports", EVERY_LINE),
-    ("pairs", "pairs", ODD_LINES),
-    ("turns", "turns", ODD_LINES),
-]
-PUBLIC = [
-    ("prose", "prose", LATER_ARTICLES),
-    ("consolidation", "consolidation", EVERY_LINE),
-    ("web", "web", EVERY_LINE),
-]
+# By name: the suite, its file or directory, and the part of that to score.
+Sets = dict[str, tuple[str, str, slice]]
+OWN: Sets = {
+    "stories-test": ("stories", "stories-test.jsonl", EVERY_LINE),
+    "stories-test-2": ("stories", "stories-test-2.jsonl", EVERY_LINE),
+    "stories": ("stories", "stories.jsonl", EVERY_LINE),
+    "everyday": ("stories", "everyday.jsonl", EVERY_LINE),
+    "field-reports": ("stories", "field-reports.jsonl", EVERY_LINE),
+    "field-reports-time": ("stories", "field-reports-time.jsonl", EVERY_LINE),
+    "pairs": ("pairs", "pairs.jsonl", ODD_LINES),
+    "turns": ("turns", "turns.jsonl", ODD_LINES),
+    "files": ("files", "files", EVERY_LINE),
+    "folders": ("folders", "folders", EVERY_LINE),
+    "folders-dev": ("folders", "folders-dev", EVERY_LINE),
+}
+PUBLIC: Sets = {
+    "real": ("folders", "real", EVERY_LINE),
+    "chats": ("chats", "chats.jsonl", EVERY_LINE),
+    "prose": ("prose", "prose.jsonl", LATER_ARTICLES),
+    "consolidation": ("consolidation", "consolidation.jsonl", EVERY_LINE),
+    "web": ("web", "web.jsonl", EVERY_LINE),
+    "wikicontradict": ("web", "wikicontradict.jsonl", EVERY_LINE),
+    "snippets": ("web", "snippets.jsonl", EVERY_LINE),
+}
+MARKED: dict[str, Callable[[Path], list[Row]]] = {
+    "marked-folders": marked_folders,
+    "group-chats": group_chats,
+    "assistant-chats": assistant_chats,
+}
+
+
+def cases(name: str, marked: Path, public: Path) -> tuple[str, list[Row]]:
+    """The set's suite and rows."""
+    if name in MARKED:
+        return "folders", MARKED[name](marked)
+    suite, file, part = (OWN | PUBLIC)[name]
+    return suite, rows_of(suite, (DATA if name in OWN else public) / file)[part]
 
 
 def main() -> None:
+    options = _options()
+    server = Server(options.url, options.key)
+    for name in options.names:
+        suite, rows = cases(name, options.marked, options.public)
+        chosen, figures = rows[options.skip :][: options.cases], {}
+        if chosen:
+            with redirect_stderr(sys.stderr if options.misses else io.StringIO()):
+                figures = {figure: round(value, 3) for figure, value in SUITES[suite](server, chosen).items()}
+        print(f"{name} ({len(chosen)} of {len(rows)})", json.dumps(figures), flush=True)
+
+
+def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path, help="a folder with prose.jsonl, consolidation.jsonl and web.jsonl")
-    parser.add_argument("--only", help="the name of one file, without its ending, or `folders`")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join([*OWN, *MARKED, *PUBLIC])}")
+    parser.add_argument("--cases", type=int, metavar="N", help="score only this many cases of each set")
+    parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out this many first")
+    parser.add_argument("--misses", action="store_true", help="print each miss; a held-out case is then spent")
+    parser.add_argument("--marked", type=Path, default=DATA / "marked", metavar="FOLDER", help="other marked cases")
+    parser.add_argument("--public", type=Path, metavar="FOLDER", help="where the public sets are")
     parser.add_argument("--url", default=os.environ.get("REVISOR_URL", "http://127.0.0.1:8000"))
     parser.add_argument("--key", default=os.environ.get("REVISOR_API_KEY", ""))
     options = parser.parse_args()
-    runs = [(DATA, *run) for run in OWN] + [(options.public, *run) for run in PUBLIC if options.public]
-    server = Server(options.url, options.key)
-    for folder, suite, name, part in runs:
-        if options.only in (None, name):
-            lines = (folder / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()[part]
-            report(name, SUITES[suite](server, [json.loads(line) for line in lines]))
-    if options.only in (None, "folders"):
-        report("folders", folders(server, sorted(filter(Path.is_dir, (DATA / "folders").iterdir()))))
-
-
-def report(name: str, figures: Figures) -> None:
-    print(name, json.dumps({figure: round(value, 3) for figure, value in figures.items()}), flush=True)
+    available = [*OWN, *MARKED, *(PUBLIC if options.public else ())]
+    for name in options.names:
+        if name not in available:
+            parser.error(f"{name} needs --public" if name in PUBLIC else f"no set is called {name}")
+    options.names = options.names or available
+    return options
 
 
 if __name__ == "__main__":
