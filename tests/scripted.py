@@ -17,10 +17,10 @@ import numpy as np
 
 from language.assembly import Engine
 from language.engine.protocols import Extraction, Judgement, Reading, Statement, Verdict
+from language.extracting.base import BaseExtractor, placed
 from language.words import terms
 from sessions_app.reading.protocol import Act, Part
 
-SENTENCE = re.compile(r"[^\s#].*?(?:[.!?](?=\s|$)|$)", re.MULTILINE)
 SHAPE = re.compile(r"(?P<point>.*\b(?:is|are|of|in|at|by|to|on)) (?P<value>.+?)[.!]?")
 CHANGE = re.compile(r"\bnow\b ?|^Correction: ")
 NAME = re.compile(r"(?!(?:The|A|An|It|Correction)\b)\b[A-Z]\w+(?: [A-Z]\w+)*")
@@ -37,7 +37,7 @@ def _share_of(question, text):
     return len(wanted & set(terms(text))) / max(len(wanted), 1)
 
 
-class Scripted:
+class Scripted(BaseExtractor):
     name = "scripted"
 
     def embed(self, texts):
@@ -47,12 +47,8 @@ class Scripted:
                 vectors[row, zlib.crc32(term.encode()) % DIMENSIONS] += 1
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
-    def extract(self, text, *, speaker="", said_on=None):
-        stated = (found for found in SENTENCE.finditer(text) if not found[0].endswith("?"))
-        return [self._statement(found, speaker) for found in stated]
-
-    def extract_each(self, excerpts):
-        return (Extraction(self.extract(each.text, speaker=each.speaker)) for each in excerpts)
+    def extract_each(self, runs):
+        return (Extraction([self._claims(passage) for passage in run]) for run in runs)
 
     def compare(self, pairs):
         return [self._judgement(earlier.text, later.text) for earlier, later in pairs]
@@ -70,13 +66,16 @@ class Scripted:
     def read(self, question, texts):
         return [Reading(0.95 * (_share_of(question, text) == 1), 0, _parts(text)[1] or text) for text in texts]
 
-    def _statement(self, found, speaker):
-        text = re.sub(r"\b[Mm]y\b", f"{speaker}'s", re.sub(r"\bI\b", speaker, found[0])) if speaker else found[0]
+    def _claims(self, passage):
+        if not passage.may_state or passage.text.endswith("?"):
+            return []
+        said, speaker = passage.worded, passage.surroundings.speaker
+        text = re.sub(r"\b[Mm]y\b", f"{speaker}'s", re.sub(r"\bI\b", speaker, said)) if speaker else said
         (point, value), names = _parts(text), NAME.findall(text)
         subject = names[0] if names else point
         relation = point.partition(subject)[2].strip()
         index = {"subject": subject, "relation": relation, "object": value, "entities": tuple(names)}
-        return Statement(text, *found.span(), **index, about_speaker=text != found[0])
+        return [placed(Statement(text, **index, about_speaker=text != said), passage)]
 
     def _judgement(self, earlier, later):
         (point, value), (other_point, other_value) = _parts(earlier), _parts(later)

@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from language.engine import hub
-from language.extracting.sentences import sentence_spans, word_spans
+from language.extracting.sentences import sentence_spans
+from language.extracting.words import word_spans
 
 OWN_DATA = Path(__file__).parent / "data"
 KINDS = {

@@ -9,6 +9,7 @@ from typing import Literal, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from language.blocks import Block, Kind
 from language.surroundings import Surroundings
 
 Vectors = NDArray[np.float32]
@@ -21,7 +22,7 @@ class Statement:
     """One self-contained claim. The text is the truth; the triple and the entities are only an index."""
 
     text: str
-    start: int = 0  # The passage is document_text[start:end].
+    start: int = 0  # Its own words are document_text[start:end].
     end: int = 0
     subject: str = ""
     relation: str = ""
@@ -39,20 +40,38 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Excerpt:
-    """As much of a document as one call reads."""
+class Passage:
+    """A sentence, list item, table cell or message."""
 
-    text: str
-    start: int = 0  # In the document.
-    before: str = ""  # Enough of what came earlier to tell who and what it is about.
-    speaker: str = ""
-    said_on: date | None = None
+    block: Block
+    start: int  # In the document's text.
+    end: int
+    quote: str  # As written.
+    text: str  # On one line, without markup.
+    surroundings: Surroundings
+    follows: bool = False  # The `before` of its surroundings is the previous passage.
+    may_state: bool = True  # A heading does not, nor an assistant, nor the cell that names a row.
+
+    @property
+    def is_cell(self) -> bool:
+        return self.block.kind == Kind.CELL
+
+    @property
+    def worded(self) -> str:
+        """Its text, and a cell's row and header."""
+        label = ", ".join(filter(None, (self.block.row, self.block.header)))
+        return f"{label}: {self.text}" if label else self.text
+
+    @property
+    def size(self) -> int:
+        return len(self.worded.encode(errors="replace")) + 1
 
 
 @dataclass(frozen=True)
 class Extraction:
-    statements: list[Statement]
+    claims: list[list[Statement]]  # Of each passage.
     dropped: int = 0  # Proposed, but not borne out by the text.
+    came_back_empty: bool = False  # A language model was asked, and found nothing.
 
 
 class Verdict(StrEnum):
@@ -165,17 +184,14 @@ class Ranker(Protocol):
 
 
 class Extractor(Protocol):
-    def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]: ...
+    run_bytes: int  # How much of a document it reads together.
+    runs_at_once: int
 
-    def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
-        """In order. A failure is raised after those that were finished."""
+    def extract_each(self, runs: Sequence[Sequence[Passage]]) -> Iterator[Extraction]:
+        """A run is a document's passages, or as many as fit. A failure is raised after those that were finished."""
 
-
-@runtime_checkable
-class ExcerptExtractor(Extractor, Protocol):
-    """One that is paid by the call, and can fail halfway through a document."""
-
-    excerpts_at_once: int
+    def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]:
+        """The claims of a text as it was typed."""
 
 
 class Judge(Protocol):

@@ -5,9 +5,10 @@ from itertools import takewhile
 from language.extracting.parse import AUXILIARY_DEPS, Rewrite, Word
 from language.extracting.wordlist import wordlist
 
-SINGULAR_FORMS = {"am": "is", "'m": "is", "are": "is", "'re": "is", "were": "was", "have": "has", "'ve": "has"}
+SINGULAR_FORMS = {"m": "is", "ve": "has", "dont": "doesn't", "havent": "hasn't"}
+SINGULAR_FORMS |= {"am": "is", "'m": "is", "are": "is", "'re": "is", "were": "was", "have": "has", "'ve": "has"}
 PAST_FORMS = wordlist("was had did got went met left lost made took quit put read won bought sold built grew said")
-MODALS = wordlist("can ca could will wo would shall should may might must cannot")
+MODALS = wordlist("can ca could will wo would shall should may might must cannot cant wont didnt couldnt wasnt")
 
 
 def possessive(name: str) -> str:
@@ -42,7 +43,9 @@ def agree(rewrite: Rewrite, pronoun: Word, to_singular: bool) -> None:
         for word in [verb, *(other.child(*AUXILIARY_DEPS) or other for other in shared)]:
             is_present = word is verb or word.tag == "VBP" or word.lower in SINGULAR_FORMS or main is verb
             if word.lower in SINGULAR_FORMS or (is_present and _is_base_form(word, word is verb)):
-                rewrite.replace(word, word, " " * (word.lower[0] == "'") + third_person(word.lower))
+                rewrite.replace(
+                    word, word, " " * (word.start == pronoun.end or word.lower[0] == "'") + third_person(word.lower)
+                )
     elif verb.lower[0] == "'" and verb.lower in SINGULAR_FORMS:
         rewrite.replace(verb, verb, " have" if verb.lower == "'ve" else " are")
 

@@ -7,7 +7,6 @@ from email.utils import parseaddr
 from enum import Enum, auto
 from itertools import groupby
 
-from language.extracting.sentences import TYPICAL_OPENERS
 from language.extracting.wordlist import any_of, wordlist
 
 
@@ -202,7 +201,7 @@ def _continues(previous: str, line: str, width: int) -> bool:
     first, last = line.split(maxsplit=1)[0], previous.rsplit(maxsplit=1)[-1]
     if last in UNFINISHED or last in ("Dr.", "Mr.", "Mrs.", "Ms."):
         return True
-    if _FIELD.match(line) or last[-1] in ".!?:。" or (first.istitle() and first.lower() in TYPICAL_OPENERS - {"i"}):
+    if _FIELD.match(line) or last[-1] in ".!?:。":
         return False
     if width >= NARROWEST_WRAP and len(previous) + len(first) >= 0.85 * width:
         return not _FIELD.match(previous) or len(previous) >= 60 or first.islower()

@@ -2,40 +2,55 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from datetime import date
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from language.engine.protocols import Excerpt, Extraction, Statement
-from language.extracting.document import Document
-from language.extracting.layout import plain, read_layout
-from language.extracting.pieces import read_pieces
+from language.engine.protocols import Extraction, Passage, Statement
+from language.extracting.base import BaseExtractor, placed
+from language.extracting.indexing import Wording, indexed
 from language.extracting.units import conversion
 
 if TYPE_CHECKING:
     from language.extracting.tagger import Tagger
 
+PASSAGES_AT_ONCE = 200
+
 _loading = threading.Lock()
 
 
-class LocalExtractor:
-    """Reads plain text or Markdown. It holds no state, so one instance serves any number of threads."""
+class LocalExtractor(BaseExtractor):
+    """It holds no state, so one instance serves any number of threads."""
 
     def warm(self) -> None:
         """Load the models now, so that the first document need not wait for them."""
         self.extract("The models are loaded.")
         conversion("meter")
 
-    def extract(self, text: str, *, speaker: str = "", said_on: date | None = None) -> list[Statement]:
-        return next(self.extract_each([Excerpt(text, speaker=speaker, said_on=said_on)])).statements
+    def extract_each(self, runs: Sequence[Sequence[Passage]]) -> Iterator[Extraction]:
+        for group in _groups(runs):
+            wordings = [[_wordings(passage) for passage in run] for run in group]
+            for run, found in zip(group, indexed([[*chain(*run)] for run in wordings], shared_tagger()), strict=True):
+                claims: dict[int, list[Statement]] = {passage.start: [] for passage in run}
+                for wording, claim in found:
+                    claims[wording.passage.start].append(placed(claim, wording.passage, *wording.span))
+                yield Extraction(list(claims.values()))
 
-    def extract_each(self, excerpts: Sequence[Excerpt]) -> Iterator[Extraction]:
-        tagger = shared_tagger()
-        layouts = [read_layout(each.text) for each in excerpts]
-        speakers = [plain(each.speaker) or layout.sender for each, layout in zip(excerpts, layouts, strict=True)]
-        texts = [(each.text, layouts[at].blocks, bool(speakers[at])) for at, each in enumerate(excerpts)]
-        for each, speaker, pieces in zip(excerpts, speakers, read_pieces(texts, tagger), strict=True):
-            yield Extraction(list(Document(pieces, tagger, speaker, each.said_on).statements()))
+
+def _wordings(passage: Passage) -> list[Wording]:
+    is_claim = passage.may_state and (passage.is_cell or not passage.text.endswith(("?", "？")))
+    return [Wording(passage, passage.text, (0, len(passage.quote)))] if is_claim else []
+
+
+def _groups(runs: Sequence[Sequence[Passage]]) -> Iterator[list[Sequence[Passage]]]:
+    """Short documents share the models' batches."""
+    group: list[Sequence[Passage]] = []
+    for run in runs:
+        group.append(run)
+        if sum(map(len, group)) >= PASSAGES_AT_ONCE:
+            yield group
+            group = []
+    yield group
 
 
 def shared_tagger() -> "Tagger":

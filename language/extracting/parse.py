@@ -123,8 +123,9 @@ class Rewrite:
     parse: Parse
     edits: dict[int, tuple[int, str]] = field(default_factory=dict)  # Start offset: end offset and new text.
 
-    def replace(self, first: Word, last: Word, text: str) -> None:
-        self.edits[first.start] = (last.end, text[:1].upper() + text[1:] if first.index == 0 else text)
+    def replace(self, first: Word, last: Word, text: str, is_name: bool = False) -> None:
+        opens = first.index == 0 and not is_name
+        self.edits[first.start] = (last.end, text[:1].upper() + text[1:] if opens else text)
 
     def between(self, start: int, end: int) -> str:
         pieces = []

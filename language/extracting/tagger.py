@@ -13,7 +13,7 @@ from language.engine import hub
 from language.extracting.lexicon import Lexicon
 from language.extracting.network import Network, WordEncoder, spelling
 from language.extracting.parse import Parse, Word
-from language.extracting.sentences import Span, word_spans
+from language.extracting.words import Span, word_spans
 
 MOST_WORDS = 160  # Their pieces fit the encoder's 512 positions. Later words stay in the text, unparsed.
 WORDS_PER_BATCH = 1000

@@ -3,31 +3,29 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache, partial
 from itertools import accumulate, groupby
 
 from django.db.models import F
 from django.db.models.functions import Length
 
-from language.extracting.dateline import written_on
-from language.words import wording
 from memory.actions.checked import write_checked
 from memory.actions.draft import locked, revision
 from memory.actions.parts import Part, next_parts
 from memory.actions.retries import without_retries
+from memory.actions.rows import Rows, rows_of, save
 from memory.actions.settle import settle
-from memory.actions.versions import finish, older_versions
+from memory.actions.versions import finish
 from memory.checking.compare import Comparison
 from memory.checking.private import private_neighbours
 from memory.engine import engine
-from memory.models import Claim, Dataset, Document, Job, Passage
+from memory.models import Dataset, Document, Job
 
 # A batch is short, because a correction waits for the one that is running.
 DOCUMENTS_READ, CHARACTERS_READ = 128, 10_000
 FEWEST_CHECKED, MOST_CHECKED, CHARACTERS_CHECKED = 16, 32, 2_000
 # SQLite has one lock for all datasets, and those who wait for it look only ten times a second.
-CLAIMS_STORED, SECONDS_UNLOCKED = 1_000, 0.12
+PASSAGES_STORED, SECONDS_UNLOCKED = 1_000, 0.12
 
 
 class JobCancelledError(Exception):
@@ -57,34 +55,21 @@ def _read_next(job: Job) -> bool:
     unread = job.documents.filter(read=False).order_by("pk")
     sizes = unread.values_list(Length("text") - F("read_to"), flat=True)[: DOCUMENTS_READ - 1]
     documents = list(unread[: _within(CHARACTERS_READ, sizes)])
-    read: list[tuple[Part, list[Claim]]] = []
+    read: list[tuple[Part, Rows]] = []
     try:
         for part in next_parts(without_retries(job, documents)):
             if any(part.document.is_version_of(earlier.document) for earlier, _ in read):
                 _store(job, read)  # A newer version looks at the older one's claims.
-            for piece in _pieces(part, _claims_of(part, job)):
-                if sum(len(claims) for _, claims in read) >= CLAIMS_STORED:
-                    _store(job, read)
-                    time.sleep(SECONDS_UNLOCKED)
-                read.append(piece)
+            if sum(len(earlier.passages) for earlier, _ in read) >= PASSAGES_STORED:
+                _store(job, read)
+                time.sleep(SECONDS_UNLOCKED)
+            read.append((part, rows_of(part, job)))
     finally:
         _store(job, read)  # What was read before a failure is kept.
     return bool(documents)
 
 
-def _pieces(part: Part, claims: list[Claim]) -> Iterator[tuple[Part, list[Claim]]]:
-    """A part that states much, cut between passages, so that storing it never holds the lock for long."""
-    start, piece = part.start, list[Claim]()
-    for claim in claims:
-        if len(piece) >= CLAIMS_STORED and claim.start > max(each.start for each in piece):
-            yield replace(part, start=start, end=claim.start, unread=""), piece
-            start, piece = claim.start, []
-        claim.position = len(piece)
-        piece.append(claim)
-    yield replace(part, start=start), piece
-
-
-def _store(job: Job, read: list[tuple[Part, list[Claim]]]) -> None:
+def _store(job: Job, read: list[tuple[Part, Rows]]) -> None:
     """Empties `read`."""
     if not read:
         return
@@ -94,13 +79,11 @@ def _store(job: Job, read: list[tuple[Part, list[Claim]]]) -> None:
         counts = {part.document: 0 for part, _ in parts}
         begun = {part.document for part, _ in parts if part.start}
         counts |= {document: document.claims.count() for document in begun}
-        for part, claims in parts:
-            for claim in claims:
+        for part, rows in parts:
+            for claim in rows.claims:
                 claim.position += counts[part.document]
-            counts[part.document] += len(claims)
-        stored = [claim for _, claims in parts for claim in claims]
-        Passage.objects.bulk_create({id(claim.passage): claim.passage for claim in stored}.values())
-        Claim.objects.bulk_create(stored)
+            counts[part.document] += len(rows.claims)
+        save([rows for _, rows in parts])
         if unread := [{"source": part.document.label, "cause": part.unread} for part, _ in parts if part.unread]:
             job.refresh_from_db(fields=["unread"])
             job.unread += unread
@@ -110,14 +93,14 @@ def _store(job: Job, read: list[tuple[Part, list[Claim]]]) -> None:
                 settle(draft, finish(draft, document))
 
 
-def _marked_as_read(parts: Sequence[tuple[Part, list[Claim]]]) -> list[tuple[Part, list[Claim]]]:
+def _marked_as_read(parts: Sequence[tuple[Part, Rows]]) -> list[tuple[Part, Rows]]:
     """Without those that a runner which took over has stored meanwhile."""
     unread = Document.objects.filter(pk__in=[part.document.pk for part, _ in parts], read=False)
     read_to, kept = dict(unread.values_list("pk", "read_to")), []
-    for part, claims in parts:
+    for part, rows in parts:
         if read_to.get(part.document.pk) == part.start:
             read_to[part.document.pk] = part.end
-            kept.append((part, claims))
+            kept.append((part, rows))
     for part in {part.document: part for part, _ in kept}.values():
         if not part.is_last:
             unread.filter(pk=part.document.pk).update(read_to=part.end)
@@ -127,48 +110,12 @@ def _marked_as_read(parts: Sequence[tuple[Part, list[Claim]]]) -> list[tuple[Par
     return kept
 
 
-def _claims_of(part: Part, job: Job) -> list[Claim]:
-    document = part.document
-    unchanged = {}
-    if document.external_id:
-        old = Claim.objects.filter(document__in=older_versions(document))
-        # A sender's new date says everything afresh. A new "Last updated" in the text does not.
-        if not (document.observed_at and document.observed_at.date() == written_on(document.text)):
-            old = old.filter(document__observed_at=document.observed_at)
-        unchanged = {wording(claim.text): claim for claim in old}
-    passages = {(each.start, each.end): Passage.spanning(document, each.start, each.end) for each in part.statements}
-    claims = []
-    for position, statement in enumerate(part.statements):
-        before = unchanged.get(wording(statement.text))
-        claims.append(
-            Claim(
-                document=document,
-                position=position,
-                start=statement.start,
-                end=statement.end,
-                passage=passages[statement.start, statement.end],
-                text=statement.text,
-                subject=statement.subject,
-                relation=statement.relation,
-                object=statement.object,
-                names=list(statement.entities),
-                about_speaker=statement.about_speaker,
-                english=statement.english,
-                doubts=engine().judge.may_discredit(statement),
-                said_at=before.said_at if before else document.said_at,
-                arrival=before.arrival if before else document.pk,
-                awaits=job,
-            )
-        )
-    return claims
-
-
 def _check_next(job: Job) -> bool:
     """The judge runs outside the lock. If the dataset moved on meanwhile, the batch is compared again."""
     dataset, comparisons = job.dataset, cache(partial(Comparison, job.dataset, engine()))
     while True:
         dataset.refresh_from_db()
-        due = job.unchecked.filter(document__read=True).with_documents().order_by("document_id", "position")
+        due = job.unchecked.filter(document__read=True).with_surroundings().order_by("document_id", "position")
         if not (batch := list(due[:MOST_CHECKED])):
             return False
         del batch[max(FEWEST_CHECKED, _within(CHARACTERS_CHECKED, (len(claim.text) for claim in batch))) :]

@@ -214,7 +214,7 @@ class Comparison:
 
     def _read(self, wanted: set[int]) -> None:
         loaded = defaultdict(list)
-        claims = Claim.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_documents()
+        claims = Claim.objects.filter(fact__in=wanted, fact__kind=Kind.FACT).with_surroundings()
         for claim in claims.annotate(is_calm=Q(fact__state=State.ALIVE, fact__disputed=False)):
             loaded[claim.fact_id].append(claim)
             if claim.is_calm:

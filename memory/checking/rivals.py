@@ -44,7 +44,7 @@ class Rivals:
         Rivalry.objects.bulk_create(rows, ignore_conflicts=True)
 
     def _add_judged(self, kept: int, others: set[int]) -> None:
-        claims = where_in(Claim.objects.standing().with_documents(), "fact", {kept, *others})
+        claims = where_in(Claim.objects.standing().with_surroundings(), "fact", {kept, *others})
         latest = {claim.fact_id or 0: claim for claim in by_lateness(claims)}
         if (ours := latest.pop(kept, None)) is None:
             return

@@ -1,8 +1,11 @@
+from dataclasses import replace
 from datetime import datetime
 
 from django.db import models
 
 from language.engine.protocols import Statement
+from language.extracting.passages import lead_up
+from language.surroundings import Surroundings
 from memory.models.beliefs import Belief
 from memory.models.documents import Document, Passage
 from memory.models.jobs import Job
@@ -21,6 +24,10 @@ class ClaimQuerySet(models.QuerySet["Claim"]):
 
     def with_passages(self) -> "ClaimQuerySet":
         return self.with_documents().select_related("passage")
+
+    def with_surroundings(self) -> "ClaimQuerySet":
+        """All that `statement` reads."""
+        return self.with_documents().select_related("passage__reply_to")
 
 
 class Claim(WithPeriod):
@@ -80,6 +87,12 @@ class Claim(WithPeriod):
         return self.place.may_follow(other.place)
 
     @property
+    def surroundings(self) -> Surroundings:
+        passage = self.passage
+        around, opening = passage.surroundings_in(self.document), passage.quote[: max(self.start - passage.start, 0)]
+        return replace(around, before=lead_up(around.before, opening, passage.is_markdown))
+
+    @property
     def statement(self) -> Statement:
         return Statement(
             text=self.text,
@@ -91,4 +104,5 @@ class Claim(WithPeriod):
             entities=tuple(self.names),
             about_speaker=self.about_speaker,
             english=self.english,
+            surroundings=self.surroundings,
         )

@@ -5,7 +5,9 @@ from django.contrib.auth.models import User
 from django.db import models
 
 from language.blocks import Block
+from language.extracting.passages import day_of, plain
 from language.reading.markup import blocks_of
+from language.surroundings import Surroundings
 from memory.models.datasets import Dataset
 from memory.models.end_users import EndUser, Ownable
 from memory.models.files import PART_SEPARATOR, File
@@ -119,18 +121,23 @@ class Passage(models.Model):
         ITEM = "item"
         CELL = "cell"
         MESSAGE = "message"
+        HEADING = "heading"
+        CODE = "code"
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="passages")
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.SENTENCE)
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     quote = models.TextField(help_text="The document's own words.")
+    is_markdown = models.BooleanField(default=False, help_text="Its quote may hold inline markup.")
+    is_quoted = models.BooleanField(default=False, help_text="It was quoted or forwarded.")
     # Usually the document's. Quoted or forwarded text has its own, or none.
     speaker = models.CharField(max_length=200, blank=True)
     observed_at = models.DateTimeField(null=True, blank=True)
     headings = models.JSONField(default=list, blank=True, help_text="Those above it, the outermost first.")
     header = models.TextField(blank=True, help_text="Of a cell's column.")
     row = models.TextField(blank=True, help_text="What a cell's row is about.")
+    # The passage before it, which in a chat is the end of the message that it answers.
     reply_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
@@ -142,6 +149,21 @@ class Passage(models.Model):
 
     def __str__(self) -> str:
         return self.quote
+
+    @property
+    def text(self) -> str:
+        """On one line, without markup."""
+        return plain(self.quote, self.is_markdown)
+
+    @property
+    def surroundings(self) -> Surroundings:
+        """It reads `document` and `reply_to`."""
+        return self.surroundings_in(self.document)
+
+    def surroundings_in(self, document: Document) -> Surroundings:
+        before = self.reply_to.text if self.reply_to else document.topic if self.start == 0 else ""
+        said = self.speaker, day_of(self.observed_at)
+        return Surroundings(document.source, tuple(self.headings), *said, before, self.header, self.row)
 
     @classmethod
     def spanning(cls, document: Document, start: int, end: int) -> "Passage":

@@ -85,11 +85,12 @@ def test_the_logs_of_one_call_share_the_limit_on_messages(owner, monkeypatch):
 
 
 def test_a_long_document_is_stored_in_pieces_and_goes_on_after_a_failure_between_them(owner, monkeypatch):
-    monkeypatch.setattr(ingest, "CLAIMS_STORED", 10)
+    monkeypatch.setattr(ingest, "PASSAGES_STORED", 10)
+    monkeypatch.setattr("tests.scripted.Scripted.run_bytes", 1)
     sentences, sizes, store = [f"Kiln K{number} is in bay {number}." for number in range(35)], [], ingest._store
 
     def failing_once(job, read):
-        sizes.append(sum(len(claims) for _, claims in read))
+        sizes.append(sum(len(rows.claims) for _, rows in read))
         if len(sizes) == 2:
             read.clear()
             raise ValueError("Interrupted")
@@ -100,13 +101,7 @@ def test_a_long_document_is_stored_in_pieces_and_goes_on_after_a_failure_between
     assert owner.remember(" ".join(sentences))["fact_count"] == 35
     assert max(sizes) == 10
     assert list(Claim.objects.order_by("position").values_list("position", "text")) == list(enumerate(sentences))
-    assert Passage.objects.count() == 35
-
-
-def test_claims_that_would_be_too_long_to_store_are_named_in_the_receipt(owner, monkeypatch):
-    monkeypatch.setattr("memory.actions.parts.MOST_STATED", 20)
-    receipt = owner.remember("Kiln A is hot. Kiln B is cold.")
-    assert (receipt["fact_count"], receipt["unread"][0]["cause"][:20]) == (1, "From character 16 on")
+    assert list(Passage.objects.order_by("start").values_list("reply_to__quote", flat=True)) == [None, *sentences[:-1]]
 
 
 def test_the_docs_state_each_limit_as_the_code_has_it():

@@ -177,9 +177,11 @@ def test_the_words_and_ids_of_one_end_user_never_meet_anothers(owner, external_i
 def test_the_old_parts_of_a_file_stand_until_all_of_the_new_version_is_read(owner, monkeypatch):
     upload(owner, "log.jsonl", log(a=GATE, b=DOCK, c="The tug is blue."), "log.jsonl")
     edited = log(a="The crane is red.", c="The tug is blue.", d=f"{GATE} The hull is sound.")
-    extract = Scripted.extract
+    extract = Scripted._claims
     with monkeypatch.context() as patch:
-        patch.setattr(Scripted, "extract", lambda self, text, **how: 1 / ("hull" not in text) and extract(self, text))
+        patch.setattr(
+            Scripted, "_claims", lambda self, passage: 1 / ("hull" not in passage.text) and extract(self, passage)
+        )
         patch.setattr("memory.actions.ingest.CHARACTERS_READ", 1)
         assert send(owner, ("log.jsonl", edited), paths=["log.jsonl"]).status_code == 503
     assert alive(owner) == ["The crane is red.", DOCK, GATE, "The tug is blue."]

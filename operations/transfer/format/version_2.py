@@ -132,10 +132,12 @@ class Passage(Record):
     refers = {"document_id": "document", "reply_to_id": "passage"}
 
     document_id: Id
-    kind: Literal["sentence", "item", "cell", "message"] = "sentence"
+    kind: Literal["sentence", "item", "cell", "message", "heading", "code"] = "sentence"
     start: Number
     end: Number
     quote: Text
+    is_markdown: bool = False
+    is_quoted: bool = False
     speaker: Text
     observed_at: Moment | None
     headings: list[Text] = Field(default_factory=list)

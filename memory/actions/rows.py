@@ -1,0 +1,102 @@
+"""The rows that hold what was read: every passage, and the claims of those that make any."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from django.db.models import OuterRef, Subquery
+
+from language.blocks import Kind
+from language.engine import protocols
+from language.extracting.dateline import written_on
+from language.words import wording
+from memory.actions.parts import Part
+from memory.actions.versions import older_versions
+from memory.engine import engine
+from memory.limits import SPEAKER_CHARACTERS
+from memory.models import Claim, Document, Job, Passage
+from memory.models.walks import in_chunks
+
+
+@dataclass
+class Rows:
+    passages: list[Passage] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    following: list[Passage] = field(default_factory=list)  # Those that go on from the passage before.
+
+
+def rows_of(part: Part, job: Job) -> Rows:
+    """Not yet saved. The claims' positions count from the part's start."""
+    document, rows, unchanged = part.document, Rows(), _unchanged(part.document)
+    for read, statements in part.passages:
+        passage = _passage(document, read)
+        rows.passages.append(passage)
+        rows.following += [passage] * read.follows
+        for statement in statements:
+            before = unchanged.get(wording(statement.text))
+            claim = Claim(
+                document=document,
+                position=len(rows.claims),
+                start=statement.start,
+                end=statement.end,
+                passage=passage,
+                text=statement.text,
+                subject=statement.subject,
+                relation=statement.relation,
+                object=statement.object,
+                names=list(statement.entities),
+                about_speaker=statement.about_speaker,
+                english=statement.english,
+                doubts=engine().judge.may_discredit(statement),
+                said_at=before.said_at if before else _said_at(passage),
+                arrival=before.arrival if before else document.pk,
+                is_dated=passage.observed_at is not None or not (passage.is_quoted or document.file_id),
+                is_quoted=passage.is_quoted,
+                awaits=job,
+            )
+            rows.claims.append(claim)
+    return rows
+
+
+def save(parts: Sequence[Rows]) -> None:
+    Passage.objects.bulk_create([passage for rows in parts for passage in rows.passages])
+    earlier = Passage.objects.filter(document=OuterRef("document"), pk__lt=OuterRef("pk")).order_by("-pk")
+    for chunk in in_chunks([passage.pk for rows in parts for passage in rows.following]):
+        Passage.objects.filter(pk__in=chunk).update(reply_to=Subquery(earlier.values("pk")[:1]))
+    Claim.objects.bulk_create([claim for rows in parts for claim in rows.claims])
+
+
+def _passage(document: Document, read: protocols.Passage) -> Passage:
+    block, around = read.block, read.surroundings
+    observed_at = block.observed_at or (None if block.is_quoted else document.observed_at)
+    return Passage(
+        document=document,
+        kind=Passage.Kind.SENTENCE if block.kind == Kind.PARAGRAPH else block.kind.value,
+        start=read.start,
+        end=read.end,
+        quote=read.quote,
+        is_markdown=block.is_markdown,
+        is_quoted=block.is_quoted,
+        speaker=around.speaker[:SPEAKER_CHARACTERS],
+        observed_at=observed_at and observed_at.replace(tzinfo=observed_at.tzinfo or UTC),
+        headings=list(around.headings),
+        header=around.header,
+        row=around.row,
+    )
+
+
+def _said_at(passage: Passage) -> datetime:
+    """Nothing is said later than it arrives, or than it is quoted."""
+    latest = passage.document.said_at if passage.is_quoted else passage.document.recorded_at
+    return min(passage.observed_at or latest, latest)
+
+
+def _unchanged(document: Document) -> dict[str, Claim]:
+    """The claims of its older versions that it would not be saying afresh, by their wording."""
+    if not document.external_id:
+        return {}
+    old = Claim.objects.filter(document__in=older_versions(document)).only("text", "said_at", "arrival")
+    # A sender's new date says everything afresh. A new "Last updated" in the text does not.
+    if not (document.observed_at and document.observed_at.date() == written_on(document.text)):
+        old = old.filter(document__observed_at=document.observed_at)
+    return {wording(claim.text): claim for claim in old}
