@@ -175,7 +175,7 @@ def facts_out(beliefs: Iterable[Belief], rewind: Rewind = as_now) -> list[FactOu
         claims[claim.fact_id].append(claim)
     shown, owners = [], end_users_of(beliefs)
     for belief in beliefs:
-        ordered = sorted(claims[belief.pk], key=lambda claim: claim.order, reverse=True)
+        ordered = sorted(claims[belief.pk], key=lambda claim: claim.place.lateness, reverse=True)
         ordered = [claim for claim in ordered if claim.document.stands] or ordered
         shown.append(
             shape(

@@ -50,7 +50,7 @@ def rows_of(part: Part, job: Job) -> Rows:
                 doubts=engine().judge.may_discredit(statement),
                 said_at=before.said_at if before else _said_at(passage),
                 arrival=before.arrival if before else document.pk,
-                is_dated=passage.observed_at is not None or not (passage.is_quoted or document.file_id),
+                is_dated=before.is_dated if before else _is_dated(passage),
                 is_quoted=passage.is_quoted,
                 awaits=job,
             )
@@ -85,6 +85,11 @@ def _passage(document: Document, read: protocols.Passage) -> Passage:
     )
 
 
+def _is_dated(passage: Passage) -> bool:
+    """A message or a `remember` with no date is said now. A file or a quotation with none has none."""
+    return passage.observed_at is not None or not (passage.is_quoted or passage.document.file_id)
+
+
 def _said_at(passage: Passage) -> datetime:
     """Nothing is said later than it arrives, or than it is quoted."""
     latest = passage.document.said_at if passage.is_quoted else passage.document.recorded_at
@@ -95,7 +100,7 @@ def _unchanged(document: Document) -> dict[str, Claim]:
     """The claims of its older versions that it would not be saying afresh, by their wording."""
     if not document.external_id:
         return {}
-    old = Claim.objects.filter(document__in=older_versions(document)).only("text", "said_at", "arrival")
+    old = Claim.objects.filter(document__in=older_versions(document)).only("text", "said_at", "arrival", "is_dated")
     # A sender's new date says everything afresh. A new "Last updated" in the text does not.
     if not (document.observed_at and document.observed_at.date() == written_on(document.text)):
         old = old.filter(document__observed_at=document.observed_at)
