@@ -98,3 +98,13 @@ def test_pgvectors_copy_follows_an_erasure_another_model_and_a_deletion(upkeep, 
     dataset.delete()
     upkeep()
     assert tables() == []
+
+
+@pytest.mark.scripted
+def test_a_fact_is_found_by_the_words_around_it(owner):
+    owner.remember("# Lift\n\nIt is back in service.\n\n# Boiler\n\nIt is noisy at night.")
+    with index_of(Dataset.objects.get()) as index:
+        for heading, words in (("lift", "service"), ("boiler", "noisy")):
+            (best, closeness), (_, other) = index.nearest(heading, np.zeros(384, np.float32), ["alive"], 2)
+            assert (best, other) == (owner.fact(words)["id"], 0)
+            assert closeness > 0
