@@ -104,9 +104,9 @@ def encode(examples: list[Example], labels: dict[str, list[str]]) -> None:
     numbers = {task: {name: number for number, name in enumerate(names)} for task, names in labels.items()}
     for batch in batches_of(examples):
         for example, states in zip(batch, encoder([example["words"] for example in batch]), strict=True):
-            example["states"] = states
-            example["cased"] = spelling(example["words"])
-            example["uncased"] = spelling([word.lower() for word in example["words"]])
+            example["states"] = torch.from_numpy(states)
+            example["cased"] = torch.from_numpy(spelling(example["words"]))
+            example["uncased"] = torch.from_numpy(spelling([word.lower() for word in example["words"]]))
             example["gold"] = torch.tensor(
                 [
                     [numbers[task][name] for name in example[task]] if task in numbers else example[task]
@@ -139,7 +139,7 @@ def train(labelled: Path, epochs: int, target: Path) -> None:
     import torch
     from safetensors.torch import save_file
 
-    from language.extracting.network import Network
+    from training.tagger_network import Network
 
     random.seed(0)
     torch.manual_seed(0)

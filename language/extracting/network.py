@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+from numpy.typing import NDArray
 
 from language.engine import hub
 from language.engine.checkpoint import Checkpoint, token_table
+from language.engine.protocols import Vectors
 from language.engine.transformer import Tokens, Transformer
 
 # The middle layers know most about syntax, and the ones above them need not be run.
@@ -18,6 +18,7 @@ LAYERS = (1, 4)
 STATE_SIZE = 384 * len(LAYERS)
 SHAPES, SUFFIXES = 128, 1024
 PIECES_PER_WORD = 3
+_LSTM_PARTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 
 
 class WordEncoder:
@@ -34,7 +35,8 @@ class WordEncoder:
         scores = (table @ (near - far) / np.linalg.norm(table, axis=1) / np.linalg.norm(near - far)).tolist()
         return {word: scores[row] for word, row in self._rows.items()}
 
-    def __call__(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> Vectors:
+        """The sentences have one length."""
         pieces = [list(map(self._pieces, sentence)) for sentence in sentences]
         ids = [[self._rows["[CLS]"], *chain(*words), self._rows["[SEP]"]] for words in pieces]
         states = self._encoder.states([Tokens(row, [], [], [0] * len(row)) for row in ids])
@@ -42,59 +44,80 @@ class WordEncoder:
         for words, each in zip(pieces, states, strict=True):
             sizes = np.array(list(map(len, words)))
             sums = np.add.reduceat(each[1:-1], sizes.cumsum() - sizes)
-            vectors.append(torch.from_numpy(sums / sizes[:, None].astype(np.float32)))
-        return nn.utils.rnn.pad_sequence(vectors, batch_first=True)
+            vectors.append(sums / sizes[:, None].astype(np.float32))
+        return np.stack(vectors)
 
     def _pieces(self, word: str) -> list[int]:
         ids = self._encoder.split(word[:40].replace("’", "'")).ids[1:-1] or [self._rows["[UNK]"]]
         return ids[:-1][: PIECES_PER_WORD - 1] + ids[-1:]  # The ending tells the part of speech.
 
 
-def spelling(words: Sequence[str]) -> Tensor:
+def spelling(words: Sequence[str]) -> NDArray[np.int64]:
     """Each word's shape and ending, since the embedding model sees no capitals."""
     rows = []
     for word in words:
         shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word[:20])
         rows.append((_bucket(re.sub(r"(.)\1+", r"\1\1", shape)[:5], SHAPES), _bucket(word[-3:].lower(), SUFFIXES)))
-    return torch.tensor(rows)
+    return np.array(rows)
 
 
 def _bucket(text: str, buckets: int) -> int:
     return zlib.crc32(text.encode(errors="replace")) % buckets
 
 
-class Network(nn.Module):
+class Network:
     """Scores each word's tag, name kind, head and dependency label. A root is its own head.
 
     A batch holds sentences of one length, so that no sentence's reading depends on its neighbours' padding.
     """
 
-    def __init__(self, labels: Mapping[str, Sequence[str]], width: int = 144, arc: int = 96) -> None:
-        super().__init__()
-        self.project = nn.Linear(STATE_SIZE, 176)
-        self.shape, self.suffix = nn.Embedding(SHAPES, 24), nn.Embedding(SUFFIXES, 16)
-        self.lstm = nn.LSTM(216, width, num_layers=2, bidirectional=True, batch_first=True, dropout=0.15)
-        self.drop = nn.Dropout(0.15)
-        self.tag = nn.Linear(2 * width + 216, len(labels["tag"]))
-        self.kind = nn.Linear(2 * width + 216, len(labels["kind"]))
-        self.as_child, self.as_head = nn.Linear(2 * width, arc), nn.Linear(2 * width, arc)
-        self.pairing = nn.Linear(arc, arc)
-        self.distance = nn.Linear(2 * width, 21)
-        self.dep = nn.Sequential(nn.Linear(4 * width, 96), nn.GELU(), nn.Linear(96, len(labels["dep"])))
+    def __init__(self, weights: Mapping[str, Vectors]) -> None:
+        self._weights = weights
 
-    def forward(self, states: Tensor, spelled: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def __call__(self, states: Vectors, spelled: NDArray[np.int64]) -> tuple[Vectors, Vectors, Vectors, Vectors]:
         """Contextual word vectors, then the scores for tags, kinds and heads."""
-        words = torch.cat([self.project(states), self.shape(spelled[..., 0]), self.suffix(spelled[..., 1])], -1)
-        words = self.drop(words)
-        context = self.drop(self.lstm(words)[0])
-        children, heads = (nn.functional.gelu(side(context)) for side in (self.as_child, self.as_head))
-        places = torch.arange(states.shape[1])
+        shapes, suffixes = (
+            self._weights["shape.weight"][spelled[..., 0]],
+            self._weights["suffix.weight"][spelled[..., 1]],
+        )
+        words = context = np.concatenate([self._linear("project", states), shapes, suffixes], -1)
+        for layer in ("l0", "l1"):
+            backward = self._lstm(f"{layer}_reverse", context[:, ::-1])[:, ::-1]
+            context = np.concatenate([self._lstm(layer, context), backward], -1)
+        children, heads = (_gelu(self._linear(side, context)) for side in ("as_child", "as_head"))
+        places = np.arange(states.shape[1])
         offsets = places[None, :] - places[:, None]
-        bands = (offsets.sign() * (2 * offsets.abs().float().log1p()).round().clamp(max=10)).long() + 10
-        nearness = self.distance(context).gather(2, bands.expand(len(states), -1, -1))
-        both = torch.cat([context, words], -1)
-        return context, self.tag(both), self.kind(both), self.pairing(children) @ heads.transpose(1, 2) + nearness
+        bands = (np.sign(offsets) * np.minimum(np.round(2 * np.log1p(np.abs(offsets))), 10)).astype(int) + 10
+        arcs = self._linear("pairing", children) @ heads.transpose(0, 2, 1)
+        arcs += self._linear("distance", context)[:, places[:, None], bands]
+        both = np.concatenate([context, words], -1)
+        return context, self._linear("tag", both), self._linear("kind", both), arcs
 
-    def label(self, context: Tensor, heads: Tensor) -> Tensor:
+    def label(self, context: Vectors, heads: NDArray[np.int64]) -> Vectors:
         """The scores for each word's dependency label, given its head."""
-        return self.dep(torch.cat([context, context.gather(1, heads[..., None].expand_as(context))], -1))
+        pairs = np.concatenate([context, np.take_along_axis(context, heads[..., None], 1)], -1)
+        return self._linear("dep.2", _gelu(self._linear("dep.0", pairs)))
+
+    def _linear(self, name: str, inputs: Vectors) -> Vectors:
+        return _multiplied(inputs, self._weights[f"{name}.weight"]) + self._weights[f"{name}.bias"]
+
+    def _lstm(self, name: str, inputs: Vectors) -> Vectors:
+        into, again, *biases = (self._weights[f"lstm.{part}_{name}"] for part in _LSTM_PARTS)
+        gates, width = _multiplied(inputs, into) + biases[0] + biases[1], again.shape[1]
+        state = cell = np.zeros((len(inputs), width), np.float32)
+        states = []
+        for step in range(inputs.shape[1]):
+            scores = (gates[:, step] + state @ again.T).reshape(-1, 4, width)
+            taken, kept, _, shown = (0.5 + 0.5 * np.tanh(0.5 * scores)).transpose(1, 0, 2)
+            cell = kept * cell + taken * np.tanh(scores[:, 2])
+            states.append(state := shown * np.tanh(cell))
+        return np.stack(states, 1)
+
+
+def _multiplied(inputs: Vectors, weight: Vectors) -> Vectors:
+    """As one product, which is far faster than one for each sentence."""
+    return (inputs.reshape(-1, inputs.shape[-1]) @ weight.T).reshape(*inputs.shape[:-1], -1)
+
+
+def _gelu(inputs: Vectors) -> Vectors:
+    return np.asarray(0.5 * inputs * (1 + np.tanh(0.7978846 * inputs * (1 + 0.044715 * inputs * inputs))), np.float32)

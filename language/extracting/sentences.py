@@ -13,8 +13,11 @@ WINDOW = 20_000
 
 # Abbreviations that the library lacks, or heeds only before a small letter.
 _ABBREVIATED = re.compile(r"\b(?i:approx|incl|excl|esp|etc|ext|tel|ref|max|min|dept|est|ca|vs|cf)\.(?= +[^\sA-Z])")
+# And everyday words that it takes for abbreviations.
+_NO_ABBREVIATION = re.compile(r"\b(?:me|[Oo]k|no|May|miss|fed|\d ?(?:min|sec|mm|m|g)|km/h|m/s)\.(?= +[^\W\d])")
 _NUMBERING = re.compile(r"\W*\d{1,3}\.\s*")
 _SMALL_START = re.compile(r"(?:(?<=\w\w\.)(?<!\.\w\w\.)|(?<=\d\.)|(?<=[!?]))\s+[a-z]")
+_REPEATED = re.compile(r"[!?]{2,}")
 _UNFIT = re.compile(r"[\s\ud800-\udfff]")
 _ENCLOSED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)')
 
@@ -34,7 +37,9 @@ def _shadow(text: str) -> str:
     It goes on past a stop before a small letter, which is how chat is typed, and never cuts inside a quotation.
     """
     text = _ABBREVIATED.sub(_unstopped, _UNFIT.sub(" ", text))
+    text = _NO_ABBREVIATION.sub(lambda found: found[0][:-1] + "!", text)
     text = _ENCLOSED.sub(lambda found: found[0] if len(found[0]) < LONGEST_QUOTATION else f" {found[0][1:-1]} ", text)
+    text = _REPEATED.sub(lambda found: found[0][-1].rjust(len(found[0])), text)
     return _SMALL_START.sub(lambda found: found[0].upper(), text)
 
 

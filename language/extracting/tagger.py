@@ -1,15 +1,15 @@
-"""Parsing sentences with the distilled network. Importing this module imports torch."""
+"""Parsing sentences with the distilled network."""
 
 import json
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from safetensors import safe_open
 
 from language.engine import hub
+from language.engine.protocols import Vectors
 from language.extracting.lexicon import Lexicon
 from language.extracting.network import Network, WordEncoder, spelling
 from language.extracting.parse import Parse, Word
@@ -22,10 +22,9 @@ LEAST_VERB_CHANCE = 0.01
 
 class Tagger:
     def __init__(self) -> None:
-        with safe_open(hub.WEIGHTS / "tagger.safetensors", "pt") as file:
+        with safe_open(hub.WEIGHTS / "tagger.safetensors", "np") as file:
             self._labels = json.loads(file.metadata()["labels"])
-            self._network = Network(self._labels).eval()
-            self._network.load_state_dict({name: file.get_tensor(name).float() for name in file.keys()})  # noqa: SIM118
+            self._network = Network({name: file.get_tensor(name).astype(np.float32) for name in file.keys()})  # noqa: SIM118
         self._encoder = WordEncoder()
         self.lexicon = Lexicon(self._encoder.leanings)
 
@@ -45,11 +44,10 @@ class Tagger:
 
     def _parse_batch(self, texts: list[str], spans: list[list[Span]]) -> list[Parse]:
         words = [[text[start:end] for start, end in found] for text, found in zip(texts, spans, strict=True)]
-        with torch.inference_mode():
-            context, tags, kinds, arcs = self._network(self._encoder(words), torch.stack(list(map(spelling, words))))
-            verbs = [self._insist_on_verb(*parts) for parts in zip(texts, tags, arcs, strict=True)]
-            heads = [best_tree(scores) for scores in arcs.log_softmax(-1).numpy()]
-            deps = self._network.label(context, torch.tensor(heads))
+        context, tags, kinds, arcs = self._network(self._encoder(words), np.stack(list(map(spelling, words))))
+        verbs = [self._insist_on_verb(*parts) for parts in zip(texts, tags, arcs, strict=True)]
+        heads = [best_tree(scores) for scores in arcs]
+        deps = self._network.label(context, np.array(heads))
         names = [
             [[self._labels[task][choice] for choice in row] for row in scores.argmax(-1).tolist()]
             for task, scores in (("tag", tags), ("dep", deps), ("kind", kinds))
@@ -61,13 +59,14 @@ class Tagger:
                 next((word for word in reversed(before) if word.is_noun), before[-1]).dep = "nsubj"
         return parses
 
-    def _insist_on_verb(self, text: str, tags: torch.Tensor, arcs: torch.Tensor) -> bool:
+    def _insist_on_verb(self, text: str, tags: Vectors, arcs: Vectors) -> bool:
         """In "Room 12 seats 40." the verb looks like a plural. A full stop is reason to take the runner-up reading."""
         names = self._labels["tag"]
         if not text.endswith(".") or any(names[best].startswith(("VB", "MD")) for best in tags.argmax(-1).tolist()):
             return False
-        chance, verb = tags.softmax(-1)[:, names.index("VBZ")].max(0)
-        if chance < LEAST_VERB_CHANCE or verb == 0:
+        chances = np.exp(tags[:, names.index("VBZ")] - np.logaddexp.reduce(tags, -1))
+        verb = int(chances.argmax())
+        if chances[verb] < LEAST_VERB_CHANCE or verb == 0:
             return False
         tags[verb, names.index("VBZ")] = tags[verb].max() + 1
         arcs[verb, verb] = arcs[verb].max() + 100

@@ -111,7 +111,7 @@ def test_a_value_changes_back_though_the_change_in_between_was_checked_first(own
 def test_a_value_changes_back_though_the_change_in_between_failed_and_is_retried_later(owner, monkeypatch):
     owner.remember(LEEDS)
     with monkeypatch.context() as patch:
-        patch.setattr(Scripted, "extract", lambda *_, **__: 1 / 0)
+        patch.setattr(Scripted, "_claims", lambda *_, **__: 1 / 0)
         failed = owner.request("POST", "/remember", {"text": YORK, "wait": True}).json()
     owner.remember(LEEDS)
     owner.post(f"/jobs/{failed['id']}/retry")
