@@ -12,7 +12,7 @@ from django.db import DatabaseError
 from language.engine.hub import ModelUnavailableError
 from memory.disk import full_disk_in
 from memory.errors import RefusalError
-from operations.commands import access, data, datasets, doctor, secrets, servers
+from operations.commands import access, data, datasets, doctor, rereading, secrets, servers
 from operations.home import data_directory, in_use
 
 
@@ -47,6 +47,7 @@ for command in (
     datasets.ask,
     datasets.demo,
     datasets.reindex,
+    rereading.reread,
     data.export,
     data.import_,
     data.backup,

@@ -25,7 +25,7 @@ class Rows:
     following: list[Passage] = field(default_factory=list)  # Those that go on from the passage before.
 
 
-def rows_of(part: Part, job: Job) -> Rows:
+def rows_of(part: Part, job: Job | None) -> Rows:
     """Not yet saved. The claims' positions count from the part's start."""
     document, rows, unchanged = part.document, Rows(), _unchanged(part.document)
     for read, statements in part.passages:

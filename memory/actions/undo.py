@@ -9,6 +9,7 @@ from memory.actions.affected import facts_stated_in
 from memory.actions.draft import Draft, Revised, revision
 from memory.actions.excerpts import excerpts_of
 from memory.actions.merge import join, part
+from memory.actions.readings import reverse_rereading, swaps_readings
 from memory.actions.reword import apply_rewordings, vectors_for_undoing
 from memory.actions.settle import settle
 from memory.actions.share import changes_hands, reverse_sharing
@@ -56,13 +57,17 @@ def undo(dataset: Dataset, number: int, actor: str, *, reason: str = "", preview
         if any(map(changes_hands, changes)):
             reverse_sharing(draft, changes)
             changes = []
+        judged: set[int] = set()
+        if any(map(swaps_readings, changes)):
+            touched, judged = reverse_rereading(draft, undone, changes)
+            changes = [change for change in changes if change.kind in ("belief", "rewording")]
         for change in changes:
             is_merge = change.kind == "entity" and change.before is not None
             touched |= _reverse_merge(draft, undone, change, changes) if is_merge else _reverse(draft, undone, change)
         _refuse_if_built_on(undone, changes)
         _mark_undone(undone, draft.number)
         apply_rewordings(draft, vectors)
-        settle(draft, touched | _rewind_hypotheses(draft, changes))
+        settle(draft, touched | _rewind_hypotheses(draft, changes), just_judged=judged)
         if not draft.changes:
             raise StateError("revision", f"Nothing is left of revision {number} to undo.")
     return draft.revised

@@ -66,6 +66,9 @@ def _set_withdrawn(
             raise NotFoundError("document", f"Document {document.pk} proved to be a retry of an earlier one.")
         if current.erased:
             raise StateError("document", f"Document {current.pk} has been erased.")
+        if current.reading_of_id:
+            cause = f"Document {current.pk} is another reading of document {current.reading_of_id}."
+            raise StateError("document", f"{cause} To go back to it, undo the revision that set it aside.")
         if current.withdrawn == withdrawn:
             raise StateError("document", f"Document {current.pk} is {'already' if withdrawn else 'not'} withdrawn.")
         documents = [current, *excerpts_of(dataset, [current])]

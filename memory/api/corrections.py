@@ -134,7 +134,7 @@ def list_sources(request: HttpRequest, name: str, paging: Query[Paging], q: Text
     """Every source that has a shared document or a trust of its own, by name."""
     visible = visible_for(request, name, Role.ANALYST)
     trusts = dict(visible.dataset.sources.filter(name__icontains=q[:200]).values_list("name", "trust"))
-    documents = visible.documents.filter(source__icontains=q[:200]).exclude(source="")
+    documents = visible.documents.filter(source__icontains=q[:200], reading_of=None).exclude(source="")
     counts = dict(documents.values_list("source").annotate(Count("pk")))
     names = sorted(trusts.keys() | counts.keys(), key=str.casefold)
     items = [

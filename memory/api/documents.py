@@ -147,7 +147,7 @@ def list_documents(
 ) -> Any:
     """Newest first. `q` keeps those whose source, speaker or text holds it, and `own` those that the end user said."""
     visible = visible_for(request, name, Role.READER, naming)
-    documents = visible.documents.defer("text").order_by("-pk")
+    documents = visible.documents.filter(reading_of=None).defer("text").order_by("-pk")
     documents = documents.filter(sent_for__in=visible.owners) if own else documents
     if state:
         # A document may have several fates, and is shown with the first of them.

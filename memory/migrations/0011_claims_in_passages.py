@@ -24,6 +24,11 @@ class Migration(migrations.Migration):
         migrations.AddField(
             "claim", "is_quoted", models.BooleanField(default=False, help_text="It then never revives a fact.")
         ),
+        migrations.AddField(
+            "document",
+            "reading_of",
+            models.ForeignKey("memory.document", models.CASCADE, null=True, blank=True, related_name="other_readings"),
+        ),
         migrations.RemoveIndex("document", "memory_docu_dataset_c3a2bf_idx"),
         migrations.AddIndex(
             "document", LongTextIndex(fields=["dataset", "external_id"], name="document_by_external_id")

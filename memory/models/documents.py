@@ -55,6 +55,8 @@ class Document(Ownable, WithPeriod):
     replaced_by = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     discredited = models.BooleanField(default=False)
     erased = models.BooleanField(default=False)
+    # Set on a withdrawn copy that holds the passages and claims of another reading, for the audit and for undo.
+    reading_of = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="other_readings")
 
     objects = DocumentQuerySet.as_manager()
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from memory.actions.readings import other_readings
 from memory.engine import engine
 from memory.models import ERASED, Claim, Dataset, Document, Kind
 from memory.models.walks import where_in
@@ -28,7 +29,7 @@ class Plan:
 
 
 def plan_erasure(dataset: Dataset, chosen: set[int]) -> Plan:
-    ids = with_fixes(dataset, chosen)
+    ids = with_fixes(dataset, chosen | other_readings(chosen))
     documents = where_in(dataset.documents.filter(erased=False).order_by("pk"), "pk", ids)
     audiences = Audiences(dataset, documents)
     stated = set(where_in(Claim.objects.exclude(fact=None).values_list("fact", flat=True), "document", ids))

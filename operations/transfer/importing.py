@@ -27,6 +27,7 @@ BATCH = 500
 FORWARD = {
     "job": "sent",
     "passage": "reply_to_id",
+    "document": "reading_of_id",
     "entity": "merged_into_id",
     "belief": "successor_id",
     "guidance": "permanent_id",

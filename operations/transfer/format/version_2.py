@@ -111,10 +111,11 @@ class Block(Part):
 
 class Document(Period, version_1.Document):
     refers = version_1.Document.refers | PRIVATE | {"file_id": "file", "sender_id": "user", "sent_for_id": "end_user"}
-    refers |= {"replaced_by_id": "job"}
+    refers |= {"replaced_by_id": "job", "reading_of_id": "document"}
 
     file_id: Id | None = None
     replaced_by_id: Id | None = None
+    reading_of_id: Id | None = None
     sender_id: Id | None = None
     sent_for_id: Id | None = None
     end_user_id: Id | None = None

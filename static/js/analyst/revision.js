@@ -20,6 +20,7 @@ const ADMINISTRATION = {
 
 export const CAUSES = {
   remember: "Remembered a document",
+  reread: "Read documents again",
   replace_document: "Replaced a document",
   upgrade: "Upgraded from an earlier release",
   make_private: "Made end users' words private",
