@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from language.llm.usage import Usage
 from memory.access.end_users import names_of
 from memory.access.visibility import Visible
+from memory.comparisons import EditionOut, editions_out
 from memory.models import Belief, Claim, Conflict, Document, Edge, EndUser, Job, Policy, Role, State
 from memory.models.end_users import shared_or_of
 from memory.models.walks import where_in
@@ -124,6 +125,7 @@ class Receipt(BaseModel):
     retired: list[FactOut] = Field(description="What it superseded or refuted, and what its versions leave out.")
     retired_count: int = Field(default_factory=lambda fields: len(fields["retired"]))  # Answers keep old receipts.
     replaced: list[DocumentOut] = Field([], description="The old versions that fell.")
+    editions: list[EditionOut] = Field([], description="A comparison for each document that is an edition of another.")
     unread: list[Unread]
     masked: int = Field(0, description="How many secrets were masked in what was sent.")
     usage: Usage = Usage()
@@ -301,6 +303,7 @@ def _receipt(job: Job, visible: Visible) -> Receipt:
         retired=facts_out(retired[:RECEIPT_LENGTH], visible.seen),
         retired_count=retired.count(),
         replaced=documents_out(list(replaced.defer("text").order_by("pk")[:RECEIPT_LENGTH])),
+        editions=editions_out([sent["id"] for sent in job.sent if not sent["duplicate"]], visible),
         unread=job.unread,
         masked=job.masked,
         usage=job.usage,

@@ -104,7 +104,9 @@ def _outdated(beliefs: Sequence[Belief], visible: Visible) -> dict[int, Outdated
     while frontier:
         # What discredits a document takes its facts away, and puts nothing in their place.
         edges = visible.edges.filter(target__in=frontier, kind__in=REPLACING, status=Edge.Status.ACTIVE, document=None)
-        chosen = dict(edges.exclude(source=None).order_by("pk").values_list("target", "source"))
+        chosen = dict(
+            edges.filter(is_omission=False).exclude(source=None).order_by("pk").values_list("target", "source")
+        )
         following |= {belief.pk: belief.successor_id or chosen.get(belief.pk) for belief in frontier}
         unmet = {pk for pk in following.values() if pk and pk not in rows}
         found = {each.pk: each for each in visible.seen(Belief.objects.filter(pk__in=unmet).defer("vector"))}

@@ -51,7 +51,9 @@ def evidence_graph(seeds: set[int], end_user: int | None = None) -> nx.MultiDiGr
         documents[pk] = replace(documents[pk], series=pk)
     for edge in edges.values():
         place = edge.claim.place if edge.claim else None
-        ground = Ground(edge.kind, edge.source_id, edge.target_id, place, edge.document_id, edge.horizon)
+        ground = Ground(
+            edge.kind, edge.source_id, edge.target_id, place, edge.document_id, edge.horizon, edge.is_omission
+        )
         graph.add_edge(edge.source_id or NOBODY, edge.target_id, ground=ground)
     return graph
 

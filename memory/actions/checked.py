@@ -5,6 +5,7 @@ from itertools import groupby
 
 from memory.actions.draft import Draft, add_all, revisions
 from memory.actions.entities import link_all
+from memory.actions.omissions import supersede_left_out
 from memory.actions.settle import judge_again, settle
 from memory.actions.verdicts import record_verdicts
 from memory.actions.versions import finish
@@ -23,6 +24,7 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str, private: se
     """`private` are the end users' facts that a shared batch may bear on."""
     doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True)
     last_doubt = doubts.order_by("said_at", "arrival", "position").last()
+    arrived = {found.claim.document_id for found in results if found.claim.fact_id is None}
     for run in _runs(results):
         documents = [document for document, _ in run]
         is_new = any(found.claim.fact_id is None for found in run[0][1])
@@ -43,6 +45,7 @@ def write_checked(job: Job, results: Sequence[Findings], judge: str, private: se
                 if touched:
                     settle(draft, touched, just_judged=facts)
             judge_again(drafts[-1], private)
+    supersede_left_out(job.dataset, arrived, job.actor, judge)
 
 
 def _runs(results: Sequence[Findings]) -> Iterator[list[Checked]]:

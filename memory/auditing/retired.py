@@ -45,7 +45,8 @@ def retired_out(dataset: Dataset, beliefs: Sequence[Belief]) -> list[RetiredOut]
     blows = Edge.objects.filter(kind__in=[Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES], status=Edge.Status.ACTIVE)
     blows = blows.exclude(source__state=State.REFUTED).order_by("pk")
     edges = where_in(blows, "target", (belief.pk for belief in beliefs))
-    superseding = {(edge.target_id, edge.source_id): edge for edge in edges if edge.kind == Edge.Kind.SUPERSEDES}
+    heirs = {edge.pk: None if edge.is_omission else edge.source_id for edge in edges}
+    superseding = {(edge.target_id, heirs[edge.pk]): edge for edge in edges if edge.kind == Edge.Kind.SUPERSEDES}
     refuting = {edge.target_id: edge for edge in edges if edge.kind == Edge.Kind.REFUTES}
     others = {belief.successor_id for belief in beliefs} | {edge.source_id for edge in refuting.values()}
     rows = where_in(Belief.objects.defer("vector"), "pk", filter(None, others))
@@ -56,7 +57,7 @@ def retired_out(dataset: Dataset, beliefs: Sequence[Belief]) -> list[RetiredOut]
         is_refuted = belief.state == State.REFUTED
         edge = refuting.get(belief.pk) if is_refuted else superseding.get((belief.pk, belief.successor_id))
         story = {"cause": made.cause, "actor": made.actor, "revision": made.number, "retired_at": made.created_at}
-        successor = successors.get(edge.source_id if edge else belief.successor_id)
+        successor = successors.get(heirs[edge.pk] if edge else belief.successor_id)
         reason = (edge.reason if edge else "") or made.reason
         shown.append(
             shape(RetiredOut, fact, successor=successor, reason=reason, **story, **dict(owners[belief.end_user_id]))

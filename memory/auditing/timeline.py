@@ -40,7 +40,7 @@ def changed_points(visible: Visible, entity: Entity) -> list[set[int]]:
     facts = visible.beliefs.filter(entities=entity, kind=Kind.FACT).exclude(text=ERASED)
     retired = dict(visible.in_state(facts, State.SUPERSEDED, State.REFUTED).values_list("pk", "state_revision"))
     # What discredits a document is no value of that document's facts.
-    edges = visible.edges.filter(status=Edge.Status.ACTIVE, document=None)
+    edges = visible.edges.filter(status=Edge.Status.ACTIVE, document=None, is_omission=False)
     edges = edges.filter(kind__in=[Edge.Kind.CONTRADICTS, Edge.Kind.SUPERSEDES, Edge.Kind.REFUTES])
     edges = edges.filter(Q(source__in=facts) | Q(target__in=facts)).exclude(source=None)
     graph = nx.Graph(

@@ -73,6 +73,9 @@ def _links(belief: Belief, visible: Visible) -> Links:
     if belief.state == State.SUPERSEDED and belief.successor:
         edge = edges_in.filter(kind=Edge.Kind.SUPERSEDES, status=ACTIVE, source=belief.successor).last()
         yield _verdict("superseded_by", edge) if edge else Step(link="superseded_by"), belief.successor
+    elif belief.state == State.SUPERSEDED and (edge := edges_in.filter(is_omission=True, status=ACTIVE).last()):
+        left_out = f"{edge.claim.document.label}, a later edition, leaves it out." if edge.claim else edge.reason
+        yield _verdict("superseded_by", edge).model_copy(update={"note": left_out}), None
     if belief.state == State.REFUTED:
         blows = edges_in.filter(kind=Edge.Kind.REFUTES, status=ACTIVE).exclude(source__state=State.REFUTED)
         yield from ((_verdict("refuted_by", edge), edge.source) for edge in blows.select_related("source"))
@@ -132,8 +135,8 @@ def _summary(belief: Belief, steps: list[Step]) -> str:
     if belief.kind == Kind.HYPOTHESIS:
         standing = {State.ALIVE: "It leads", State.SUPERSEDED: "It lost the lead"}.get(State(belief.state))
         return f"{standing or 'It has not led'}, with a score of {belief.confidence:.2f}."
-    if successor := next((step.belief for step in steps if step.link == "superseded_by"), None):
-        return f"Superseded by “{successor.text}”"
+    if change := next((step for step in steps if step.link == "superseded_by"), None):
+        return f"Superseded by “{change.belief.text}”" if change.belief else f"Superseded: {change.note}"
     if belief.kind == Kind.CONCLUSION:
         if belief.state != State.ALIVE:
             unused = ", and nothing uses it" if belief.state == State.FORGOTTEN else ""

@@ -5,6 +5,7 @@ from memory.models.claims import Claim
 from memory.models.datasets import Dataset, Policy, Source
 from memory.models.documents import Document, Passage
 from memory.models.edges import Conflict, Edge
+from memory.models.editions import Edition
 from memory.models.end_users import EndUser
 from memory.models.files import File
 from memory.models.invitations import Invitation
@@ -23,6 +24,7 @@ __all__ = [
     "Dataset",
     "Document",
     "Edge",
+    "Edition",
     "EndUser",
     "Entity",
     "File",

@@ -75,6 +75,10 @@ class Edge(Ownable):
     # For a decision, by a person or by trust: the last document that had arrived. The edge holds, whatever the
     # dates say, until the target gains a claim that arrived after it.
     horizon = models.PositiveBigIntegerField(null=True, blank=True)
+    # Nothing takes the target's place then: the source is only a witness that the later edition stands.
+    is_omission = models.BooleanField(
+        default=False, db_default=False, help_text="For `supersedes`: the source's edition leaves it out."
+    )
 
     weight = models.FloatField(default=1, help_text="For `supports`.")
     justification = models.PositiveIntegerField(default=0, help_text="For `depends_on`: which of the source's.")

@@ -61,7 +61,7 @@ class View:
 
     def history(self, facts: Collection[int]) -> list[FactOut]:
         """What these facts superseded."""
-        edges = self.rewind(Edge.objects.filter(source__in=facts, kind=Edge.Kind.SUPERSEDES))
+        edges = self.rewind(Edge.objects.filter(source__in=facts, kind=Edge.Kind.SUPERSEDES, is_omission=False))
         earlier = self._load({edge.target_id for edge in edges if edge.status == Edge.Status.ACTIVE})
         return [fact for fact in earlier if fact.state == State.SUPERSEDED]
 

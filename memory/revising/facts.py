@@ -63,7 +63,8 @@ class _Evidence:
             sure = more
         return sure
 
-    def successors(self, fallen: Fallen) -> dict[int, int]:
+    def successors(self, fallen: Fallen) -> dict[int, int | None]:
+        """By superseded fact. One that an edition only leaves out has none."""
         rejected = {blow.target for blow in self._blows(fallen) if blow.document is None}
         holding = [
             ground
@@ -78,11 +79,11 @@ class _Evidence:
         # A decision outranks the judge, and any earlier decision the other way: two facts cannot retire each other.
         holding = [each for each in holding if decided.get((each.target, each.source), -1) < (each.horizon or 0)]
         holding = untangled(holding, lambda fact: self._standing(fact, fallen) if fact in self.facts else [])
-        successors: dict[int, int] = {}
+        successors: dict[int, int | None] = {}
         # After a decision, the successor is whatever replaced the fact first.
         for ground in sorted(holding, key=lambda g: (0, -g.horizon) if g.horizon is not None else (1, g.claim)):
-            if ground.source is not None:
-                successors.setdefault(ground.target, ground.source)
+            if ground.source is not None and successors.get(ground.target) is None:
+                successors[ground.target] = None if ground.is_omission else ground.source
         return successors
 
     def _struck(self, assumed: Fallen) -> Fallen:

@@ -21,6 +21,7 @@ class Ground:
     claim: Place | None = None
     document: int | None = None
     horizon: int | None = None
+    is_omission: bool = False
 
 
 def untangled(grounds: Sequence[Ground], standing: Standing) -> list[Ground]:

@@ -110,6 +110,35 @@ class Unread(Part):
     cause: Text
 
 
+class Named(Part):
+    document_id: int
+    source: Text
+
+
+class Line(Part):
+    id: int
+    text: Text
+    state: State
+    disputed: bool
+
+
+class Changed(Part):
+    before: Line
+    after: Line
+
+
+class Edition(Part):
+    earlier: Named
+    later: Named
+    changed: list[Changed]
+    added: list[Line]
+    dropped: list[Line]
+    changed_count: int
+    added_count: int
+    dropped_count: int
+    same_count: int
+
+
 class Receipt(Part):
     documents: list[SentDocument]
     facts: list[Fact]
@@ -118,6 +147,7 @@ class Receipt(Part):
     retired: list[Fact]
     retired_count: int = Field(default_factory=lambda fields: len(fields["retired"]))
     replaced: list[Document] = []
+    editions: list[Edition] = []
     unread: list[Unread]
     masked: int = 0
     usage: Usage = Usage()
@@ -159,6 +189,9 @@ _FACT = {"id": "belief", "successor_id": "belief", "passages": _QUOTE}
 _CONFLICT = {"id": "conflict", "facts": _FACT}
 _DOCUMENT = {"id": "document", "job_id": "job", "file_id": "file"}
 _RECEIPT = {"documents": _DOCUMENT, "replaced": _DOCUMENT, "facts": _FACT, "conflicts": _CONFLICT, "retired": _FACT}
+_NAMED, _LINE = {"document_id": "document"}, {"id": "belief"}
+_LINES = {"changed": {"before": _LINE, "after": _LINE}, "added": _LINE, "dropped": _LINE}
+_RECEIPT |= {"editions": {"earlier": _NAMED, "later": _NAMED, **_LINES}}
 IDS = {
     "citations": {**_QUOTE, "belief_id": "belief"},
     "conflicts": _CONFLICT,

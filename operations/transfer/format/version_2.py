@@ -129,6 +129,15 @@ class Document(Period, version_1.Document):
         return self
 
 
+class Edition(Record):
+    refers = {"earlier_id": "document", "later_id": "document"}
+    unique = ("earlier_id", "later_id")
+
+    earlier_id: Id
+    later_id: Id
+    chance: Fraction
+
+
 class Passage(Record):
     refers = {"document_id": "document", "reply_to_id": "passage"}
 
@@ -244,6 +253,7 @@ class Edge(Record):
     weight: Fraction
     justification: Number
     critical: bool
+    is_omission: bool = False
     created_at: Moment
     end_user_id: Id | None = None
 
@@ -295,6 +305,7 @@ RECORDS: dict[str, type[Record]] = {
     "file": File,
     "job": Job,
     "document": Document,
+    "edition": Edition,
     "passage": Passage,
     "investigation": version_1.Investigation,
     "entity": Entity,

@@ -22,6 +22,7 @@ export const CAUSES = {
   remember: "Remembered a document",
   reread: "Read documents again",
   replace_document: "Replaced a document",
+  leave_out: "Compared a list with its later edition",
   upgrade: "Upgraded from an earlier release",
   make_private: "Made end users' words private",
   share: "Shared an end user's words",
