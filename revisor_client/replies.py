@@ -77,6 +77,35 @@ class Sent(Stored):
 
 
 @dataclass(frozen=True)
+class Named:
+    document_id: int
+    source: str
+
+
+@dataclass(frozen=True)
+class Line:
+    id: int
+    text: str
+    state: State
+
+
+@dataclass(frozen=True)
+class Changed:
+    before: Line
+    after: Line
+
+
+@dataclass(frozen=True)
+class Edition:
+    earlier: Named
+    later: Named
+    changed: list[Changed]
+    added: list[Line]
+    dropped: list[Line]
+    same_count: int
+
+
+@dataclass(frozen=True)
 class Receipt:
     """The lists stop at 200. `fact_count` does not."""
 
@@ -86,6 +115,7 @@ class Receipt:
     conflicts: list[Conflict]
     retired: list[Fact]
     replaced: list[Stored]
+    editions: list[Edition]
     unread: list[Unread]
     masked: int
 

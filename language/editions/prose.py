@@ -44,7 +44,8 @@ def align_prose(earlier: Sequence[Entry], later: Sequence[Entry]) -> list[Link]:
     pairing = Pairing(old.texts, new.texts)
     links = [Link(*pair, Relation.SAME) for pair in pairing.in_turn(old.worded_there, new.worded_there)]
     for a, b in pairing.alone(old.framed_there, new.framed_there):
-        is_value = differ_in_value(old.texts[a], new.texts[b]) and not _may_be_dateline(old, a, new, b)
+        may_be_dateline = later[b].kind != Kind.ITEM and not 1 < b < len(later) - 1
+        is_value = _only_a_figure_moved(old.texts[a], new.texts[b], may_be_dateline=may_be_dateline)
         links.append(Link(a, b, Relation.VALUE if is_value else Relation.WORDING))
     links += [Link(*pair, Relation.SAME) for pair in pairing.in_turn(old.worded, new.worded)]
     for score, likeness, a, b in sorted(_scored(old, new, pairing, links), reverse=True):
@@ -55,11 +56,14 @@ def align_prose(earlier: Sequence[Entry], later: Sequence[Entry]) -> list[Link]:
     return links
 
 
-def _may_be_dateline(old: _Prose, a: int, new: _Prose, b: int) -> bool:
-    """ "Adopted in May 2023" stays true when the next edition is adopted, so a date in a sentence is for the judge."""
-    ours, theirs = ({each.text for each in values_in(text) if not each.days} for text in (old.texts[a], new.texts[b]))
-    is_at_an_end = not 1 < b < len(new.entries) - 1
-    return new.entries[b].kind != Kind.ITEM and (ours == theirs or is_at_an_end)
+def _only_a_figure_moved(earlier: str, later: str, *, may_be_dateline: bool) -> bool:
+    """The rest is for the judge. A bare number may be a name, as in "Room 4 is shut", and "Adopted in May 2023"
+    stays true when the next edition is adopted."""
+    moved = [b for a, b in zip(values_in(earlier), values_in(later), strict=False) if a.text != b.text]
+    if len(moved) != 1 or not differ_in_value(earlier, later):
+        return False
+    is_last = not any(map(str.isalnum, later[moved[0].end :]))
+    return bool(moved[0].unit) or (is_last and not may_be_dateline)
 
 
 def _scored(old: _Prose, new: _Prose, pairing: Pairing, links: list[Link]) -> Iterator[tuple[float, float, int, int]]:

@@ -156,6 +156,10 @@ def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
         yield from (f"  {side.text} ({'; '.join(side.sources)})" for side in conflict.facts)
     yield from dict.fromkeys(f"{each.source or 'The text'}: {each.note}" for each in receipt.documents if each.note)
     yield from dict.fromkeys(f"Replaced the earlier {each.source or 'version'}." for each in receipt.replaced)
+    for each in receipt.editions:
+        counts = f"{each.changed_count} changed, {each.added_count} added, {each.dropped_count} dropped"
+        yield f"{each.later.source} is a later edition of {each.earlier.source}: {counts}, {each.same_count} the same."
+        yield from (f"  Changed: {change.before.text} → {change.after.text}" for change in each.changed)
     yield from (f"Now {fact.state}: {fact.text}" for fact in receipt.retired)
     if receipt.masked:
         yield f"Secrets masked: {receipt.masked}."

@@ -4,6 +4,7 @@ import { conflictCard } from "../shared/conflict.js";
 import { el } from "../shared/dom.js";
 import { count, number } from "../shared/format.js";
 import { badge, beliefBadge } from "../shared/widgets.js";
+import { editionView } from "./edition.js";
 
 const CONFLICTS_SHOWN = 10;
 const SOURCES_NAMED = 5;
@@ -40,7 +41,9 @@ export function receiptView(receipt, open) {
     section("Conflicts", cards.length, conflicts.length, cards),
     usage.calls > 0 && el("p.muted.small", `Language model: ${count(usage.calls, "call")}, ${count(usage.input_tokens + usage.output_tokens, "token")}.`),
   );
-  return [details, problems];
+  const sent = new Set(documents.map((each) => each.id));
+  const editions = (receipt.editions ?? []).map((edition) => editionView(edition, sent, open));
+  return [editions, details, problems];
 }
 
 /** What was restored, and what was sent but does not stand. A file's parts share one line. */
