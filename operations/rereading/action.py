@@ -68,11 +68,12 @@ def _still_as_read(dataset: Dataset, readings: Sequence[Reading]) -> list[Readin
 
 
 def _guarded(dataset: Dataset) -> set[int]:
-    """The facts that a person has decided on, reworded or built on, and those with a verdict that no check could
-    reach again, because the text behind it no longer stands."""
+    """The facts that a person has decided on, reworded or built on, and those with a verdict that a new check
+    might not reach again: a discrediting, an edition's omission, or one whose text no longer stands."""
     is_void = Q(status=Edge.Status.VOID)
     by_people = (Q(claim=None) & ~is_void) | (Q(claim__isnull=False) & is_void) | Q(conflict__decided_in__isnull=False)
     past_judging = Q(kind=Edge.Kind.REFUTES) | Q(kind=Edge.Kind.SUPERSEDES, claim__document__replaced=True)
+    past_judging |= Q(is_omission=True)
     past_judging &= Q(status=Edge.Status.ACTIVE, claim__document__withdrawn=False)
     ends = {
         end for pair in dataset.edges.filter(by_people | past_judging).values_list("source", "target") for end in pair
