@@ -70,24 +70,26 @@ class Editions:
         self.dataset, self.engine, self.end_user = dataset, engine, end_user
         self._chances: dict[tuple[Evidence, Evidence], float] = {}
         self._partners: dict[tuple[int, int], Partners] = {}  # By the earlier document and the later.
+        self._followers: dict[int, list[int]] = {}
 
     def counterparts(self, batch: Sequence[Claim]) -> dict[int, list[Counterpart]]:
         """By claim id, one from each edition at most. Each has been checked, or comes earlier in the batch."""
         self._find([claim for claim in batch if claim.position == 0 and claim.fact_id is None])
         self._load({claim.document_id for claim in batch})
         wanted = [
-            (claim.pk, *partners[claim.pk], claim.document_id == pair[0])
-            for pair, partners in self._partners.items()
+            (claim, partners[claim.pk][0])
+            for partners in self._partners.values()
             for claim in batch
             if claim.pk in partners
         ]
         places, known = {claim.pk: at for at, claim in enumerate(batch)}, {claim.pk: claim for claim in batch}
         checked = Claim.objects.standing().exclude(fact=None).with_surroundings()
-        known |= {each.pk: each for each in where_in(checked, "pk", {pk for _, pk, _, _ in wanted} - known.keys())}
+        known |= {each.pk: each for each in where_in(checked, "pk", {pk for _, pk in wanted} - known.keys())}
         found = defaultdict(list)
-        for ours, theirs, relation, is_later in wanted:
-            if theirs in known and (known[theirs].fact_id or places[theirs] < places[ours]):
-                found[ours].append(Counterpart(known[theirs], relation, is_later))
+        for claim, pk in wanted:
+            is_ready = pk in known and (known[pk].fact_id or places[pk] < places[claim.pk])
+            if is_ready and (counterpart := self.across(claim, known[pk])):
+                found[claim.pk].append(counterpart)
         return dict(found)
 
     def across(self, claim: Claim, other: Claim) -> Counterpart | None:
@@ -104,8 +106,22 @@ class Editions:
                     relation = Relation.APART
                 else:
                     relation = Relation.WORDING
-                return Counterpart(other, relation, is_later=claim.document_id == pair[0])
+                is_later = claim.document_id == pair[0]
+                if relation != Relation.SAME and self._came_back(claim if is_later else other, after=pair[1]):
+                    relation = Relation.APART
+                return Counterpart(other, relation, is_later)
         return None
+
+    def _came_back(self, claim: Claim, after: int) -> bool:
+        """Whether a still later edition says it again. Dates would show as much, but a file may have none."""
+        if not (later := self._followers.get(after)):
+            return False
+        same = Q(text=claim.text) | Q(fact=claim.fact_id) if claim.fact_id else Q(text=claim.text)
+        return Claim.objects.filter(same, document__in=later).exists()
+
+    def settles(self, claim: Claim, other: Claim) -> bool:
+        """Whether the two need no judge."""
+        return bool((counterpart := self.across(claim, other)) and counterpart.judgement)
 
     def _load(self, documents: set[int]) -> None:
         editions = standing_editions().filter(Q(earlier__in=documents) | Q(later__in=documents)).order_by("pk")
@@ -114,6 +130,10 @@ class Editions:
             # Reading a document again gives it other claims.
             newest = Claim.objects.filter(document__in=pair).aggregate(last=Max("pk"))["last"]
             self._partners[pair] = _partners_in(self.dataset.created_at, *pair, newest)
+        self._followers = defaultdict(list)
+        following = standing_editions().filter(earlier__in=[later for _, later in self._partners])
+        for earlier, later in following.values_list("earlier", "later"):
+            self._followers[earlier].append(later)
 
     def _find(self, firsts: list[Claim]) -> None:
         """Once for each document, when its first claim is checked."""
