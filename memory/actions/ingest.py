@@ -4,16 +4,17 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 
 from django.db.models import F
 from django.db.models.functions import Length
 
+from language.llm.errors import LanguageModelError
 from memory.actions.checked import write_checked
 from memory.actions.draft import locked, revision
-from memory.actions.parts import Part, next_parts
+from memory.actions.parts import Part, bare_parts, next_parts
 from memory.actions.retries import without_retries
-from memory.actions.rows import Rows, rows_of, save
+from memory.actions.rows import Rows, rows_of, save, unchanged_in
 from memory.actions.settle import settle
 from memory.actions.versions import finish
 from memory.checking.compare import Comparison
@@ -56,6 +57,7 @@ def _read_next(job: Job) -> bool:
     sizes = unread.values_list(Length("text") - F("read_to"), flat=True)[: DOCUMENTS_READ - 1]
     documents = list(unread[: _within(CHARACTERS_READ, sizes)])
     read: list[tuple[Part, Rows]] = []
+    unchanged = cache(unchanged_in)
     try:
         for part in next_parts(without_retries(job, documents)):
             if any(part.document.is_version_of(earlier.document) for earlier, _ in read):
@@ -63,10 +65,24 @@ def _read_next(job: Job) -> bool:
             if sum(len(earlier.passages) for earlier, _ in read) >= PASSAGES_STORED:
                 _store(job, read)
                 time.sleep(SECONDS_UNLOCKED)
-            read.append((part, rows_of(part, job)))
+            read.append((part, rows_of(part, job, unchanged(part.document))))
+    except LanguageModelError:
+        _store(job, read)
+        _store_bare(job)
+        raise
     finally:
         _store(job, read)  # What was read before a failure is kept.
     return bool(documents)
+
+
+def _store_bare(job: Job) -> None:
+    """What the language model could not read can still be found and quoted. A retry gives it its claims."""
+    unread = job.documents.filter(read=False).order_by("pk")
+    for pk in list(unread.values_list("pk", flat=True)):
+        for part in chain.from_iterable(map(bare_parts, unread.filter(pk=pk))):
+            with _locked_for(job):
+                if unread.filter(pk=pk, read_to__lte=part.start).exists():
+                    save([rows_of(part, job, {})])
 
 
 def _store(job: Job, read: list[tuple[Part, Rows]]) -> None:

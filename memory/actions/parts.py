@@ -11,6 +11,7 @@ from memory.models import Document
 
 # Each batch finds the document's blocks afresh, so the batches of a long one must be few.
 CHARACTERS_AT_ONCE = 100_000
+BARE_BYTES = 20_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ def next_parts(documents: Sequence[Document]) -> Iterator[Part]:
             break
     for (document, start, end, run), found in zip(batch, extractor.extract_each([b[-1] for b in batch]), strict=True):
         yield Part(document, start, end, list(zip(run, found.claims, strict=True)), _unread(start, end, found))
+
+
+def bare_parts(document: Document) -> Iterator[Part]:
+    """The passages that are still to be read, with no claims."""
+    for start, end, run in _runs_left(document, BARE_BYTES):
+        yield Part(document, start, end, [(passage, []) for passage in run])
 
 
 def _runs_left(document: Document, most_bytes: int) -> Iterator[tuple[int, int, list[Passage]]]:

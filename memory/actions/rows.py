@@ -1,6 +1,6 @@
 """The rows that hold what was read: every passage, and the claims of those that make any."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -15,7 +15,7 @@ from memory.actions.versions import older_versions
 from memory.engine import engine
 from memory.limits import SPEAKER_CHARACTERS
 from memory.models import Claim, Document, Job, Passage
-from memory.models.walks import in_chunks
+from memory.models.walks import in_chunks, where_in
 
 
 @dataclass
@@ -25,9 +25,9 @@ class Rows:
     following: list[Passage] = field(default_factory=list)  # Those that go on from the passage before.
 
 
-def rows_of(part: Part, job: Job | None) -> Rows:
+def rows_of(part: Part, job: Job | None, unchanged: Mapping[str, Claim]) -> Rows:
     """Not yet saved. The claims' positions count from the part's start."""
-    document, rows, unchanged = part.document, Rows(), _unchanged(part.document)
+    document, rows = part.document, Rows()
     for read, statements in part.passages:
         passage = _passage(document, read)
         rows.passages.append(passage)
@@ -59,7 +59,16 @@ def rows_of(part: Part, job: Job | None) -> Rows:
 
 
 def save(parts: Sequence[Rows]) -> None:
-    Passage.objects.bulk_create([passage for rows in parts for passage in rows.passages])
+    """A passage that was stored when its reading failed is not stored again."""
+    passages = [passage for rows in parts for passage in rows.passages]
+    waiting = Passage.objects.filter(start__gte=min((each.start for each in passages), default=0), claims=None)
+    spans = where_in(
+        waiting.values_list("document", "start", "end", "pk"), "document", {p.document.pk for p in passages}
+    )
+    stored = {(document, start, end): pk for document, start, end, pk in spans}
+    for passage in passages:
+        passage.pk = stored.get((passage.document.pk, passage.start, passage.end))
+    Passage.objects.bulk_create([passage for passage in passages if not passage.pk])
     earlier = Passage.objects.filter(document=OuterRef("document"), pk__lt=OuterRef("pk")).order_by("-pk")
     for chunk in in_chunks([passage.pk for rows in parts for passage in rows.following]):
         Passage.objects.filter(pk__in=chunk).update(reply_to=Subquery(earlier.values("pk")[:1]))
@@ -96,7 +105,7 @@ def _said_at(passage: Passage) -> datetime:
     return min(passage.observed_at or latest, latest)
 
 
-def _unchanged(document: Document) -> dict[str, Claim]:
+def unchanged_in(document: Document) -> dict[str, Claim]:
     """The claims of its older versions that it would not be saying afresh, by their wording."""
     if not document.external_id:
         return {}

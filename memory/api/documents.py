@@ -76,11 +76,16 @@ class DocumentWithText(DocumentOut):
 
 class StatedPassage(Schema):
     id: int
+    kind: Passage.Kind
     start: int
     end: int
     quote: str
     speaker: str
     observed_at: datetime | None
+    is_quoted: bool = Field(description="Whether it was quoted or forwarded. It then has its own speaker and date.")
+    headings: list[str] = Field(description="Those above it, the outermost first.")
+    header: str = Field(description="Of a cell's column.")
+    row: str = Field(description="What a cell's row is about.")
     fact_ids: list[int]
     facts: list[BeliefSummary]
     pending: bool = Field(description="Whether one of its claims is still to be checked.")
@@ -171,7 +176,7 @@ def get_document(request: HttpRequest, name: str, document_id: int, naming: Quer
 def list_passages(
     request: HttpRequest, name: str, document_id: int, paging: Query[Paging], naming: Query[Naming]
 ) -> Any:
-    """In the order of the text. `start` and `end` count its code points."""
+    """Each one, whether or not it states a fact, in the order of the text. `start` and `end` count its code points."""
     document = one(visible_for(request, name, Role.READER, naming).documents.defer("text"), document_id)
     claims = Claim.objects.select_related("fact").defer("fact__vector").order_by("position")
     passages = document.passages.filter(document__erased=False).prefetch_related(Prefetch("claims", claims))

@@ -31,11 +31,11 @@ const reloadFacts = pagedList(byId("facts"), `${path}/passages`, {
   size: PASSAGES_PER_PAGE,
   view: (items) => {
     markText(items);
-    return el("ol.plain.stated", items.map(factView));
+    return el("ol.plain.stated", items.filter(isListed).map(factView));
   },
   none: () => {
     markText([]);
-    return el("p.muted.small", "None. Questions and small talk state no facts.");
+    return el("p.muted.small", "None are stored.");
   },
 });
 
@@ -81,10 +81,14 @@ async function showReceipt() {
 
 const statesOf = ({ facts, pending }) => [...facts.map(standingOf), ...(pending ? ["pending"] : [])];
 
+// A heading, and the cell that names a row, are already part of what stands under them.
+const isListed = (passage) => statesOf(passage).length > 0 || !["heading", "cell"].includes(passage.kind);
+
 function factView(passage) {
   const find = () => iconButton("locate", "Find it in the text", () => point([passage], marks.get(passage.id)));
   const stated = passage.facts.map((fact) => [beliefBadge(fact), el("span.grow", beliefLink(fact))]);
   if (passage.pending) stated.push([badge("pending"), el("span.grow.muted", "Not checked yet")]);
+  if (!stated.length) stated.push([badge("none", "no fact"), el("span.grow.muted", passage.speaker && `${passage.speaker}: `, passage.quote)]);
   return el("li", { id: `passage-${passage.id}` }, stated.map((line) => el("div.belief-line", line, find())));
 }
 
@@ -97,8 +101,8 @@ function markText(shown) {
   const nodes = [];
   let done = 0;
   marks.clear();
-  for (const { start, end, within } of stretches(passages)) {
-    const state = MOST_TELLING.find((each) => within.some((passage) => statesOf(passage).includes(each)));
+  for (const { start, end, within } of stretches(passages.filter(isListed))) {
+    const state = MOST_TELLING.find((each) => within.some((passage) => statesOf(passage).includes(each))) ?? "none";
     const mark = el("mark", { "data-mark": state, onclick: () => point(within, byId(`passage-${within[0].id}`)) }, slice(start, end));
     for (const passage of within) marks.set(passage.id, mark);
     nodes.push(slice(done, start), mark);

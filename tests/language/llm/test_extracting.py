@@ -87,12 +87,18 @@ def test_a_long_document_goes_on_from_the_excerpt_that_failed(model, owner):
     model.fault = lambda call: error(402, "No credit") if "Kiln 3" in call.material.get("text", "") else None
     job = owner.request("POST", "/remember", {"text": "\n\n".join(sentences), "wait": True}).json()
     assert (job["state"], job["usage"]["calls"]) == ("failed", 3)
+    path = f"/documents/{owner.get('/documents')['items'][0]['id']}/passages"
+    stored = owner.get(path)["items"]
+    assert [(each["quote"], each["pending"]) for each in stored] == list(zip(sentences, [1, 1, 0, 0], strict=True))
     model.fault, model.calls = lambda call: None, []
     owner.post(f"/jobs/{job['id']}/retry")
     while run_next_batch():
         pass
     assert [call.material["text"][:6] for call in model.calls_to("extract")] == ["Kiln 3", "Kiln 4"]
     assert [each["text"] for each in owner.get(f"/jobs/{job['id']}")["receipt"]["facts"]] == sentences
+    assert [(each["id"], len(each["facts"])) for each in owner.get(path)["items"]] == [
+        (each["id"], 1) for each in stored
+    ]
 
 
 @pytest.mark.parametrize("text", ["One fact is here. " * 300, "白樺美術館の休館日は火曜日です。" * 200])
