@@ -47,8 +47,9 @@ def _supersede(draft: Draft, edition: Edition, judge: str) -> set[int]:
 
 
 def _bring_back(draft: Draft, edition: Edition) -> set[int]:
-    """What the earlier left out and the later has again. A date would show as much, but a file may have none."""
-    omissions = Edge.objects.filter(is_omission=True, status=Edge.Status.ACTIVE, claim__document=edition.earlier_id)
+    """What the earlier, or an old version, left out and the later has again. A file may have no date to show it."""
+    before = Q(claim__document=edition.earlier_id) | Q(claim__document__in=edition.later.versions())
+    omissions = Edge.objects.filter(before, is_omission=True, status=Edge.Status.ACTIVE)
     edges = list(omissions.filter(target__claims__document=edition.later_id).distinct())
     for edge in edges:
         draft.update(edge, status=Edge.Status.VOID)

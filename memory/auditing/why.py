@@ -70,10 +70,11 @@ Links = Iterator[tuple[Step, Belief | None]]
 
 def _links(belief: Belief, visible: Visible) -> Links:
     edges_in = visible.edges.filter(target=belief)
+    omissions = edges_in.filter(is_omission=True, status=ACTIVE, claim__document__withdrawn=False)
     if belief.state == State.SUPERSEDED and belief.successor:
         edge = edges_in.filter(kind=Edge.Kind.SUPERSEDES, status=ACTIVE, source=belief.successor).last()
         yield _verdict("superseded_by", edge) if edge else Step(link="superseded_by"), belief.successor
-    elif belief.state == State.SUPERSEDED and (edge := edges_in.filter(is_omission=True, status=ACTIVE).last()):
+    elif belief.state == State.SUPERSEDED and (edge := omissions.last()):
         left_out = f"{edge.claim.document.label}, a later edition, leaves it out." if edge.claim else edge.reason
         yield _verdict("superseded_by", edge).model_copy(update={"note": left_out}), None
     if belief.state == State.REFUTED:
