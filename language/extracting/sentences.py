@@ -17,7 +17,8 @@ _ABBREVIATED = re.compile(r"\b(?i:approx|incl|excl|esp|etc|ext|tel|ref|max|min|d
 _NO_ABBREVIATION = re.compile(r"\b(?:me|[Oo]k|no|May|miss|fed|\d ?(?:min|sec|mm|m|g)|km/h|m/s)\.(?= +[^\W\d])")
 _NUMBERING = re.compile(r"\W*\d{1,3}\.\s*")
 _SMALL_START = re.compile(r"(?:(?<=\w\w\.)(?<!\.\w\w\.)|(?<=\d\.)|(?<=[!?]))\s+[a-z]")
-_REPEATED = re.compile(r"[!?]{2,}")
+# A stop with more of them, the end of an emphasis or a footnote's number after it.
+_TRAILED = re.compile(r"[!?]{2,}|[.!?](?:[*_]{1,3}|(?:\[\d{1,3}\]){1,9})(?= |$)")
 _UNFIT = re.compile(r"[\s\ud800-\udfff]")
 _ENCLOSED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)')
 
@@ -39,7 +40,7 @@ def _shadow(text: str) -> str:
     text = _ABBREVIATED.sub(_unstopped, _UNFIT.sub(" ", text))
     text = _NO_ABBREVIATION.sub(lambda found: found[0][:-1] + "!", text)
     text = _ENCLOSED.sub(lambda found: found[0] if len(found[0]) < LONGEST_QUOTATION else f" {found[0][1:-1]} ", text)
-    text = _REPEATED.sub(lambda found: found[0][-1].rjust(len(found[0])), text)
+    text = _TRAILED.sub(lambda found: found[0][0].rjust(len(found[0])), text)
     return _SMALL_START.sub(lambda found: found[0].upper(), text)
 
 

@@ -65,7 +65,7 @@ def test_a_huge_text_without_sentences_is_cut_into_short_ones(unit):
     [
         ["Dr. J. Smith of Acme Inc. paid $1.5m in the U.S. in 1970.", "He lives at No. 4."],
         ["why is she in room 3??", "ok.", "ring me.", "It's approx. 5 m.", "Then go."],
-        ['He said "Go. Now." and left.', "1. Bake it."],
+        ['He said "Go. Now." and left.', "It is old.[2][14]", "1. Bake it."],
     ],
 )
 def test_sentences_end_where_a_reader_would_end_them(sentences):
