@@ -15,6 +15,8 @@ MOST_LAYERS = 8
 
 _READABLE = re.compile(rb"[\t\n\r -~]{12,}")
 _MAIL = re.compile(rb"(?im)^Content-Transfer-Encoding:")
+_NEXT_MAIL = re.compile(rb"(?m)^From [^\n]{0,300}\n(?=[\w-]{1,80}:)")
+_ATTACHED_MAIL, _AS_FILE = re.compile(rb"(?i)message/rfc822"), b"application/x-attached-mail"
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 # Office cuts a word into runs wherever it was edited.
 _RUN_EDGE = re.compile(rb"</(?:\w+:)?t></(?:\w+:)?r>(?:<[^<>]*>){0,20}?<(?:\w+:)?t(?: [^<>]*)?>")
@@ -59,8 +61,15 @@ class _Unpacker:
         elif b"%PDF-" in data[:1024]:
             yield from self._streams(data)
         elif _MAIL.search(data):
-            encoded = (part for part in email.message_from_bytes(data).walk() if "Content-Transfer-Encoding" in part)
-            yield from (body for part in encoded if isinstance(body := part.get_payload(decode=True), bytes))
+            yield from self._encoded_parts(data)
+
+    def _encoded_parts(self, data: bytes) -> Iterator[bytes]:
+        """Of each email in a mailbox. An attached email is taken as a file, since it may be in base64 itself."""
+        for message in _NEXT_MAIL.split(data):
+            for part in email.message_from_bytes(_ATTACHED_MAIL.sub(_AS_FILE, message.lstrip())).walk():
+                is_packed = "Content-Transfer-Encoding" in part or part.get_content_type() == _AS_FILE.decode()
+                if is_packed and isinstance(body := part.get_payload(decode=True), bytes):
+                    yield body.replace(_AS_FILE, b"message/rfc822")
 
     def _members(self, data: bytes) -> Iterator[bytes]:
         try:

@@ -1,21 +1,24 @@
-"""Chat logs in JSON Lines or JSON: one part for each message."""
+"""Chats in JSON or JSON Lines: a program's export, or a plain log, which has one part for each message."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import sha256
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from dateutil import parser
 
 from language.errors import RefusalError
-from language.limits import MAX_MESSAGES, check_count
+from language.limits import MAX_MESSAGES, check_characters, check_count
+from language.reading import assistants, slack
 from language.reading.contents import Contents, Part
+from language.reading.conversations import Export, time_of
 from language.reading.dates import readings
+from language.reading.lines import Voice, lines_of
+from language.reading.markup import blocks_said
+from language.reading.records import Record, records_in
 from language.reading.text import decode, one_line, tidy
 
 # Field names are compared in lower case, with no spaces, hyphens or underscores.
@@ -29,14 +32,28 @@ _MACHINERY = frozenset({"system", "developer", "tool", "function"})
 _TEXT_PIECES = ("text", "input_text", "output_text")
 _MACHINE_PIECE = re.compile("tool|function|thinking|reasoning")
 _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
-_LAST_EPOCH_SECOND = 10**11
+_TELLING_RECORDS = 20
 
 Fields = dict[str, Any]
 
 
 def read(data: bytes) -> Contents:
     unread: list[str] = []
-    found = (message for place, record in _records(decode(data), unread) for message in _messages(place, record))
+    records = records_in(decode(data, unread), unread)
+    first = list(islice(records, _TELLING_RECORDS))
+    export, values = Export(), (record.value for record in chain(first, records))
+    if any(assistants.is_conversation(record.value) for record in first):
+        assistants.add_conversations(export, values)
+    elif any(slack.is_message(record.value) for record in first):
+        slack.add_channel(export, "", {"": list(values)}, {})
+    else:
+        return _log(chain(first, records), unread)
+    contents = export.contents()
+    return Contents(contents.parts, unread + contents.unread)
+
+
+def _log(records: Iterable[Record], unread: list[str]) -> Contents:
+    found = (message for place, record in records for message in _messages(place, record))
     messages = list(islice(found, MAX_MESSAGES + 1))
     check_count(len(messages), MAX_MESSAGES, "messages")
     stamps = [readings(str(_first(fields, _TIME))) for _, fields in messages]
@@ -54,27 +71,14 @@ def read(data: bytes) -> Contents:
             observed_at = _time(_first(fields, _TIME), day_first, place, unread)
             key = _key(fields, speaker, observed_at, text)
             keys[key] += 1
-            parts.append(Part(text, speaker, observed_at, key if keys[key] == 1 else f"{key}#{keys[key]}"))
+            check_characters(len(text))
+            blocks = tuple(blocks_said(Voice(lines_of(text), speaker, observed_at, is_message=True)))
+            parts.append(Part(text, speaker, observed_at, key if keys[key] == 1 else f"{key}#{keys[key]}", blocks))
     if not parts:
         example = '{"role": "user", "content": "..."}'
         cause = " ".join(["The file has no messages.", *unread[:1], f"Write one to a line, like {example}."])
         raise RefusalError("file", cause)
     return Contents(parts, unread)
-
-
-def _records(text: str, unread: list[str]) -> Iterator[tuple[str, Any]]:
-    """The file's one JSON value, or else that of each line, with its place."""
-    with suppress(ValueError):
-        whole = json.loads(text, strict=False)
-        yield "The file" if "\n" in text.strip() else "Line 1", whole
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        check_count(len(unread), MAX_MESSAGES, "lines that are not JSON")
-        if line.strip():
-            try:
-                yield f"Line {number}", json.loads(line.strip().removesuffix(","), strict=False)
-            except ValueError:
-                unread.append(f"Line {number} is not valid JSON.")
 
 
 def _fields(record: Any) -> Fields:
@@ -146,11 +150,8 @@ def _time(value: Any, day_first: bool | None, place: str, unread: list[str]) -> 
 
 
 def _parse_time(typed: str, day_first: bool | None) -> datetime:
-    if _EPOCH.fullmatch(typed):
-        seconds = float(typed)
-        while seconds > _LAST_EPOCH_SECOND:
-            seconds /= 1000
-        return datetime.fromtimestamp(seconds, UTC)
+    if _EPOCH.fullmatch(typed) and (moment := time_of(typed)):
+        return moment
     if re.match(r"\d{4}-?\d\d-?\d\d(?:T|$)", typed):
         return datetime.fromisoformat(typed)
     both = readings(typed)

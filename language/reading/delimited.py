@@ -25,15 +25,15 @@ _SAMPLE_ROWS = 200
 
 
 def read(data: bytes) -> Contents:
+    unread: list[str] = []
     # Before the cells are parted, or its semicolon could part two.
-    text = decode_document(data).replace("&nbsp;", " ")
+    text = decode_document(data, unread).replace("&nbsp;", " ")
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     declared = _DECLARED.match(text)
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda separator: _fit(text, separator))
     skipped = declared[0].count("\n") if declared else 0
     grid = _rows(text[declared.end() if declared else 0 :], separator, skipped)
-    unread: list[str] = []
     write_grid(layout := Layout(), grid, unread, level=1, foreign=separator == ";")
     return Contents([layout.part()], unread)
 

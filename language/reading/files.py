@@ -12,9 +12,10 @@ from pathlib import PurePath
 from zipfile import ZipFile
 
 from language.errors import RefusalError, TooLargeError
-from language.limits import MAX_ATTACHMENT_DEPTH, MAX_ATTACHMENTS, check_size, check_text
+from language.limits import MAX_ATTACHMENT_DEPTH, MAX_ATTACHMENTS, MAX_MESSAGES, check_count, check_size, check_text
 from language.reading.apart import raise_if_exhausted, read_apart
 from language.reading.contents import Contents, Part
+from language.reading.dating import dated
 from language.reading.markup import blocks_of
 from language.reading.packages import unpacked_size
 
@@ -33,6 +34,11 @@ _READERS = {
     ".html": "html",
     ".htm": "html",
     ".eml": "mail",
+    ".mbox": "mbox",
+    ".ics": "calendars",
+    ".vtt": "subtitles",
+    ".srt": "subtitles",
+    ".zip": "archives",
     ".csv": "delimited",
     ".tsv": "delimited",
     ".xlsx": "xlsx",
@@ -41,6 +47,7 @@ _READERS = {
     ".ndjson": "chat",
     ".json": "chat",
 }
+_CONTAINERS = (".eml", ".mbox", ".zip")
 _SAVE_AS = {".doc": ".docx", ".odt": ".docx", ".rtf": ".docx", ".xls": ".xlsx", ".ods": ".xlsx", ".msg": ".eml"}
 
 SUFFIXES = frozenset(_READERS)
@@ -60,20 +67,21 @@ def read_file(name: str, data: bytes) -> Contents:
 
 
 def _may_be_costly(name: str, data: bytes) -> bool:
-    """A PDF does not say what it unpacks to, and neither does an attachment."""
+    """A PDF does not say what it unpacks to, and neither does an attachment or a file in an archive."""
     reader = _READERS.get(_suffix(name))
-    if len(data) > _READ_APART_BYTES or reader == "pdf":
+    if len(data) > _READ_APART_BYTES or reader == "pdf" or (reader == "archives" and data.startswith(b"PK")):
         return reader is not None
     if reader in ("docx", "xlsx"):
         try:
             return unpacked_size(ZipFile(BytesIO(data))) > _READ_APART_UNPACKED_BYTES
         except Exception:  # Its reader says what is wrong with it.
             return False
-    return reader == "mail" and (len(data) > _MAIL_READ_APART_BYTES or bool(_MAY_ATTACH.search(data)))
+    return reader in ("mail", "mbox") and (len(data) > _MAIL_READ_APART_BYTES or bool(_MAY_ATTACH.search(data)))
 
 
 def _suffix(name: str) -> str:
-    return PurePath(name.strip()).suffix.lower()
+    path = PurePath(name.strip().lower())
+    return ".mbox" if path.name == "mbox" else path.suffix  # Apple Mail's name for it.
 
 
 def _read_whole(name: str, data: bytes) -> Contents:
@@ -99,7 +107,12 @@ def _read(name: str, data: bytes, depth: int, opened: Iterator[int]) -> Contents
         raise RefusalError("file", "The file is empty. Check that it was saved in full.")
     read = import_module(f"language.reading.{_READERS[suffix]}").read
     try:
-        contents = read(data, partial(_read, depth=depth + 1, opened=opened)) if suffix == ".eml" else read(data)
+        if suffix not in _CONTAINERS:
+            contents = read(data)
+        elif depth or suffix == ".eml":
+            contents = read(data, partial(_read, depth=depth + 1, opened=opened))
+        else:  # Each email of a mailbox has the limits of one. An archive's own archives are never opened.
+            contents = read(data, lambda name, data: _read(name, data, 0, count()))
     except RefusalError:
         raise
     except Exception as error:
@@ -113,7 +126,10 @@ def _read(name: str, data: bytes, depth: int, opened: Iterator[int]) -> Contents
         raise RefusalError(
             "file", " ".join(["The file has no text.", *(contents.unread[:3] or ["Check its contents."])])
         )
+    check_count(len(parts), MAX_MESSAGES, "messages")
     for part in parts:
         check_text(part.text, "file")
     parts = [replace(part, blocks=part.blocks or tuple(blocks_of(part.text))) for part in parts]
+    if suffix not in _CONTAINERS:  # What they hold has been dated.
+        parts = [dated(part, name, contents.unread) for part in parts]
     return Contents(parts, contents.unread)

@@ -46,7 +46,8 @@ class Outline:
         """Returns the headings above the new one."""
         self.close(level := min(level, DEEPEST_LEVEL))
         above = self.headings
-        self._open[level] = label(text)
+        if (label(text),) != above:  # A note's first heading repeats the title in its properties.
+            self._open[level] = label(text)
         self.headings = tuple(self._open.values())
         return above
 

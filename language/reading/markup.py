@@ -6,7 +6,7 @@ from itertools import zip_longest
 from language.blocks import Block
 from language.reading.front_matter import read_front_matter
 from language.reading.layout import TITLE, Outline
-from language.reading.lines import lines_of
+from language.reading.lines import Voice, lines_of
 from language.reading.prose import blocks_in
 from language.reading.quotations import voices_in
 from language.reading.transcripts import messages_in
@@ -33,3 +33,9 @@ def blocks_of(text: str, *, is_whole: bool = True) -> list[Block]:
             leads_on=bool(following and (following.is_message or (following.is_frame and not following.is_quoted))),
         )
     return blocks
+
+
+def blocks_said(message: Voice) -> list[Block]:
+    """For a message whose speaker and time are known."""
+    voices = voices_in(message, opens_text=False)
+    return [block for voice in voices for block in blocks_in(voice, Outline(), may_have_title=False, leads_on=False)]

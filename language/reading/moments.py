@@ -27,6 +27,7 @@ CLOCK = (
 )
 
 _FULL_DATE = re.compile(rf"(?<![\w/])(?<!\d[.-]){FULL_DATE}(?![/.-]\d)", re.IGNORECASE)
+_MONTH_OF_A_YEAR = re.compile(rf"\b(?<!\b\d\d )(?<!\b\d ){MONTH},? (?:19|20)\d\d\b(?![-/–]\d)", re.IGNORECASE)
 _DATE = re.compile(rf"(?<![\d:]){DATE}", re.IGNORECASE)
 _CLOCK = re.compile(CLOCK, re.IGNORECASE)
 _WEEKDAY = re.compile(WEEKDAY, re.IGNORECASE)
@@ -42,18 +43,27 @@ class Day(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A full date in a text. It has two readings if it could be day/month or month/day."""
+    """A date in a text. It has two readings if it could be day/month or month/day."""
 
+    typed: str
     start: int
     end: int
     readings: frozenset[datetime]
+    day_first: datetime | None = None
+    is_month: bool = False  # It names no day, and is read as the first.
 
 
 def dates_in(text: str) -> Iterator[Found]:
     for found in _FULL_DATE.finditer(text):
-        days = {_day(found[0], order) for order in (True, False)}
-        if moments := frozenset(_on(day, day.year, "") for day in days if day and day.year) - {None}:
-            yield Found(found.start(), found.end(), frozenset(filter(None, moments)))
+        days = [_day(found[0], order) for order in (True, False)]
+        moments = [_on(day, day.year, "") if day and day.year else None for day in days]
+        if any(moments):
+            yield Found(found[0], *found.span(), frozenset(filter(None, moments)), moments[0])
+
+
+def months_in(text: str) -> Iterator[Found]:
+    for found in _MONTH_OF_A_YEAR.finditer(text):
+        yield Found(found[0], *found.span(), frozenset({parse(found[0], default=_DEFAULTS[0])}), is_month=True)
 
 
 def moment_of(typed: str) -> datetime | None:

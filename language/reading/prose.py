@@ -28,6 +28,7 @@ _DAY = re.compile(rf"(?:{DATE}|{WEEKDAY}):?", re.IGNORECASE)
 _SHOUTED = re.compile(r"[A-Z']{3,} [A-Z']{3,}\b")
 # A date in a title is set off, or follows a noun. In a sentence it follows a short word such as "is" or "on".
 _DATED = re.compile(rf"(?:^|[,(–—-] ?|[^\W\d]{{6}} )(?:{DATE})", re.IGNORECASE)
+_LANGUAGE = re.compile(r"[A-Za-z][A-Za-z+#-]{0,15}\d?")
 _COMMENTS = {"%%": "%%", "<!--": "-->"}
 
 
@@ -43,6 +44,12 @@ class _Piece:
     def words(self) -> str:
         """Its beginning, if it is long."""
         return words_of(" ".join(line.text[:LONGEST_LABEL].strip() for line in self.lines[:3]))
+
+    @property
+    def is_struck(self) -> bool:
+        """As a whole. It can be found, but states nothing."""
+        is_marked = self.lines[0].text.lstrip().startswith("~~") and self.lines[-1].text.rstrip(".").endswith("~~")
+        return is_marked and sum(line.text.count("~~") for line in self.lines) == 2
 
     @property
     def is_open_ended(self) -> bool:
@@ -85,7 +92,7 @@ def blocks_in(voice: Voice, outline: Outline, *, may_have_title: bool, leads_on:
             headings = outline.open(piece.words.rstrip(":"), piece.level)
         elif piece.kind == Kind.ITEM and (task := _TASK.match(first.text)):
             first, headings = first.after(task.end()), (*headings, "To do" if task[1] == " " else "Done")
-        yield voice.block(piece.kind, first.start, piece.lines[-1].end, headings)
+        yield voice.block(Kind.HEADING if piece.is_struck else piece.kind, first.start, piece.lines[-1].end, headings)
         if not piece.opens and depth <= DEEPEST_LEVEL and depth not in leads and _may_lead_in(piece):
             leads[depth] = label(_TASK.sub("", piece.words).rstrip(":"))
 
@@ -111,8 +118,11 @@ def _pieces(lines: list[Line]) -> Iterator[_Piece | Grid]:
         own, done = lines[token.map[0] : token.map[1]], token.map[1]
         content = following.content.partition("\n")[0].strip() if following else ""
         place = own[0].text.rfind(content)
-        if token.type == "fence" and len(own) > 1 and own[-1].text.strip().startswith(token.markup):
-            if code := [line for line in own[1:-1] if line.text]:
+        if token.type == "fence" and len(own) > 1 and set(own[-1].text.strip()) == set(token.markup):
+            # One word after the fence names a language. Any more are the first line.
+            first = own[0].after(own[0].text.rfind(token.info)).stripped()
+            opening = [first] if token.info.strip() and not _LANGUAGE.fullmatch(first.text) else []
+            if code := [*opening, *(line for line in own[1:-1] if line.text)]:
                 found.append(_Piece(Kind.CODE, code, depth))
         elif token.type == "fence" or place < 0:  # A fence that is never closed would take the rest of the text.
             found += _unmarked(own, margin)

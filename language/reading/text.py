@@ -8,8 +8,9 @@ from language.errors import RefusalError
 from language.limits import check_characters
 from language.reading.contents import Contents, Part
 
-# Named outright, because statistical detectors misread short texts, even valid UTF-8.
-_ENCODINGS = ["utf-8", "windows-1252"]
+_UNICODE = ("ascii", "utf")
+_NOT_TEXT = "The file is not text in a known encoding. Check its type, or save it as UTF-8."
+_SAMPLE_LETTERS = 8
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _BINARY_SHARE = 0.02
 _LINE_END = re.compile(r"(?<!\r)\r*\n|[\r\v\f\x85\u2028\u2029]")
@@ -24,16 +25,25 @@ _LONGEST_CHARACTER = 4  # In bytes.
 _PADDING = ",;\t\r\n "
 
 
-def decode(data: bytes) -> str:
-    from bs4 import UnicodeDammit
+def decode(data: bytes, unread: list[str]) -> str:
+    """Nothing in a file names its code page, so the receipt says which one was taken."""
+    import chardet
 
-    return ensure_text(UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "")
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1, no_match_encoding=None)["encoding"]
+    if not encoding:
+        raise RefusalError("file", _NOT_TEXT)
+    text = ensure_text(data.decode(encoding, "replace"))
+    if not encoding.lower().startswith(_UNICODE):
+        letters = " ".join(list(dict.fromkeys(re.findall(r"[^\0-\x7f]", text)))[:_SAMPLE_LETTERS])
+        unread.append(f"The text was read as {encoding}, which gives {letters}. If that is wrong, save it as UTF-8.")
+    return text
 
 
-def decode_document(data: bytes) -> str:
+def decode_document(data: bytes, unread: list[str]) -> str:
     """For a file that is one document, which is refused before it is parsed if it is too long."""
     check_characters(len(data.rstrip(_PADDING.encode())) // _LONGEST_CHARACTER)
-    text = decode(data)
+    text = decode(data, unread)
     text = text[: text.find("\n", len(text.rstrip(_PADDING))) + 1 or None]
     check_characters(len(text.removesuffix("\n")))
     return text
@@ -42,7 +52,7 @@ def decode_document(data: bytes) -> str:
 def ensure_text(text: str) -> str:
     sample = text.rstrip("\0")[:10_000]
     if len(_CONTROL.findall(sample)) > 1 + _BINARY_SHARE * len(sample):
-        raise RefusalError("file", "The file is not text in a known encoding. Check its type, or save it as UTF-8.")
+        raise RefusalError("file", _NOT_TEXT)
     return tidy(text)
 
 
@@ -54,10 +64,6 @@ def tidy(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(tidy(text).split())
-
-
-def quoted(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
 def join_lines(lines: list[str]) -> str:
@@ -95,4 +101,5 @@ def _runs_on(before: str, line: str, width: int) -> bool:
 
 def read(data: bytes) -> Contents:
     """Plain text or Markdown, which is kept as it was given."""
-    return Contents([Part(decode_document(data).strip("\n"))])
+    unread: list[str] = []
+    return Contents([Part(decode_document(data, unread).strip("\n"))], unread)

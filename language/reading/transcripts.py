@@ -24,7 +24,7 @@ _OPEN = r"[\u200e\s]{0,8}(?:[-*] )?(?:\*\*)?"
 _STAMPED = [
     re.compile(_OPEN + pattern, re.IGNORECASE)
     for pattern in (
-        rf"{_STAMP}\s+From\s+{_NAME}(?:\s+to\s+[^:]{{1,50}}?)?\s?{_COLON}",
+        rf"{_STAMP}\s+From\s+{_NAME}(?:\s+(?P<to>to\s+[^:]{{1,50}}?))?\s?{_COLON}",
         rf"[\[(]?{_STAMP}[\])]?\s+<[@+ ]?{_NAME}>\s",
         rf"[\[(]?{_STAMP}[\])]?(?:\s+[-–—|]\s+|:?\s+)(?:\*\*)?{_NAME}{_COLON}",
         rf"\[(?P<stamp>{DATE})\]\s+{_NAME}{_COLON}",
@@ -58,6 +58,7 @@ class _Head(NamedTuple):
     stamp: str
     length: int
     is_notice: bool = False
+    to: tuple[int, int] = (0, 0)  # Where it says whom the message is for.
 
 
 def messages_in(lines: list[Line]) -> Iterator[Voice]:
@@ -69,6 +70,7 @@ def messages_in(lines: list[Line]) -> Iterator[Voice]:
     for at, line in enumerate(lines):
         if head := heads.get(at):
             yield voice
+            yield Voice([line.until(head.to[1]).after(head.to[0])], head.speaker, times[at], is_frame=True)
             line, is_stamped = line.after(head.length), bool(head.stamp)
             is_notice = head.is_notice or (is_stamped and bool(_NOTICE.fullmatch(line.text)))
             voice = Voice([], head.speaker, times[at], is_message=True, is_frame=is_notice)
@@ -100,7 +102,8 @@ def _stamped(lines: list[Line]) -> dict[int, _Head]:
             found = bare
         is_android = bool(_ANDROID.match(opening))
         if found and _is_name(found["name"]) and not (is_android and _ACT.search(found["name"])):
-            heads[at] = _Head(_speaker(found["name"]), found["stamp"], found.end())
+            to = found.span("to") if found.groupdict().get("to") not in (None, "to Everyone") else (0, 0)
+            heads[at] = _Head(_speaker(found["name"]), found["stamp"], found.end(), to=to)
         elif found := _STAMP_ALONE.match(opening):
             unnamed[at] = _Head("", found["stamp"], found.end() if is_android else 0, is_android)
     # A timetable has a time and a label too, but its times are round and its labels do not come back.

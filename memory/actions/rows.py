@@ -8,7 +8,6 @@ from django.db.models import OuterRef, Subquery
 
 from language.blocks import Kind
 from language.engine import protocols
-from language.extracting.dateline import written_on
 from language.words import wording
 from memory.actions.parts import Part
 from memory.actions.versions import older_versions
@@ -111,6 +110,6 @@ def unchanged_in(document: Document) -> dict[str, Claim]:
         return {}
     old = Claim.objects.filter(document__in=older_versions(document)).only("text", "said_at", "arrival", "is_dated")
     # A sender's new date says everything afresh. A new "Last updated" in the text does not.
-    if not (document.observed_at and document.observed_at.date() == written_on(document.text)):
+    if document.speaker or not document.file_id:
         old = old.filter(document__observed_at=document.observed_at)
     return {wording(claim.text): claim for claim in old}

@@ -1,9 +1,7 @@
 """Reading an upload into the documents that it would make. Nothing is written here."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time
 
-from language.extracting.dateline import day_in_file_name, written_on
 from language.masking.masks import mask, masked
 from language.masking.originals import may_hold_secret
 from language.reading.files import read_file
@@ -58,7 +56,7 @@ def read_upload(upload: Upload) -> ReadFile:
             source=name,
             speaker=part.speaker,
             observed_at=part.observed_at,
-            written_at=None if part.speaker else _written_at(part.text, name),
+            written_at=part.written_at,
             external_id=f"{PART_SEPARATOR}{part.key}" if part.key else "",
         ).without_secrets()
         for part in contents.parts
@@ -80,9 +78,3 @@ def _fitted(document: NewDocument) -> NewDocument:
         for each in document.blocks
     ]
     return replace(document, speaker=document.speaker[:SPEAKER_CHARACTERS], external_id=key, blocks=blocks)
-
-
-def _written_at(text: str, name: str) -> datetime | None:
-    """Without this, January's minutes would count as later than June's emails."""
-    day = written_on(text) or day_in_file_name(name)
-    return datetime.combine(day, time(), UTC) if day and day < datetime.now(UTC).date() else None

@@ -1,5 +1,7 @@
 """The documents that go with the ones that were named. They are always the same end user's, or nobody's."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 import networkx as nx
@@ -10,7 +12,8 @@ from memory.models import Dataset, Document
 from memory.models.files import PART_SEPARATOR
 from memory.models.walks import where_in
 
-EMAIL = ".eml"
+_MAIL = re.compile(r"(?:\.eml|\bmbox|\.zip)(?: \(\d+\))?$", re.IGNORECASE)
+_SEPARATOR = re.compile(f"{PART_SEPARATOR}|/")
 COLUMNS = ("dataset", "sent_for", "external_id", "digest", "source", "file", "job")
 
 
@@ -52,13 +55,13 @@ def _upload(document: Document) -> tuple[int | None, int | None]:
 
 def _attached(dataset: Dataset, documents: Sequence[Document]) -> list[tuple[Document, Document]]:
     """Each email with each of its attachments, whose id is the email's own with more after it."""
-    emails = [each for each in documents if each.external_id and each.source.strip().lower().endswith(EMAIL)]
-    parts: dict[tuple[str, int | None], list[Document]] = {}
-    for part in where_in(_stored(dataset), "source", {email.source for email in emails}):
-        parts.setdefault((part.source, part.sent_for_id), []).append(part)
+    by_id: defaultdict[tuple[str, int | None, str], list[Document]] = defaultdict(list)
+    for email in documents:
+        if email.external_id and _MAIL.search(email.source.strip()):
+            by_id[email.source, email.sent_for_id, email.external_id].append(email)
     return [
         (email, part)
-        for email in emails
-        for part in parts.get((email.source, email.sent_for_id), [])
-        if part.external_id.startswith((email.external_id + PART_SEPARATOR, email.external_id + "/"))
+        for part in where_in(_stored(dataset), "source", {source for source, *_ in by_id})
+        for separator in _SEPARATOR.finditer(part.external_id)
+        for email in by_id.get((part.source, part.sent_for_id, part.external_id[: separator.start()]), ())
     ]

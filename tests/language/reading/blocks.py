@@ -19,3 +19,13 @@ def cells(contents):
 
 def headings_over(contents, words):
     return next(block.headings for block, text in blocks(contents) if text == words)
+
+
+def said(contents):
+    """Of every part, what may state something, as (text, speaker, time, is_quoted)."""
+    return [
+        (part.text[block.start : block.end], block.speaker, block.observed_at, block.is_quoted)
+        for part in contents.parts
+        for block in part.blocks
+        if block.kind != Kind.HEADING
+    ]

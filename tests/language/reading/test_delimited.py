@@ -53,17 +53,25 @@ def test_separators_padding_and_empty_rows_make_no_difference(source):
     assert text_of(source) == TABLE
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_encoding_makes_no_difference(encoding):
     assert text_of(CLEAN, encoding) == TABLE
 
 
+def test_a_code_page_is_told_from_the_words_and_the_receipt_shows_a_guess_from_too_few():
+    noted = f"{CLEAN}\nThe budget for each project is agreed with the board and doesn’t include tax."
+    assert text_of(noted, "cp1252").startswith(TABLE)
+    contents = read_file("a.csv", CLEAN.encode("cp1252"))
+    assert f"which gives ë ü {cells(contents)[-1][-1][0]}. If that is wrong" in contents.unread[0]
+
+
 def test_a_title_becomes_a_heading_and_notes_become_paragraphs():
     contents = read(f"Projects\nExported:,2025-03-04\nOwner:,Ada\n\n{CLEAN}\nAll budgets are before tax.\n* In pounds")
-    notes = ["Exported: 2025-03-04", "Owner: Ada", "All budgets are before tax.", "* In pounds"]
+    notes = ["Owner: Ada", "All budgets are before tax.", "* In pounds"]
     assert texts(contents, Kind.PARAGRAPH) == notes
     assert cells(contents) == cells(read(CLEAN))
-    assert headings_over(contents, "£300") == headings_over(contents, notes[2]) == ("Projects",)
+    assert headings_over(contents, "£300") == headings_over(contents, notes[1]) == ("Projects",)
+    assert "Exported: 2025-03-04" in texts(contents, Kind.HEADING)
 
 
 def test_a_second_table_keeps_its_own_title_and_header():

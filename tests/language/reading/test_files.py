@@ -23,6 +23,20 @@ def test_other_languages_are_kept_intact(text):
     assert text_of("a.txt", text) == text
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Paweł Wałęsa runs the office in Łódź.", "cp1250"),
+        ("Бюджет — два миллиона.", "cp1251"),
+        ("予算は二百万円です。", "cp932"),
+    ],
+)
+def test_a_code_page_is_recognised_and_named_in_the_receipt(text, encoding):
+    contents = read_file("a.txt", text.encode(encoding))
+    assert contents.parts[0].text == text
+    assert contents.unread[0].startswith("The text was read as ")
+
+
 def test_decomposed_accents_colour_codes_and_a_stray_nul_are_cleaned():
     assert text_of("a.txt", "\x1b[32mZoe\u0308\x1b[0m has\0 €2.") == "Zoë has €2."
 
@@ -44,6 +58,8 @@ def test_a_layout_table_is_read_as_prose():
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         ("a.html", b"<script>go()</script>", "no text"),
         ("a.eml", b"Just a note.", "not an email"),
+        ("a.mbox", b"Just a note.", "not a mailbox"),
+        ("a.srt", b"Just a note.", "no subtitles"),
         ("a.pdf", b"%PDF-1.7 cut short", "damaged"),
         ("a.docx", b"PK\3\4 cut short", "damaged"),
     ],

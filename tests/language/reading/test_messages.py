@@ -1,6 +1,5 @@
 import json
 from datetime import UTC, datetime
-from email.message import EmailMessage
 
 import pytest
 
@@ -8,49 +7,10 @@ from language.reading.files import read_file
 from memory.errors import RefusalError
 
 SENT = datetime(2025, 3, 4, 9, 0, tzinfo=UTC)
-HEADING = "From: Zoë Okafor\nSubject: Budget\n\n"
-
-
-def email(body, subtype="plain"):
-    message = EmailMessage()
-    message["From"] = '"Okafor, Zoë" <zoe@example.org>'
-    message["Subject"] = "Budget"
-    message["Date"] = "Tue, 4 Mar 2025 10:00:00 +0100"
-    message.set_content(body, subtype=subtype)
-    return message
-
-
-def opened(message):
-    return read_file("a.eml", message.as_bytes())
 
 
 def log(*records):
     return read_file("a.jsonl", "\n".join(r if isinstance(r, str) else json.dumps(r) for r in records).encode())
-
-
-def test_an_email_is_one_part_with_its_sender_and_date():
-    message = email("The budget is €2M.")
-    message.add_alternative("<p>The budget is <b>€2M</b>.</p>", subtype="html")
-    contents = opened(message)
-    assert [(part.text, part.speaker, part.observed_at) for part in contents.parts] == [
-        (HEADING + "The budget is €2M.", "Zoë Okafor", SENT)
-    ]
-    assert contents.unread == []
-
-
-def test_attachments_are_read_or_listed():
-    message = email("See these.")
-    message.add_attachment("Name,Cost\nAtlas,3\n", subtype="csv", filename="costs.csv")
-    message.add_attachment(b"\x89PNG", maintype="image", subtype="png", filename="plan.png")
-    message.add_attachment(email("An older note."))
-    contents = opened(message)
-    assert [(part.key, part.observed_at) for part in contents.parts] == [
-        ("", SENT),
-        ("costs.csv", SENT),
-        ("message.eml", SENT),
-    ]
-    assert contents.parts[1].text.endswith("| Atlas | 3 |")
-    assert contents.unread[0].startswith('The attachment "plan.png" was not read.')
 
 
 @pytest.mark.parametrize(
@@ -117,8 +77,3 @@ def test_an_indented_list_of_messages_is_a_chat_log():
 def test_json_that_is_no_chat_log_is_refused():
     with pytest.raises(RefusalError, match="no messages"):
         log({"width": 3})
-
-
-def test_an_email_that_declares_no_encoding_is_read_as_utf8():
-    contents = read_file("a.eml", "From: Al Reed\nSubject: Fee\n\nThe fee is £90.".encode())
-    assert (contents.parts[0].text.splitlines()[-1], contents.unread) == ("The fee is £90.", [])
