@@ -12,7 +12,7 @@ def read_statements(
     """Each passage in order, with its claims."""
     extractor, runs = extractor or LocalExtractor(), list[list[Passage]]()
     for part in read_file(name, data).parts:
-        said_on = day_of(part.observed_at)
+        said_on = day_of(part.observed_at or part.written_at)
         passages = passages_of(part.text, part.blocks, source=name, speaker=part.speaker, said_on=said_on)
         runs += runs_of(passages, extractor.run_bytes)
     read = zip(runs, extractor.extract_each(runs), strict=True)

@@ -19,6 +19,8 @@ _NUMBERING = re.compile(r"\W*\d{1,3}\.\s*")
 _SMALL_START = re.compile(r"(?:(?<=\w\w\.)(?<!\.\w\w\.)|(?<=\d\.)|(?<=[!?]))\s+[a-z]")
 # A stop with more of them, the end of an emphasis or a footnote's number after it.
 _TRAILED = re.compile(r"[!?]{2,}|[.!?](?:[*_]{1,3}|(?:\[\d{1,3}\]){1,9})(?= |$)")
+# What is struck out, hidden, code or a link is known for that only while it is whole.
+_UNBROKEN = re.compile(r"~~[^~]{1,600}~~|%%[^%]{1,600}%%|`[^`]{1,300}`|\[[^\[\]]{1,200}\]\([^()]{1,300}\)")
 _UNFIT = re.compile(r"[\s\ud800-\udfff]")
 _ENCLOSED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)')
 
@@ -37,7 +39,8 @@ def _shadow(text: str) -> str:
 
     It goes on past a stop before a small letter, which is how chat is typed, and never cuts inside a quotation.
     """
-    text = _ABBREVIATED.sub(_unstopped, _UNFIT.sub(" ", text))
+    text = _UNBROKEN.sub(lambda found: "X" * len(found[0]), _UNFIT.sub(" ", text))
+    text = _ABBREVIATED.sub(_unstopped, text)
     text = _NO_ABBREVIATION.sub(lambda found: found[0][:-1] + "!", text)
     text = _ENCLOSED.sub(lambda found: found[0] if len(found[0]) < LONGEST_QUOTATION else f" {found[0][1:-1]} ", text)
     text = _TRAILED.sub(lambda found: found[0][0].rjust(len(found[0])), text)

@@ -7,7 +7,7 @@ from tests.scripted import Scripted
 
 pytestmark = pytest.mark.scripted
 
-NOTES = """# Hall committee
+NOTES = """# Hall committee, 4 May 2025
 
 Thanks! The **key** is in the
 safe. Who has the code?

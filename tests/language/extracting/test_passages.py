@@ -80,6 +80,10 @@ def test_a_passage_keeps_its_markup_and_its_text_has_none():
     assert [each.text for each in rest] == ["It pays late.", "Chase it."]
 
 
+def test_what_is_struck_out_is_not_believed_for_spanning_two_sentences():
+    assert [each.text for each in read("~~The fee is 5. Pay in cash.~~ The fee is 6.")] == ["The fee is 6."]
+
+
 def test_what_came_before_does_not_cross_a_heading():
     passages = read("# Hall\n\nIt is old. It leaks.\n\n## Keys\n\nDee has them.")
     around = [(each.surroundings.headings, each.surroundings.before) for each in passages if each.may_state]
