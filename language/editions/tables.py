@@ -8,7 +8,7 @@ from statistics import fmean
 
 from language.editions.entries import Entry, Link, Pairing, Relation, sections_of, tokens, undated, without
 from language.editions.succession import Dated, date_in
-from language.extracting.values import Agreement, compare_values, values_in
+from language.extracting.values import Agreement, Value, compare_values, values_in
 
 # A column whose cells are longer on average holds remarks, and a new remark need not make the old one false.
 WORDS_OF_A_VALUE = 3.5
@@ -89,18 +89,14 @@ def differ_in_value(earlier: str, later: str) -> bool:
     """Whether they are the same words around values that cannot both hold."""
     if frame_of(earlier) != frame_of(later):
         return False
-    values = zip(values_in(earlier), values_in(later), strict=False)
-    return any(
-        compare_values(a.text, b.text).agreement != Agreement.EQUAL and _clash(a.text, b.text) for a, b in values
-    )
+    return any(map(_clash, values_in(earlier), values_in(later)))
 
 
-def _clash(earlier: str, later: str) -> bool:
+def _clash(earlier: Value, later: Value) -> bool:
     """A limit that moves is a change, though some amounts are within both."""
-    (ours, *_), (theirs, *_) = values_in(earlier) or [None], values_in(later) or [None]
-    if ours and theirs and ours.bound == theirs.bound and ours.unit == theirs.unit and not (ours.days or theirs.days):
-        return True
-    return compare_values(earlier, later).agreement == Agreement.DIFFERENT
+    agreement = compare_values(earlier.text, later.text).agreement
+    are_alike = (earlier.bound, earlier.unit) == (later.bound, later.unit) and not (earlier.days or later.days)
+    return agreement == Agreement.DIFFERENT or (are_alike and agreement == Agreement.CONTAINED)
 
 
 def _relation(earlier: str, later: str) -> Relation:

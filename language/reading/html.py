@@ -189,7 +189,7 @@ class _Writer:
         check_columns(max(map(len, rows)))
         if table.caption:
             self.layout.heading(self.line(table.caption), _CAPTION_LEVEL)
-        has_header = all(cell.name == "th" for cell in rows[0]) or None
+        has_header: bool | None = all(cell.name == "th" for cell in rows[0]) or None
         if all([cell.name for cell in row] == ["th", "td"] for row in rows):
             has_header = False
         write_grid(self.layout, [row for row in lay_out(self._spans(rows)) if row], self.unread, has_header=has_header)

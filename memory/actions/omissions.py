@@ -1,6 +1,7 @@
 """Superseding what a whole later edition leaves out. It is a revision of its own, so that it can be undone alone."""
 
 from collections.abc import Collection
+from functools import partial
 
 from django.db.models import Q
 
@@ -40,9 +41,9 @@ def _supersede(draft: Draft, edition: Edition, judge: str) -> set[int]:
     facts -= set(decided.values_list("target", flat=True))
     # The edge rests on a claim of the later edition, and so lapses if that document is withdrawn or discredited.
     witness = Claim.objects.get(pk=theirs[0])
-    fields = {"source_id": witness.fact_id, "claim": witness, "confidence": edition.chance, "judged_by": judge}
-    fields |= {"dataset": draft.dataset, "kind": Edge.Kind.SUPERSEDES, "is_omission": True, "reason": REASON}
-    add_all([(draft, Edge(target_id=fact, **fields)) for fact in sorted(facts)])
+    omission = partial(Edge, dataset=draft.dataset, kind=Edge.Kind.SUPERSEDES, is_omission=True, reason=REASON)
+    grounds = {"source_id": witness.fact_id, "claim": witness, "confidence": edition.chance, "judged_by": judge}
+    add_all([(draft, omission(target_id=fact, **grounds)) for fact in sorted(facts)])
     return facts
 
 
