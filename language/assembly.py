@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from language.engine import hub
 from language.engine.protocols import Answerer, Embedder, Extractor, Judge, Proposer, Ranker, Reader
 from language.llm.endpoint import Endpoint, Task
+from language.turns.protocol import TurnReader
 
 if TYPE_CHECKING:
     from language.llm.client import LanguageModel
@@ -20,6 +21,7 @@ class Engine:
     ranker: Ranker
     reader: Reader
     section_reader: Reader  # Takes the texts as one run of a document.
+    turn_reader: TurnReader
     answerer: Answerer | None = None
     proposer: Proposer | None = None
 
@@ -29,7 +31,7 @@ LOCAL_MODELS = {
     Task.EXTRACT: [hub.MINILM],
     Task.JUDGE: [hub.NLI],
     Task.ANSWER: [hub.READER, hub.NLI, hub.MINILM],
-    Task.TURNS: [hub.NLI],
+    Task.TURNS: [hub.LARGE],
 }
 
 
@@ -59,13 +61,16 @@ class Assembly:
         from language.answering.section_reader import LocalSectionReader
         from language.extracting.local import LocalExtractor
         from language.judging.local import LocalJudge
+        from language.turns.local import LocalTurnReader
 
         embedder, ranker = _encoders(self.embedding_model)
         extractor, judge, reader, sections = LocalExtractor(), LocalJudge(), LocalReader(), LocalSectionReader()
         loads = {Task.EXTRACT: [extractor.warm], Task.JUDGE: [judge.warm], Task.ANSWER: [reader.warm, sections.warm]}
+        turn_reader = LocalTurnReader()
+        loads[Task.TURNS] = [turn_reader.warm]
         for warm in (warm for task, warms in loads.items() if self.is_local(task) for warm in warms):
             warm()
-        local = Engine(embedder, extractor, judge, ranker, reader, sections)
+        local = Engine(embedder, extractor, judge, ranker, reader, sections, turn_reader)
         return self._with_language_model(local) if self.endpoint else local
 
     def _with_language_model(self, parts: Engine) -> Engine:
@@ -73,6 +78,7 @@ class Assembly:
         from language.llm.extractor import LanguageModelExtractor
         from language.llm.judge import LanguageModelJudge
         from language.llm.proposer import LanguageModelProposer
+        from language.llm.turns import LanguageModelTurnReader
 
         if model := self.language_model(Task.EXTRACT):
             parts = replace(parts, extractor=LanguageModelExtractor(model))
@@ -83,6 +89,8 @@ class Assembly:
             parts = replace(parts, answerer=answerer, reader=answerer)
         if model := self.language_model(Task.PROPOSE):
             parts = replace(parts, proposer=LanguageModelProposer(model))
+        if model := self.language_model(Task.TURNS):
+            parts = replace(parts, turn_reader=LanguageModelTurnReader(model))
         return parts
 
 

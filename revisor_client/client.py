@@ -119,6 +119,10 @@ class Revisor:
     def why(self, belief_id: int, *, end_user: str | None = None) -> Belief:
         return load(Belief, self.call("GET", f"/beliefs/{belief_id}", end_user=end_user))
 
+    def forget(self, fact_id: int, *, end_user: str | None = None) -> int:
+        """Erase, for good, what this key or its end user said of a fact. Returns the revision's number."""
+        return int(self.call("POST", "/forget", fact_id=fact_id, end_user=end_user)["revision"])
+
     def share(self, end_user: str, fact_ids: Iterable[int] | None = None) -> int:
         """Let everybody see these private facts, or all of that end user's. Returns the revision's number."""
         chosen = None if fact_ids is None else list(fact_ids)

@@ -2,19 +2,17 @@
 
 from typing import Literal
 
-from memory.access.roles import has_role
 from memory.actions.decide import decide_conflict
 from memory.actions.withdraw import withdraw_document
 from memory.errors import NotFoundError, StateError
-from memory.models import Claim, Conflict, Document, Role
-from memory.shapes import ConflictOut
+from memory.models import Conflict, Document
 from sessions_app.models import Answer
+from sessions_app.settling import REASON, may_settle
 from sessions_app.showing import clarifications_of
 
 Choice = Literal["new", "earlier", "both"]
 
 OUTCOMES = {"new": Conflict.Outcome.CHANGED, "both": Conflict.Outcome.BOTH}
-REASON = "Said in the chat."
 
 
 def undo_statement(answer: Answer) -> None:
@@ -29,7 +27,7 @@ def clarify(answer: Answer, conflict_id: int, choice: Choice) -> bool:
         raise StateError("conflict_id", f"This turn has no open question about conflict {conflict_id}.")
     stated = set(document.claims.values_list("fact", flat=True))
     new = max(side.id for side in conflict.facts if side.id in stated)
-    is_settled = choice == "earlier" or _may_decide(answer, conflict, new)
+    is_settled = choice == "earlier" or may_settle(session, conflict.id, {side.id for side in conflict.facts} - {new})
     if choice == "earlier":
         undo_statement(answer)
     elif is_settled:
@@ -46,14 +44,3 @@ def _document(answer: Answer) -> Document:
     if answer.document is None:
         raise NotFoundError("qa_id", "That turn added nothing to memory.")
     return answer.document
-
-
-def _may_decide(answer: Answer, conflict: ConflictOut, new: int) -> bool:
-    session, document = answer.session, _document(answer)
-    if document.end_user_id:  # Their conflict is private, so the decision changes their own view alone.
-        return True
-    if not session.end_user and has_role(session.dataset, session.user, Role.ANALYST):
-        return True
-    against = Claim.objects.standing().filter(fact__in=[side.id for side in conflict.facts if side.id != new])
-    own = against.filter(document__speaker=document.speaker, document__sent_for=document.sent_for_id)
-    return own.count() == against.count()

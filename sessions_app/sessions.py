@@ -22,6 +22,11 @@ def title_from(message: str) -> str:
     return " ".join(message.split())[:TITLE_LENGTH]
 
 
+def retitle(session: Session, message: str, rewritten: str) -> None:
+    """A title that nobody chose is the start of a message, and may end in the middle of a word."""
+    Session.objects.filter(pk=session.pk, title=title_from(message)).update(title=title_from(rewritten))
+
+
 @transaction.atomic
 def open_session(dataset: Dataset, user: User, end_user: str, key: str | None, first_message: str) -> Session:
     title = title_from(first_message)

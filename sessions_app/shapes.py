@@ -86,6 +86,8 @@ class Details(BaseModel):
     guidance: list[ServedGuidance] = []
     used_guidance_ids: list[int] = []
     learned: list[GuidanceOut] = []
+    dropped: list[GuidanceOut] = Field([], description="The entries that this turn removed.")
+    to_forget: list[FactOut] = Field([], description="What a request to forget may mean. The next turn can choose.")
     guidance_failed: bool = False
     masked: int = Field(0, description="How many secrets were masked in the query.")
     pending_checks: int
@@ -118,6 +120,7 @@ class AnswerOut(Details):
 
 class RecallOut(AnswerOut):
     context: list[ContextFact]
+    forgotten: list[FactOut] = Field([], description="What this turn erased, as it was. It is not recorded.")
     prompt: str | None = Field(None, description="With `only_context`: text to paste, within the budget.")
 
 

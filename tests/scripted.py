@@ -18,13 +18,32 @@ import numpy as np
 from language.assembly import Engine
 from language.engine.protocols import Extraction, Judgement, Reading, Statement, Verdict
 from language.extracting.base import BaseExtractor, placed
+from language.turns.protocol import Act, Part
 from language.words import terms
-from sessions_app.reading.protocol import Act, Part
 
 SHAPE = re.compile(r"(?P<point>.*\b(?:is|are|of|in|at|by|to|on)) (?P<value>.+?)[.!]?")
 CHANGE = re.compile(r"\bnow\b ?|^Correction: ")
 NAME = re.compile(r"(?!(?:The|A|An|It|Correction)\b)\b[A-Z]\w+(?: [A-Z]\w+)*")
 DIMENSIONS = 384
+# What a sentence of a turn does, by the first shape that it has. A group is its target.
+TURNS = {
+    r"Translate (?:into|this).*": Act.TEXT_FOLLOWS,
+    r"Translate that.*": Act.TEXT_ABOVE,
+    r".*\?": Act.QUESTION,
+    r"(?:Always|Never) .*": Act.RULE,
+    r"Use .*": Act.PREFERENCE,
+    r"Stop using (.*)\.": Act.STOP,
+    r"Remove the rule about (.*)\.": Act.DROP,
+    r"Make that (\w+).*": Act.AMEND,
+    r"Forget what I just said\.": Act.FORGET_LAST,
+    r"Forget (?:that|about) (.*)\.": Act.FORGET,
+    r"Yes\.": Act.AGREE,
+    r"Thanks\.": Act.CHATTER,
+    r"(?:No, .* is|That should be) (.*)\.": Act.CORRECT,
+    r"(?:The )?(.*) is right\.": Act.CHOOSE,
+    r"The (.*) is wrong\.": Act.REJECT,
+    r"(?s).*": Act.FACT,
+}
 
 
 def _parts(text):
@@ -87,24 +106,21 @@ class Scripted(BaseExtractor):
         return Judgement(verdict, 0.95, f"One says {value}, and the other {other_value}.")
 
 
+class ScriptedTurnReader:
+    def read(self, sentences, previous):
+        return [self._part(text) for text in sentences]
+
+    def _part(self, text):
+        found, act = next((found, act) for shape, act in TURNS.items() if (found := re.fullmatch(shape, text)))
+        return Part(text, act, 0.99, found[1] if found.groups() else "")
+
+
 def scripted_engine():
-    one = Scripted()
-    return Engine(embedder=one, extractor=one, judge=one, ranker=one, reader=one, section_reader=one)
+    one, turns = Scripted(), ScriptedTurnReader()
+    return Engine(embedder=one, extractor=one, judge=one, ranker=one, reader=one, section_reader=one, turn_reader=turns)
 
 
-def read_turn(_, sentences):
-    """A question ends in its mark, and a rule starts with "Always" or "Never". The rest are facts."""
-
-    def act(text):
-        return Act.QUESTION if text.endswith("?") else Act.RULE if text.startswith(("Always", "Never")) else Act.FACT
-
-    return [Part(text, act(text), 0.99) for text in sentences]
-
-
-PATCHES = {
-    "language.assembly.Assembly.load": lambda _: scripted_engine(),
-    "sessions_app.reading.local.LocalTurnReader.read": read_turn,
-}
+PATCHES = {"language.assembly.Assembly.load": lambda _: scripted_engine()}
 
 if __name__ == "__main__":
     from config.cli import main

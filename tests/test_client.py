@@ -38,6 +38,13 @@ def test_a_conflict_is_found_decided_explained_and_rated(memory, monkeypatch):
 
 
 @pytest.mark.scripted
+def test_one_fact_of_an_end_user_is_forgotten(memory):
+    said = memory.remember("My allergy is quorlax. My town is Leith.", speaker="Ana", end_user="ana")
+    assert memory.forget(said.receipt.facts[0].id, end_user="ana") == memory.call("GET", "")["revision"]
+    assert [fact.text for fact in memory.facts(end_user="ana")] == ["Ana's town is Leith."]
+
+
+@pytest.mark.scripted
 def test_a_file_that_is_sent_again_replaces_itself(memory, tmp_path):
     file = tmp_path / 'Brücke "A".txt'
     for metres in (80, 95):

@@ -65,7 +65,9 @@ def _stating(draft: Draft, end_user: EndUser, facts: Collection[int]) -> list[in
 
 def _excerpt(draft: Draft, document: Document, claims: list[Claim]) -> int:
     """The rest of the message stays private, so these claims move to a document that holds only their own words."""
-    if document.claims.count() == len(claims) == 1 and claims[0].passage.quote == document.text.strip():
+    is_alone = document.claims.count() == len(claims) == 1 and claims[0].passage.quote == document.text.strip()
+    # A question that it answers is part of its meaning. An earlier message stays private.
+    if is_alone and (not document.topic or document.topic.endswith("?")):
         return document.pk
     alike = ("job_id", "sender_id", "sent_for_id", "end_user_id", "source", "speaker", "observed_at")
     fates = ("withdrawn", "replaced", "discredited")

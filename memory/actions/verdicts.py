@@ -49,6 +49,18 @@ def suspect_conflict(dataset: Dataset, clash: Clash, judge: str) -> None:
         settle(draft, writer.touched)
 
 
+def record_correction(dataset: Dataset, clashes: list[Clash], actor: str) -> None:
+    """Updates that a person made by replying to an answer. They all have the same later claim."""
+    with revision(dataset, "remember", actor, document=clashes[0].later.document) as draft:
+        writer = _Writer(draft, actor)
+        for clash in clashes:
+            if clash.judgement.confidence >= dataset.effect_threshold:
+                writer.confirm(clash, [])
+            else:
+                writer.suspect(clash)
+        settle(draft, writer.touched)
+
+
 def _changes_first(dataset: Dataset, clashes: list[Clash]) -> list[Clash]:
     """Two claims in no known order may be judged both ways. If one surely words a change, they are in no mere conflict,
     which a policy could decide the other way."""

@@ -19,19 +19,15 @@ def serve(port: int, host: str, demo: bool) -> None:
     from channels.routing import get_default_application
     from django.db import connection
 
-    from language.llm.endpoint import Task
     from memory.access.credentials import create_sign_in_link, owner
-    from memory.engine import engine, is_local
+    from memory.engine import engine
     from memory.jobs.runners import start_embedded_runner
     from operations.demo import load_demo
-    from sessions_app.reading.message import read_message
 
     application = get_default_application()
     listener = _bind(host, port)
     click.echo("Loading the models. The first start downloads about 1 GB.", err=True)
     engine()
-    if is_local(Task.TURNS):
-        read_message("Is the reader of turns loaded?")
     marker = settings.REVISOR_HOME / "demo-loaded"
     if demo and not marker.exists():
         load_demo(owner())

@@ -9,6 +9,7 @@ from memory.models import Dataset, Document, File
 from operations.erasing.choosing import as_one_version, with_all_versions
 from operations.erasing.conversations import erase_from_conversations
 from operations.erasing.documents import erase_documents
+from operations.erasing.plan import Chosen
 
 
 def erase_document(
@@ -45,4 +46,6 @@ def erase_file(
 
 
 def _erase(dataset: Dataset, choose: Callable[[], set[int]], actor: str, reason: str, preview: bool) -> Revised:
-    return erase_documents(dataset, choose, actor, erase_from_conversations, reason=reason, preview=preview)
+    return erase_documents(
+        dataset, lambda: Chosen(choose()), actor, erase_from_conversations, reason=reason, preview=preview
+    )

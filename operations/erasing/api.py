@@ -1,13 +1,18 @@
 from django.http import HttpRequest
 from ninja import Field, Router
 
+from memory.access.forgettable import Forgetter
+from memory.access.roles import has_role
+from memory.access.visibility import Caller, visible_to
 from memory.api.common import DATASET, EndUserName, FilledText, caller, dataset_for, one
-from memory.api.revised import ALL_VERSIONS, OfVersions, Reasoned, RevisedOut, options, revised_out
+from memory.api.revised import ALL_VERSIONS, Id, OfVersions, Reasoned, RevisedOut, options, revised_out
 from memory.errors import RefusalError
 from memory.limits import SPEAKER_CHARACTERS
 from memory.models import Role
 from operations.erasing.actions import erase_document, erase_file
+from operations.erasing.forgetting import forget
 from operations.erasing.people import erase_end_user, erase_speaker
+from sessions_app.privacy import visible_for
 
 router = Router(tags=["corrections"])
 
@@ -27,6 +32,25 @@ class PersonErasureIn(Reasoned):
         None, max_length=200, description="Their key's name or prefix, if two keys have one."
     )
     spare_end_user: bool = Field(False, description="With `speaker`: leave an end user of that name alone.")
+
+
+class ForgetIn(Reasoned):
+    fact_id: Id
+    end_user: EndUserName | None = Field(None, description="Who asks. Only what was sent for them is erased.")
+    key: FilledText | None = Field(None, max_length=200, description="For an admin, if two keys have that end user.")
+
+
+@router.post(f"{DATASET}/forget", response=RevisedOut)
+def forget_a_fact(request: HttpRequest, name: str, body: ForgetIn) -> RevisedOut:
+    """Erase the caller's claims of it, and no more of their documents. An admin who names no end user erases
+    everybody's. It cannot be undone."""
+    dataset, user = dataset_for(request, name, Role.MEMBER), caller(request)
+    if has_role(dataset, user, Role.ADMIN):
+        visible = visible_to(Caller.naming(dataset, user, body.end_user, body.key))
+    else:
+        visible = visible_for(dataset, user, body.end_user)
+    forgotten = forget(Forgetter(visible, for_end_user=bool(body.end_user)), [body.fact_id], **options(body))
+    return revised_out(dataset, forgotten, visible)
 
 
 @router.post(f"{DATASET}/documents/{{document_id}}/erase", response=RevisedOut)

@@ -11,6 +11,7 @@ from memory.models import ERASED, Belief, Claim, Dataset, Document, Passage
 from memory.models.walks import in_chunks, where_in
 from memory.revising.changes import Change
 from operations.erasing.redaction import Redaction, rewrite_rows
+from sessions_app.stating import BEFORE_LENGTH, CHAT_SOURCE
 
 NO_TRIPLE = {"subject": "", "relation": "", "object": ""}
 NO_PERIOD = {"valid_from": None, "valid_until": None}
@@ -41,6 +42,15 @@ def blank_documents(ids: set[int]) -> None:
         claims.update(
             text="", names=[], said_at=arrival, doubts=False, awaits=None, **NO_TRIPLE, **NO_SPAN, **NO_PERIOD
         )
+
+
+def blank_replies(draft: Draft, left: Sequence[tuple[Document, str]]) -> None:
+    """Given each document as it was, with what is left of its text. The next message of a chat has its end."""
+    for document, text in (each for each in left if each[0].source == CHAT_SOURCE):
+        theirs = Document.objects.filter(dataset=document.dataset_id, sent_for=document.sent_for_id, pk__gt=document.pk)
+        replies = theirs.filter(sender=document.sender_id, topic=document.text[-BEFORE_LENGTH:]).exclude(topic="")
+        Belief.objects.filter(claims__document__in=replies).update(revision=draft.number)  # For search indexes.
+        replies.update(topic=text[-BEFORE_LENGTH:], digest=Concat(Value("cut-"), Cast("pk", CharField())))
 
 
 def blank_files(dataset: Dataset, erased: Sequence[Document]) -> None:

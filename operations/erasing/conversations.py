@@ -1,7 +1,9 @@
 """Erasing from sessions: their answers, questions, titles, guidance and ratings."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import chain
+from operator import methodcaller
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,11 +12,12 @@ from feedback.models import Rating
 from memory.models import ERASED, Dataset
 from memory.models.walks import in_chunks, where_in
 from operations.erasing.audiences import Audiences
+from operations.erasing.cuts import Cut
 from operations.erasing.documents import Erasure
 from operations.erasing.redaction import Redaction, Rewrite, rewrite_rows, rewritten
 from sessions_app.details import parts_of, without_words
 from sessions_app.models import Answer, Guidance, Session
-from sessions_app.sessions import title_from
+from sessions_app.sessions import retitle
 
 ANSWER_FIELDS = ("query", "question", "text", "value", "details")
 
@@ -24,6 +27,7 @@ Person = tuple[int, str]  # A user's id, and the name of their end user if any.
 def erase_from_conversations(erasure: Erasure) -> None:
     dataset = erasure.draft.dataset
     answers = Answer.objects.filter(session__dataset=dataset)
+    _requote(answers, erasure.cuts)
     holding, about = _answers_holding(answers, erasure)
     linked = set(where_in(answers.values_list("session", flat=True), "pk", holding))
     for answer in where_in(answers.select_related("session"), "pk", holding):
@@ -31,6 +35,21 @@ def erase_from_conversations(erasure: Erasure) -> None:
     for chunk in in_chunks(holding):
         Rating.objects.filter(answer__in=chunk).exclude(text="").update(text=ERASED)
     _redact_the_rest(dataset, linked, erasure.audiences)
+
+
+def _requote(answers: QuerySet[Answer], cuts: Sequence[Cut]) -> None:
+    """The turn that said a passage, and those that quote it, keep what is left of it."""
+    quotes, found = {cut.document.pk: cut.quotes for cut in cuts}, defaultdict[int, dict[str, str]](dict)
+    for pk, said, details in answers.values_list("pk", "document", "details").iterator(200) if cuts else ():
+        for document in {said, *(part.get("document_id") for part in parts_of(details))} & quotes.keys():
+            found[pk] |= quotes[document]
+    for answer in where_in(answers.select_related("session"), "pk", found):
+        typed = answer.query
+        for old, new in found[answer.pk].items():
+            for name in ANSWER_FIELDS:
+                setattr(answer, name, rewritten(getattr(answer, name), methodcaller("replace", old, new)))
+        retitle(answer.session, typed, answer.query)
+        answer.save()
 
 
 def _redact_the_rest(dataset: Dataset, linked: set[int], audiences: Audiences) -> None:
@@ -74,14 +93,9 @@ def _blank(answer: Answer, *, with_question: bool) -> None:
     answer.text, answer.value = ERASED, ""
     answer.details = without_words(answer.details)
     if with_question:
-        _retitle(answer.session, answer.query, ERASED)
+        retitle(answer.session, answer.query, ERASED)
         answer.query, answer.question = ERASED, ""
     answer.save()
-
-
-def _retitle(session: Session, message: str, rewritten_message: str) -> None:
-    """A title that nobody chose is the start of a message, and may end in the middle of a word."""
-    Session.objects.filter(pk=session.pk, title=title_from(message)).update(title=title_from(rewritten_message))
 
 
 def _redact_guidance(guidance: QuerySet[Guidance], linked: set[int], redaction: Redaction) -> set[int]:
@@ -105,7 +119,7 @@ def _redact_session(session: Session, redaction: Redaction, *, is_linked: bool) 
         own = redaction.if_linked if row["status"] == "unknown" else rewrite
         old = {name: row[name] for name in ANSWER_FIELDS}
         if (new := {name: rewritten(value, own) for name, value in old.items()}) != old:
-            _retitle(session, old["query"], new["query"])
+            retitle(session, old["query"], new["query"])
             Answer.objects.filter(pk=row["pk"]).update(**new)
         if row["rating__text"]:
             rewrite_rows(Rating.objects.filter(answer=row["pk"]), own, "text")

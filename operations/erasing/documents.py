@@ -1,6 +1,6 @@
 """Erasing documents: withdraw them, then blank their words everywhere. Rows stay, so the audit trail still adds up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, Sum
@@ -12,9 +12,17 @@ from memory.models import Belief, Claim, Dataset, Document, Rewording
 from memory.models.walks import in_chunks, where_in
 from memory.revising.changes import Change
 from operations.erasing.audiences import Audiences
-from operations.erasing.blanking import NO_TRIPLE, blank_beliefs, blank_documents, blank_files, blank_jobs
+from operations.erasing.blanking import (
+    NO_TRIPLE,
+    blank_beliefs,
+    blank_documents,
+    blank_files,
+    blank_jobs,
+    blank_replies,
+)
+from operations.erasing.cuts import Cut, apply_cut
 from operations.erasing.entities import rebuild_entities
-from operations.erasing.plan import Plan, plan_erasure
+from operations.erasing.plan import Chosen, Plan, plan_erasure
 from operations.erasing.reasoning import cut_off_reasoning, erase_from_investigations
 from operations.erasing.reasons import blank_reasons, rewrite_reasons
 from operations.erasing.redaction import rewrite_rows
@@ -29,11 +37,12 @@ class Erasure:
     blanked: set[int]
     beliefs: set[int]  # Blanked or reworded.
     audiences: Audiences
+    cuts: Sequence[Cut]
 
 
 def erase_documents(
     dataset: Dataset,
-    choose: Callable[[], set[int]],
+    choose: Callable[[], Chosen],
     actor: str,
     erase_copies: Callable[[Erasure], None],
     *,
@@ -65,6 +74,7 @@ def _erase(draft: Draft, plan: Plan) -> Erasure:
     dataset, ids = draft.dataset, {document.pk for document in plan.documents}
     # Recorded even with no document, as for a speaker who only asked, so that every erasure is in the audit.
     draft.record(Change("dataset", dataset.pk, {"erasure": False}, {"erasure": True}))
+    ids = ids.union(*(apply_cut(draft, cut) for cut in plan.cuts))
     for document in where_in(Document.objects.defer("text"), "pk", ids):
         draft.update(document, withdrawn=True, erased=True)
     settle(draft, plan.stated)
@@ -74,13 +84,14 @@ def _erase(draft: Draft, plan: Plan) -> Erasure:
         if pk not in blanked:
             Belief.objects.filter(pk=pk).update(**wording)
             draft.record(Change("belief", pk, {"reworded": False}, {"reworded": True}))
-    erasure = Erasure(draft, ids, blanked, blanked | plan.rewordings.keys(), plan.audiences)
+    erasure = Erasure(draft, ids, blanked, blanked | plan.rewordings.keys(), plan.audiences, plan.cuts)
     # An analyst's wording may follow any of a fact's documents, so it goes with the first of them.
     for chunk in in_chunks(plan.stated | erasure.beliefs):
         Rewording.objects.filter(fact__in=chunk).delete()
     blank_jobs(dataset, plan.documents, plan.audiences.analysts)
     blank_documents(ids)
-    blank_files(dataset, plan.documents)
+    blank_files(dataset, [*plan.documents, *(cut.document for cut in plan.cuts)])
+    blank_replies(draft, [*((each, "") for each in plan.documents), *((cut.document, cut.text) for cut in plan.cuts)])
     for borrower in plan.borrowers:
         rewrite = plan.audiences.of(borrower.end_user_id).if_linked
         rewrite_rows(Claim.objects.filter(document=borrower), rewrite, "text", "names", *NO_TRIPLE)

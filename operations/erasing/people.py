@@ -16,6 +16,7 @@ from operations.erasing.blanking import blank_beliefs
 from operations.erasing.choosing import with_all_versions
 from operations.erasing.conversations import erase_from_conversations
 from operations.erasing.documents import Erasure, erase_documents
+from operations.erasing.plan import Chosen
 from operations.erasing.reasons import rewrite_reasons
 from sessions_app.models import Answer
 from sessions_app.sessions import delete_session
@@ -98,13 +99,13 @@ def _erase(
         accounts = Q(user__in=_accounts_of(dataset, speaker), end_user="")
         return accounts | Q(user=end_user.key, end_user=end_user.name) if end_user else accounts
 
-    def choose() -> set[int]:
+    def choose() -> Chosen:
         typed = Answer.objects.filter(session__in=dataset.sessions.filter(theirs()), document__isnull=False)
         said = Q(pk__in=_spoken_by(dataset, speaker).values("pk")) | Q(pk__in=typed.values("document"))
         if end_user:
             row = dataset.end_users.filter(key=end_user.key, name=end_user.name)
             said |= Q(sent_for__in=row) | Q(end_user__in=row)
-        return with_all_versions(dataset, dataset.documents.filter(said, erased=False))
+        return Chosen(with_all_versions(dataset, dataset.documents.filter(said, erased=False)))
 
     def erase_copies(erasure: Erasure) -> None:
         own = theirs()

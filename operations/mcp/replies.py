@@ -67,6 +67,12 @@ class Guidance(Brief):
     content: str
 
 
+class Forgotten(Brief):
+    text: str = Field(description="What the fact said.")
+    revision: int | None = Field(description="Null for a preview.")
+    still_stated: bool = Field(description="Another source says it too, so the fact stays.")
+
+
 class Recalled(Brief):
     status: Status
     answer: str

@@ -32,12 +32,14 @@ INSTRUCTIONS = (
 )
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+ERASES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 TOOLS: dict[Callable[..., Any], ToolAnnotations] = {
     tools.remember: ADDS,
     tools.recall: ADDS,  # It records the answer, and the guidance in a question.
     tools.conflicts: READS,
     tools.why: READS,
     tools.rate: ADDS,
+    tools.forget: ERASES,
 }
 
 

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from feedback import ratings
 from feedback.api import RatingIn
+from memory.access.forgettable import Forgetter
 from memory.access.roles import CREATE_DATASETS, datasets_of, open_dataset
 from memory.access.visibility import Visible
 from memory.actions import remember as remembering
@@ -21,6 +22,7 @@ from memory.jobs.run import wait_for
 from memory.models import Dataset, Job, Role
 from memory.recalling.recall import TOP_K
 from memory.shapes import conflicts_out, job_out, shape
+from operations.erasing import forgetting
 from operations.mcp import replies
 from sessions_app.api import RecallIn, answer_given_to
 from sessions_app.privacy import visible_for
@@ -123,6 +125,23 @@ def rate(
     rating = validated(RatingIn, {"score": score, "text": text, "reason": reason})
     answer = answer_given_to(caller.get(), _open(dataset, Role.READER), qa_id)
     return ratings.rate(answer, rating.score, rating.text or "", rating.reason or "")
+
+
+def forget(
+    fact_id: Annotated[int, Field(ge=1, lt=2**63, description="A fact's `id`, from `recall` or `remember`.")],
+    dataset: DatasetName = None,
+    end_user: EndUser = None,
+    preview: Annotated[bool, Field(description="Say what would go, and erase nothing.")] = False,
+) -> replies.Forgotten:
+    """Erase one fact that this user told you, for good, when they ask you to forget it. The rest of their message
+    stays. Find it with `recall` and `only_context`, and ask the user if several could be meant. Tell them what was
+    forgotten. To correct a fact, use `remember` instead."""
+    naming = validated(Naming, {"end_user": end_user or None})
+    visible = visible_for(_open(dataset, Role.MEMBER), caller.get(), naming.end_user)
+    forgetter = Forgetter(visible, for_end_user=bool(end_user))
+    text, still_stated = one(visible.beliefs, fact_id).text, forgetter.others_state(fact_id)
+    revised = forgetting.forget(forgetter, [fact_id], preview=preview)
+    return replies.Forgotten(text=text, revision=revised.revision, still_stated=still_stated)
 
 
 def _visible(name: str | None, end_user: str | None) -> Visible:

@@ -46,6 +46,7 @@ _ROUTES = {
     Role.MEMBER: """
         POST /remember
         POST /share
+        POST /forget
         POST /files
         GET /files
         GET /files/{file_id}

@@ -1,76 +1,82 @@
-"""Terse amendments, such as "Make that 4." No reader can tell from the sentence alone that one is meant to last."""
+"""Changing the entries in force by a few words: "Make that 4", "Stop using bullets", "Remove the rule about Oslo"."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from language.extracting.wordlist import any_of, wordlist
-from sessions_app.guidance.entries import RIVAL_SECTIONS
-from sessions_app.guidance.formats import A_NUMBER, COUNTED_AS_BULLETS, formats_in
+from language.turns.message import Message
+from language.turns.protocol import Act, Part
+from language.words import terms
+from sessions_app.guidance.contradiction import FACETS
+from sessions_app.guidance.entries import INSTRUCTIONS
+from sessions_app.guidance.formats import A_NUMBER, COUNTED_AS_BULLETS, Layout, formats_in, stance
 from sessions_app.models import Answer, Guidance
-from sessions_app.reading.contradiction import FACETS
-from sessions_app.reading.message import Message
-from sessions_app.reading.protocol import Act, Part
 
 UNITS = (COUNTED_AS_BULLETS | wordlist("bullet_point bullet_points"), wordlist("sentence sentences"), wordlist("words"))
 CHOICES = [frozenset().union(*groups) for groups in FACETS.values()]
-_OPENER = r"(?:(?:actually|ok|okay|no|sorry|hmm|wait|please|on\ second\ thoughts?)\W+)"
-_TERSE = re.compile(
-    rf"""\W*(?:{_OPENER}*(?:let['’]?s\ )?(?:make\ (?:it|that|them)|change\ (?:it|that)\ to|I\ meant)\ |{_OPENER}+
-    |(?=.*\ instead))(?P<value>[\w-]+(?:[.,]\d+)*)(?:\ (?P<unit>{any_of(frozenset().union(*UNITS))}))?
-    (?:,?\ (?:instead|please|then))*[.!\s]*""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_WISH = re.compile(
-    r"""^\W*(?:(?:actually|ok|okay|no|now|sorry|hmm|please|let['’]?s|on\ second\ thoughts?)\W+)*
-    (?:make\ (?:it|that|them)|(?:change|switch|bump|cut|go|take)\b[\w\ ]{0,14}\ (?:to|with))\ \S+
-    (?:\ (?:instead|please|then|now|from\ now\ on|going\ forward))*\W*$""",
-    re.IGNORECASE | re.VERBOSE,
-)
+# They say what kind of thing is to go, and not which.
+KINDS_OF_ENTRY = set(terms("rule instruction preference goal lesson guidance guideline one last just gave"))
+_FIGURE = re.compile(rf"\d+(?:[.,]\d+)+|\d{{5,}}|{A_NUMBER.pattern}", A_NUMBER.flags)
 
 
 def with_amendments(message: Message, entries: Sequence[Guidance], last: Answer | None) -> Message:
-    """An amendment becomes the entry that it means, in full. `last` is the turn before."""
-    # In a later sentence, "that" would be something in the message itself.
-    terse = _TERSE.fullmatch(message.parts[0].text) if message.parts else None
-    if terse is None or last is None:
-        return message
-    just_taught = {each["id"] for each in last.details.get("learned", ())}
-    for entry in reversed(entries):
-        is_near = entry.pk in just_taught or (formats_in(entry.content) and not _is_in_the_way(last, terse["unit"]))
-        if is_near and entry.section in RIVAL_SECTIONS and (content := amended(entry.content, **terse.groupdict())):
-            return replace(message, parts=(Part(content, Act(entry.section), 1), *message.parts[1:]))
+    """An amendment becomes the entry that it means, in full, or else an instruction in its own right."""
+    for part in message.doing(Act.AMEND):
+        own = Part(part.text, Act.ONCE if last else Act.PREFERENCE, part.confidence)
+        message = message.with_part(part, (last and _in_full(part, entries, last)) or own)
     return message
 
 
-def in_full(part: Part, entries: Iterable[Guidance]) -> Part:
-    """For one that was read as lasting: "Switch to five from now on" is the latest format, with five as its count."""
-    contents = (recounted(part.text, entry.content) for entry in reversed(list(entries)))
-    return replace(part, text=next(filter(None, contents), part.text))
-
-
-def recounted(instruction: str, earlier: str) -> str | None:
-    counts = A_NUMBER.findall(instruction)
-    is_recount = _WISH.match(instruction) and len(counts) == 1 and formats_in(earlier)
-    return amended(earlier, counts[0], None) if is_recount else None
-
-
-def amended(content: str, value: str, unit: str | None) -> str | None:
-    """The content with this value in place of its only one of that kind."""
-    if A_NUMBER.fullmatch(value) or re.fullmatch(r"\d[\d.,]*", value):
-        names = next((names for names in UNITS if unit and unit.lower() in names), None)
+def amended(content: str, instruction: str, target: str) -> str | None:
+    """The content with the instruction's value in place of its only one of that kind."""
+    if figure := _FIGURE.search(target):
+        names = next((names for names in UNITS if re.search(rf"\b{any_of(names)}\b", instruction.lower())), None)
         counts = rf"(?=[-\ ](?:[a-z]+\ )?{any_of(names)}\b)" if names else ""
-        kind = rf"(?:\d+(?:[.,]\d+)+|\d{{5,}}|{A_NUMBER.pattern}){counts}"
-    elif not unit and (choices := next((each for each in CHOICES if value.lower() in each), None)):
-        kind = rf"\b{any_of(choices)}\b"
+        value, kind = figure[0], rf"(?:{_FIGURE.pattern}){counts}"
+    elif choices := next((each for each in CHOICES if target.lower() in each), None):
+        value, kind = target, rf"\b{any_of(choices)}\b"
     else:
         return None
-    changed, found = re.subn(kind, value, content, flags=re.IGNORECASE | re.VERBOSE)
+    changed, found = re.subn(kind, value, content, flags=A_NUMBER.flags)
     return changed if found == 1 else None
 
 
-def _is_in_the_way(last: Answer, unit: str | None) -> bool:
-    """Whether the turn before has a format, or for a bare value anything at all, that "that" is nearer to."""
-    if formats_in(last.query) and not last.details.get("learned"):
-        return True
-    return not unit and bool(last.document_id or A_NUMBER.search(f"{last.query} {last.value}"))
+def named_by(part: Part, entries: Sequence[Guidance], last: Answer | None) -> list[Guidance]:
+    """The entries that fit the words best. With no words of its own, it means what was taught last."""
+    wanted = set(terms(part.target or part.text)) - KINDS_OF_ENTRY
+    if not wanted:
+        return [entry for entry in entries if entry.pk in _taught_by(last)] or list(entries[-1:])
+    shared = [len(wanted & set(terms(entry.content))) for entry in entries]
+    return [entry for entry, count in zip(entries, shared, strict=True) if count == max(shared) >= len(wanted) / 2]
+
+
+def stopped_by(part: Part, entries: Sequence[Guidance]) -> list[Guidance]:
+    """Those that ask for the manner that it ends."""
+    wanted, styles = set(terms(part.target)), _styles(part.target)
+
+    def asks_for_it(content: str) -> bool:
+        words = frozenset(word for word in re.findall(r"\w+", content.lower()) if wanted & set(terms(word)))
+        is_named = bool(wanted) and wanted <= set(terms(content)) and bool(stance(content, words))
+        return is_named or bool(styles & _styles(content))
+
+    return [entry for entry in entries if entry.section in INSTRUCTIONS and asks_for_it(entry.content)]
+
+
+def _styles(text: str) -> set[str]:
+    return {each.style for each in formats_in(text) if isinstance(each, Layout)}
+
+
+def _in_full(part: Part, entries: Sequence[Guidance], last: Answer) -> Part | None:
+    """It means an entry of the last turn or, unless that turn has something nearer, the latest format."""
+    has_own_format = bool(formats_in(last.query)) and not _taught_by(last)
+    has_figure = bool(last.document_id or A_NUMBER.search(f"{last.query} {last.value}"))
+    is_in_the_way = has_own_format or (has_figure and not formats_in(part.text))
+    for entry in reversed(entries):
+        is_near = entry.pk in _taught_by(last) or (formats_in(entry.content) and not is_in_the_way)
+        if is_near and (content := amended(entry.content, part.text, part.target)):
+            return Part(content, Act(entry.section), 1)
+    return None
+
+
+def _taught_by(answer: Answer | None) -> set[int]:
+    return {each["id"] for each in answer.details.get("learned", ())} if answer else set()

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 
+from language.turns.protocol import ComparesGuidance, Part
 from language.words import wording
 from memory.actions.draft import locked
+from memory.engine import engine
 from memory.errors import StateError
 from memory.models import Dataset
 from memory.models.walks import in_chunks
+from sessions_app.guidance.contradiction import contradicted
 from sessions_app.guidance.directives import Directive, any_clash, directives_in, vocabulary_of
 from sessions_app.guidance.subjects import Vocabulary
 from sessions_app.models import Guidance, Session
 from sessions_app.privacy import visible_in
-from sessions_app.reading.current import turn_reader
-from sessions_app.reading.protocol import Part
 
 Section, State = Guidance.Section, Guidance.State
 
@@ -74,11 +75,19 @@ def retire(entry: Guidance) -> None:
             Guidance.objects.filter(pk__in=chunk).update(state=State.RETIRED)
 
 
+def drop(entry: Guidance) -> None:
+    """From its session and, if it was kept, for good."""
+    original = entry.permanent
+    retire(entry)
+    if original and original.state == State.IN_FORCE:
+        retire(original)
+
+
 def distill(session: Session) -> None:
     """Make the session's entries permanent, but for those that proved harmful in it. A rating removes nothing: an
     entry that is already permanent goes only if its user retired it here, or something that is kept now replaces it."""
     for entry in of_session(session).filter(harmful__lte=F("helpful")):
-        _keep(entry)
+        keep(entry)
     standing = {wording(entry.content) for entry in of_session(session)}
     with locked(session.dataset):
         given_up = session.guidance.filter(state=State.RETIRED).values("permanent")
@@ -87,7 +96,7 @@ def distill(session: Session) -> None:
                 retire(permanent)
 
 
-def _keep(entry: Guidance) -> None:
+def keep(entry: Guidance) -> None:
     """A mere copy adds nothing, even where its original has since been replaced or removed."""
     original = entry.permanent
     if original and (original.content, original.section) == (entry.content, entry.section):
@@ -127,15 +136,15 @@ def _contradicted_by(entry: Guidance, others: Sequence[Guidance]) -> list[Guidan
     if not rivals:
         return []
     vocabulary = vocabulary_of(visible_in(entry), [each.content for each in (entry, *rivals)])
-    directives, reader = directives_of(entry, vocabulary), turn_reader()
+    directives, reader = directives_of(entry, vocabulary), engine().turn_reader
     beaten = [each for each in rivals if any_clash(directives, directives_of(each, vocabulary))]
     # Code decides between two entries that it can act on. Only a language model can weigh one against free text.
-    if directives and not reader.reads_freely:
+    reads_freely = isinstance(reader, ComparesGuidance)
+    if directives and not reads_freely:
         return beaten
-    rivals = [
-        each for each in rivals if not directives_of(each, vocabulary) or (reader.reads_freely and not directives)
-    ]
-    verdicts = reader.contradicted(entry.content, [each.content for each in rivals])
+    rivals = [each for each in rivals if not directives_of(each, vocabulary) or (reads_freely and not directives)]
+    compare = reader.contradicted if isinstance(reader, ComparesGuidance) else contradicted
+    verdicts = compare(entry.content, [each.content for each in rivals])
     return beaten + [each for each, is_beaten in zip(rivals, verdicts, strict=True) if is_beaten]
 
 

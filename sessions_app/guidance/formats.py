@@ -77,8 +77,8 @@ def other_writing_in(instruction: str) -> frozenset[str]:
 
 
 def _layout(text: str) -> Layout | None:
-    bullets, prose = _stance(text, BULLETS), _stance(text, PROSE)
-    style: Literal["bullets", "numbers"] = "numbers" if _stance(text, wordlist("numbered")) else "bullets"
+    bullets, prose = stance(text, BULLETS), stance(text, PROSE)
+    style: Literal["bullets", "numbers"] = "numbers" if stance(text, wordlist("numbered")) else "bullets"
     if count := _count(text, COUNTED_AS_BULLETS):
         return Layout(style, count)
     if count := _count(text, wordlist("sentence sentences line")):
@@ -99,13 +99,13 @@ def _length(text: str) -> Length | None:
     about_answers = re.search(r"\b(?:answer|repl|respon|explan|summar|version|bullet)|\b(?:it|that|them|you)\b", text)
     if not about_answers and len(terms(text)) > 4:
         return None  # As in "avoid long layovers when booking flights".
-    short, long = _stance(text, SHORT), _stance(text, LONG)
+    short, long = stance(text, SHORT), stance(text, LONG)
     if short or (long is False and about_answers):
         return Length(BRIEF_WORDS)
     return Length(None) if (long and not A_NUMBER.search(text)) or short is False else None
 
 
-def _stance(text: str, words: frozenset[str]) -> bool | None:
+def stance(text: str, words: frozenset[str]) -> bool | None:
     """True if the text asks for what these words name, False if it rejects that, None if it does not say."""
     if not re.search(rf"\b{any_of(words)}\b", text, re.IGNORECASE):
         return None

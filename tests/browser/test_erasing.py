@@ -74,3 +74,18 @@ def test_an_admin_erases_an_old_version_then_withdraws_the_file_and_erases_an_en
         remote.request("POST", "/speakers/erase", {"end_user": name, "preview": True}) for name in ("aB3x", "Ab3X")
     )
     assert [each.status_code for each in previews] == [404, 200]
+
+
+def test_a_fact_is_forgotten_from_its_panel_and_another_in_the_chat(page, remote):
+    open_page(page, remote)
+    say(page, "My allergy is quorlaxine. My town is Leith. My doctor is Vashti.")
+    page.locator(f"[data-belief-id='{remote.fact('quorlaxine')['id']}']").click()
+    page.get_by_role("button", name="Forget").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("I understand").check()
+    expect(dialog.get_by_role("button", name="Forget")).to_be_enabled()
+    dialog.get_by_role("button", name="Forget").click()
+    expect(page.locator(".message")).to_have_text(["[erased] My town is Leith. My doctor is Vashti."])
+    expect(say(page, "Forget about my doctor.")).to_contain_text("Shall I forget this?")
+    say(page, "Yes.")
+    expect(page.locator(".message").first).to_have_text("[erased] My town is Leith. [erased]")

@@ -30,6 +30,7 @@ TOOLS = {
     "recall": (Role.READER, {"query": "Who is there?", "only_context": True}),
     "conflicts": (Role.READER, {}),
     "why": (Role.READER, {"belief_id": 10**9}),
+    "forget": (Role.MEMBER, {"fact_id": 10**9}),
     "rate": (Role.READER, {"qa_id": 10**9, "score": 5}),
 }
 

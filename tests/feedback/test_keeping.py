@@ -7,7 +7,7 @@ from sessions_app.models import Answer, Session
 
 pytestmark = pytest.mark.scripted
 
-TWO, THREE, FOUR = (f"Always answer in {count} bullets." for count in ("two", "three", "four"))
+TWO, THREE, FOUR = (f"Use {count} bullets." for count in ("two", "three", "four"))
 QUESTION = "How long is Fenn Bridge?"
 
 

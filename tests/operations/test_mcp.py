@@ -112,3 +112,19 @@ def test_a_request_with_no_key_or_for_another_site_is_refused(server, headers, s
     listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     response = httpx.post(f"{server.url}/mcp", json=listing, headers=headers, timeout=PATIENCE, trust_env=False)
     assert (response.status_code, response.json()["field"]) == (status, field)
+
+
+@pytest.mark.scripted
+def test_forget_erases_one_fact_of_an_end_user_and_says_which(server, remote):
+    key = remote.post("/keys", name="assistant")["key"]
+
+    async def talk():
+        async with connected(server, key) as client:
+            said = {"text": "My allergy is quorlax. My town is Leith.", "speaker": "Ana", "end_user": "ana"}
+            fact = (await client.call_tool("remember", said)).structured_content["receipt"]["facts"][0]
+            assert (await client.call_tool("forget", {"fact_id": fact["id"], "end_user": "bo"})).is_error
+            return (await client.call_tool("forget", {"fact_id": fact["id"], "end_user": "ana"})).structured_content
+
+    forgotten = asyncio.run(talk())
+    assert (forgotten["text"], forgotten["still_stated"]) == ("Ana's allergy is quorlax.", False)
+    assert [each["text"] for each in remote.get("/facts?state=alive&end_user=ana")["items"]] == ["Ana's town is Leith."]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessions_app.guidance.amendments import recounted
+from sessions_app.guidance.amendments import amended
 from sessions_app.guidance.arranging import arrange
 from sessions_app.guidance.directives import any_clash, directives_in
 from sessions_app.guidance.exclusions import Exclusion
@@ -121,8 +121,8 @@ def test_only_a_contradiction_clashes(new, old, clashes):
 
 
 def test_a_bare_number_changes_the_earlier_count():
-    assert recounted("Actually, make that five.", "Answer in two bullets.") == "Answer in five bullets."
-    assert recounted("Make that 200.", "Never spend over 150.") is None
+    assert amended("Answer in two bullets.", "Actually, make that five.", "five") == "Answer in five bullets."
+    assert amended("Answer in two bullets.", "Make that 200 words.", "200") is None
 
 
 def test_a_request_keeps_its_format_apart_from_its_question():

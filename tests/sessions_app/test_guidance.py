@@ -1,8 +1,9 @@
 import pytest
 
-from sessions_app import acknowledging, turns
+from language.turns import local
+from sessions_app import acknowledging
+from sessions_app.guidance import learning
 from sessions_app.models import Answer, Guidance, Session
-from sessions_app.reading import local
 
 OFFICES = """Halvard Group has an office in Lyon. Halvard Group has an office in Oslo.
 Halvard Group has an office in Porto. Halvard Group has an office in Turin."""
@@ -121,22 +122,22 @@ def test_only_context_hands_over_guidance_within_a_budget_and_writes_nothing(fir
 
 
 def test_distilling_keeps_what_helped_for_that_user_alone(firm):
-    say(firm, "Always answer in two bullets.", end_user="ana")
+    say(firm, "From now on answer in two bullets.", end_user="ana")
     bad = say(firm, LIST, end_user="ana")
-    say(firm, "Always put Turin first.", end_user="ana")
+    say(firm, "From now on put Turin first.", end_user="ana")
     firm.call("PUT", f"/answers/{bad['qa_id']}/feedback", {"score": 1})
     assert [entry["harmful"] for entry in guidance(firm, query="?end_user=ana")] == [1, 0]
     kept = firm.post("/sessions/s/distill?end_user=ana")["items"]
-    assert [entry["content"] for entry in kept] == ["Always put Turin first."]
+    assert [entry["content"] for entry in kept] == ["From now on put Turin first."]
     assert firm.post("/sessions/s/distill?end_user=ana")["items"] == kept
     fresh = say(firm, LIST, "next", end_user="ana")
     assert (len(bullets(fresh)), "Turin" in bullets(fresh)[0]) == (4, True)
     assert say(firm, LIST, "next", end_user="bo", only_context=True)["guidance"] == []
     assert firm.request("GET", "/sessions/s").status_code == 404
     assert firm.request("DELETE", f"/guidance/{kept[0]['id']}?end_user=bo").status_code == 404
-    say(firm, "Always put Oslo first.", "next", end_user="ana")
+    say(firm, "From now on put Oslo first.", "next", end_user="ana")
     assert [each["content"] for each in firm.post("/sessions/next/distill?end_user=ana")["items"]] == [
-        "Always put Oslo first."
+        "From now on put Oslo first."
     ]
 
 
@@ -165,7 +166,7 @@ def test_guidance_that_cannot_be_kept_does_not_deny_what_was_remembered(firm, mo
     def broken(*_):
         raise RuntimeError("out of memory")
 
-    monkeypatch.setattr(turns, "learn", broken)
+    monkeypatch.setattr(learning, "learn", broken)
     reply = say(firm, "Halvard Group was founded in 1990. Always use two bullets from now on.", remember=True)
     assert (reply["answer"], reply["guidance_failed"]) == (f"Remembered.\n\n{acknowledging.GUIDANCE_NOT_KEPT}", True)
 

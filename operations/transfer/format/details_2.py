@@ -174,6 +174,8 @@ class Details(Part):
     guidance: list[ServedGuidance] = []
     used_guidance_ids: list[int] = []
     learned: list[Guidance] = []
+    dropped: list[Guidance] = []
+    to_forget: list[Fact] = []
     guidance_failed: bool = False
     masked: int = 0
     pending_checks: int
@@ -201,5 +203,7 @@ IDS = {
     "guidance": {"id": "guidance"},
     "used_guidance_ids": "guidance",
     "learned": {"id": "guidance"},
+    "dropped": {"id": "guidance"},
+    "to_forget": _FACT,
     "remembered": {"id": "job", "receipt": _RECEIPT},
 }

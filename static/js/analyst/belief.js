@@ -7,6 +7,7 @@ import { namingOf, pageNaming, privacyOf } from "../shared/naming.js";
 import { beliefBadge, button, failure, field, loading, openDialog } from "../shared/widgets.js";
 import { confirmChange } from "./confirm.js";
 
+const ERASED = "[erased]";
 const FIXES = {
   wording: ["Only the wording", "It stays the same fact, with its conflicts, what it retired and what rests on it."],
   claim: ["What it claims", "The old fact is refuted. What it retired returns, and what rests on it falls."],
@@ -19,7 +20,8 @@ export const beliefLine = (belief, note) =>
   el("li.belief-line", beliefBadge(belief), el("span.grow", beliefLink(belief), note && el("span.muted.small", ` ${note}`)));
 
 export function beliefActions(belief) {
-  if (!hasRole("analyst")) return [];
+  const forgetting = belief.kind === "fact" && belief.text !== ERASED && hasRole("member") && button("Forget", () => forget(belief));
+  if (!hasRole("analyst")) return [forgetting];
   const path = `/beliefs/${belief.id}`;
   const about = belief.text;
   const refute = () => confirmChange({ title: "Refute", about, verb: "Refute", path: `${path}/refute`, needsReason: true });
@@ -30,6 +32,7 @@ export function beliefActions(belief) {
     belief.kind === "fact" && belief.state === "alive" && button("Fix", () => fix(belief)),
     ["alive", "candidate"].includes(belief.state) && button("Refute", refute),
     mayReturn && button("Reinstate", reinstate),
+    forgetting,
   ];
 }
 
@@ -51,6 +54,18 @@ export async function openWhy(id, naming = pageNaming()) {
   } catch (error) {
     fill(body, failure(error, () => openWhy(id, naming)));
   }
+}
+
+function forget(fact) {
+  const whose = hasRole("admin") ? "wherever they were said" : "from what you sent yourself";
+  confirmChange({
+    title: "Forget a fact",
+    about: [el("q", fact.text), ` Its words are erased ${whose}. The rest of each message or document stays.`],
+    verb: "Forget",
+    path: "/forget",
+    body: () => ({ fact_id: fact.id, ...(fact.end_user && namingOf(fact)) }),
+    final: true,
+  });
 }
 
 function fix(fact) {

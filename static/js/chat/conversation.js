@@ -85,6 +85,8 @@ export class Conversation {
 
   #receive(answer, slot) {
     if (answer.masked) fill(slot.previousElementSibling, answer.query);
+    // The session does not keep these words, so the answer soon loses them.
+    for (const fact of answer.forgotten) toast(`Forgotten: “${fact.text}”`);
     slot.replaceWith(this.#view(answer));
     history.replaceState(null, "", sessionUrl(this.id));
     if (answer.remembered?.state === "failed") this.jobs.track(answer.remembered);

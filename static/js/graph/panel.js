@@ -75,7 +75,7 @@ export class Panel {
       node.kind === "entity" && link("Open its page", `entities/${node.id}`),
       mayDecide && node.kind === "investigation" && link("Open investigations", "investigations"),
       mayDecide && node.kind === "fact" && node.disputed && link("Decide in review", reviewPath(node)),
-      mayDecide && isBelief(node) && beliefActions(node),
+      at === null && isBelief(node) && beliefActions(node),
     ];
   }
 }

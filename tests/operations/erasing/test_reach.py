@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory.models import Claim, Document, Passage
 from operations.erasing import actions
 from sessions_app import turns
-from sessions_app.models import Session
+from sessions_app.models import Answer, Session
 from tests.harness import eventually
 from tests.memory.actions.cases import conclude, refused, state, undo
 from tests.operations.erasing.traces import stored, tables, traces
@@ -111,11 +111,19 @@ def test_a_fix_stays_while_another_document_states_the_fact_that_it_fixed(owner)
     assert traces("vashti", "flimbrazol") == []
 
 
-def test_a_correction_in_the_chat_goes_with_the_fact_whose_words_it_borrowed(owner):
+def test_a_correction_in_the_chat_loses_the_erased_words_of_its_question(owner):
     document = stored(owner, "The debt of Vashti is 2 million euros.")
     owner.ask("What is the debt of Vashti?", session_id="talk")
     owner.ask("No, it is 7 million euros.", session_id="talk", remember=True)
-    assert "Vashti" in owner.fact("7 million")["text"]
+    owner.post(f"/documents/{document}/erase")
+    assert (traces("vashti", "debt"), len(owner.facts("alive"))) == ([], 1)
+
+
+def test_a_correction_that_was_stored_in_a_facts_words_goes_with_that_fact(owner):
+    document = stored(owner, "The debt of Vashti is 2 million euros.")
+    owner.ask("What is the debt of Vashti?", session_id="talk")
+    turn = owner.ask("Correction: The debt of Vashti is 7 million euros.", session_id="talk", remember=True)
+    Answer.objects.filter(pk=turn["qa_id"]).update(query="No, it is 7 million euros.")
     owner.ask(LUNCH, session_id="talk", remember=True)
     owner.post(f"/documents/{document}/erase")
     assert traces("vashti", "debt") == []
@@ -141,13 +149,13 @@ def test_a_document_of_the_same_words_under_another_id_is_not_a_repeat(owner):
 
 
 def test_a_turn_that_overlaps_an_erasure_does_not_write_the_text_back(owner, monkeypatch):
-    document, record = stored(owner, "The drug that is wumbled is lithium."), turns._record
+    document, record = stored(owner, "The drug that is wumbled is lithium."), turns.record
 
     def erase_first(*arguments):
         owner.post(f"/documents/{document}/erase")
         return record(*arguments)
 
-    monkeypatch.setattr(turns, "_record", erase_first)
+    monkeypatch.setattr(turns, "record", erase_first)
     assert owner.request("POST", "/recall", {"query": "Which drug is wumbled?"}).status_code == 409
     assert traces("wumbled", "lithium") == []
 
@@ -156,7 +164,7 @@ def test_a_turn_that_overlaps_an_erasure_does_not_write_the_text_back(owner, mon
 def test_an_answer_is_not_recorded_behind_an_erasure_that_has_yet_to_commit(owner, monkeypatch):
     document, reader, replies = stored(owner, DOSE), owner.teammate("reader"), []
     is_answered, is_blanked = threading.Event(), threading.Event()
-    record, erase = turns._record, actions.erase_from_conversations
+    record, erase = turns.record, actions.erase_from_conversations
 
     def record_late(*arguments):
         is_answered.set()
@@ -176,7 +184,7 @@ def test_an_answer_is_not_recorded_behind_an_erasure_that_has_yet_to_commit(owne
         is_blanked.set()
         eventually(lambda: replies or is_waited_for())
 
-    monkeypatch.setattr(turns, "_record", record_late)
+    monkeypatch.setattr(turns, "record", record_late)
     monkeypatch.setattr(actions, "erase_from_conversations", erase_and_linger)
     (asking := threading.Thread(target=ask, daemon=True)).start()
     eventually(is_answered.is_set)

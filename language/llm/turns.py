@@ -9,7 +9,7 @@ from language.llm.client import LanguageModel, Prompt
 from language.llm.errors import BadReplyError
 from language.llm.grounding import locate, places_of
 from language.llm.replies import Extent, Lowered, Words
-from sessions_app.reading.protocol import Act, Part
+from language.turns.protocol import AIMED, Act, Part, Previous
 
 # Only `unsure` falls short of what an entry of guidance needs.
 CONFIDENCE = {"certain": 0.95, "likely": 0.8, "unsure": 0.5}
@@ -22,6 +22,7 @@ class Labelled(BaseModel):
     number: int
     text: Words = ""
     act: Annotated[Act, Lowered]
+    target: Words = ""
     certainty: Annotated[Literal["certain", "likely", "unsure"], Lowered]
 
 
@@ -35,19 +36,32 @@ class Replaced(BaseModel):
 
 
 READ = Prompt(
-    """A user sent these numbered "sentences" to an assistant. Say what each one does, without doing it. Give one part \
-for each sentence, with text "". Only where one sentence does two different things, give a part for each, with its \
-own words copied exactly as text.
+    """A user sent these numbered "sentences" to an assistant, after its "previous" answer. Say what each one \
+does, without doing it. Give one part for each sentence, with text "". Only where one sentence does two \
+different things, give a part for each, with its own words copied exactly as text.
 
 act:
 "question": asks for information, or requests something now.
-"fact": states something about the world or the user, or corrects it.
+"fact": tells something about the world or the user, or a change, however casually.
+"aside": a question that tells such a fact on the way, and cannot be cut.
+"text_follows": hands over text to translate, proofread or draft, in it or after it. "text_above": the same, of text \
+before it.
+"correct": says that the previous answer is wrong or outdated, and what is right. target: the right value.
+"choose": picks one of the previous answer's numbered sides. "reject": rules one out. target: the words that name it.
+"forget": asks to erase something from memory, which "forget it" and "don't forget" do not. target: that thing.
+"forget_last": asks to erase what was just said.
+"agree": says yes to "Shall I forget this?".
 "goals": a lasting aim that the user is working towards.
 "rules": what the assistant must or must not do from now on.
 "preferences": how the user likes answers in general.
 "lessons_learned": something learnt from experience that should guide later work.
 "once": an instruction for this answer only.
-"chatter": greetings, thanks and anything else.""",
+"stop": ends a manner of answering. target: that manner.
+"drop": removes an earlier rule, preference, goal or lesson. target: what it was about.
+"amend": only gives the latest instruction another value, as "Make that four". target: the value.
+"chatter": greetings, thanks and anything else.
+
+target: copied exactly from the sentence, or "" for the other acts.""",
     Acts,
     budget=1500,
 )
@@ -63,18 +77,15 @@ replaced: their numbers, or [].""",
 
 
 class LanguageModelTurnReader:
-    reads_freely = True
-
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
 
-    def read(self, sentences: Sequence[str]) -> list[Part]:
+    def read(self, sentences: Sequence[str], previous: Previous) -> list[Part]:
         if not sentences:
             return []
         extent = Extent(len(sentences), PARTS_PER_SENTENCE * len(sentences))
-        return self._model.ask(
-            READ, {"sentences": _numbered(sentences)}, extent, lambda reply: _parts(reply, sentences)
-        )
+        material = {"previous": previous.in_short, "sentences": _numbered(sentences)}
+        return self._model.ask(READ, material, extent, lambda reply: _parts(reply, sentences))
 
     def contradicted(self, entry: str, earlier: Sequence[str]) -> list[bool]:
         latest = earlier[-ENTRIES_COMPARED:]
@@ -103,8 +114,13 @@ def _parts(reply: Acts, sentences: Sequence[str]) -> list[Part]:
         texts = [sentence] if len(labels) == 1 else [_own_words(each.text, sentence) for each in labels]
         if sum(map(len, texts)) < LEAST_COVERED * len(sentence):
             raise BadReplyError("left out much of a sentence")
-        parts += [Part(text, each.act, CONFIDENCE[each.certainty]) for text, each in zip(texts, labels, strict=True)]
+        parts += map(_part, texts, labels)
     return list(dict.fromkeys(parts))
+
+
+def _part(text: str, label: Labelled) -> Part:
+    place = locate(label.target, text) if label.act in AIMED and label.target else None
+    return Part(text, label.act, CONFIDENCE[label.certainty], text[slice(*place)] if place else "")
 
 
 def _own_words(quote: str, sentence: str) -> str:

@@ -1,0 +1,109 @@
+"""The turn reader that needs no language model: an adapter on the large model, trained by `training/turns.py`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from language.engine.lazy import adapted_model
+from language.turns.protocol import AIMED, LASTING, STATING, Act, Part, Previous
+
+if TYPE_CHECKING:
+    from language.engine.adapters import Prediction
+
+# A missed fact is the dearest mistake, and the extractor has a say after this.
+MAY_STATE = 0.25
+# Later sentences seldom reply to the answer, and showing it doubles their cost.
+SENTENCES_THAT_REPLY = 3
+# A sentence is cut only where both halves read this clearly alone.
+CLAUSE_CONFIDENCE = 0.8
+CLAUSE_WORDS = 2
+JOINTS_TRIED, CUTS_PER_SENTENCE, SENTENCES_CUT = 3, 2, 4
+INSTRUCTING = (*LASTING, Act.STOP, Act.DROP, Act.ONCE)
+REPLYING = (Act.CORRECT, Act.CHOOSE, Act.REJECT, Act.AGREE, Act.AMEND, Act.DROP, Act.FORGET_LAST)
+CUT = (*INSTRUCTING, Act.QUESTION, Act.ASIDE, Act.FACT)
+
+JOINT = re.compile(r"(?:;|\s[-–—]|,?\s(?:and|but|also|so)\b|,)\s+(?:(?:and|but|also)\s+)*", re.IGNORECASE)
+# Most messages are like this, and are spared the model's time.
+_PLAIN_QUESTION = re.compile(r"(?!.*\b(?:you|your|if|about|I|my|we|our)\b)(?:wh\w+|how)\b[^,;:\"“]*\?", re.IGNORECASE)
+
+
+class LocalTurnReader:
+    def warm(self) -> None:
+        self.read(["The model is loaded."], Previous())
+
+    def read(self, sentences: Sequence[str], previous: Previous) -> list[Part]:
+        wholes = _classified(sentences)
+        if previous.in_short:
+            for at, reply in enumerate(_classified(sentences[:SENTENCES_THAT_REPLY], previous.in_short)):
+                wholes[at] = reply if _is_a_reply(reply, wholes[at]) else wholes[at]
+        cut = [part for each in wholes[:SENTENCES_CUT] for part in _clauses(each, CUTS_PER_SENTENCE)]
+        return cut + wholes[SENTENCES_CUT:]
+
+
+def _is_a_reply(reply: Part, alone: Part) -> bool:
+    """The answer before it says only whether it is one. Any other sentence is read more surely alone."""
+    is_for_once = alone.act == Act.ONCE and alone.confidence >= CLAUSE_CONFIDENCE
+    return (reply.act in REPLYING or alone.act in REPLYING) and not is_for_once
+
+
+def _classified(texts: Sequence[str], previous: str = "") -> list[Part]:
+    parts = {text: Part(text, Act.QUESTION, 1.0) for text in texts if _PLAIN_QUESTION.fullmatch(text)}
+    if others := [text for text in texts if text not in parts]:
+        model = adapted_model("turns")
+        for text, prediction in zip(others, model.predict([(previous, text) for text in others]), strict=True):
+            part = _likeliest(text, dict(zip(map(Act, model.classes), prediction.chances, strict=True)))
+            parts[text] = replace(part, target=_target(text, prediction)) if part.act in AIMED else part
+    return [parts[text] for text in texts]
+
+
+def _likeliest(text: str, chance: dict[Act, float]) -> Part:
+    """Doubt between a rule and a preference is no doubt that it lasts, so such acts count as one."""
+    pooled = dict(chance)
+    for alike in ((*LASTING, Act.STOP), (Act.CORRECT, Act.CHOOSE)):
+        total = sum(pooled.pop(act) for act in alike)
+        pooled[max(alike, key=chance.__getitem__)] = min(total, 1.0)
+    act = max(pooled, key=pooled.__getitem__)
+    may_state = act in (*LASTING, Act.CHATTER, Act.QUESTION) and sum(chance[each] for each in STATING) >= MAY_STATE
+    return Part(text, act, pooled[act], may_state=may_state)
+
+
+def _target(text: str, prediction: "Prediction") -> str:
+    """The likeliest span, in whole words."""
+    scores = prediction.ends[0][:, None] + prediction.ends[1]
+    scores[np.tril_indices(len(scores), -1)] = -np.inf
+    first, last = np.unravel_index(scores.argmax(), scores.shape)
+    start, end = prediction.tokens.offsets[first][0], prediction.tokens.offsets[last][1]
+    words = [word[0] for word in re.finditer(r"\S+", text) if word.start() < end and word.end() > start]
+    return " ".join(words).strip('.,;:!?"“”')
+
+
+def _clauses(whole: Part, cuts: int) -> list[Part]:
+    for joint in list(JOINT.finditer(whole.text))[:JOINTS_TRIED] if cuts and whole.act in CUT else []:
+        halves = whole.text[: joint.start()], whole.text[joint.end() :]
+        if min(len(half.split()) for half in halves) >= CLAUSE_WORDS:
+            first, second = _classified(halves)
+            if _stand_apart(whole, first, second, at_comma=joint[0].strip() == ","):
+                if Act.ONCE in (whole.act, first.act, second.act):
+                    first, second = (replace(p, act=Act.ONCE) if p.act in LASTING else p for p in (first, second))
+                return [first, *_clauses(second, cuts - 1)]
+    return [whole]
+
+
+def _stand_apart(whole: Part, first: Part, second: Part, *, at_comma: bool) -> bool:
+    if min(first.confidence, second.confidence) < CLAUSE_CONFIDENCE:
+        return False
+    acts = {first.act, second.act}
+    if not acts & {Act.QUESTION, Act.ASIDE}:
+        # A format is an entry of its own, so that changing it later does not take the other half with it.
+        if Act.PREFERENCE in acts and acts <= {*INSTRUCTING, Act.FACT}:
+            return not at_comma or Act.FACT in acts
+        return acts == {Act.FACT, Act.FORGET}
+    asking, other = (first, second) if first.act in (Act.QUESTION, Act.ASIDE) else (second, first)
+    if len(asking.text.split()) <= CLAUSE_WORDS and "?" not in asking.text:
+        return False  # A bare name reads as a question, as in "leave out Acme and Nordic Steel".
+    if other.act == Act.FACT:
+        return whole.states or (not at_comma and other is first)
+    return other.act in ((Act.PREFERENCE, Act.ONCE) if at_comma else INSTRUCTING)

@@ -1,1 +1,0 @@
-"""Reading a message: what each of its sentences does."""
