@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # A missed fact is the dearest mistake, and the extractor has a say after this.
 MAY_STATE = 0.25
+LIKELY = 0.6
 # Later sentences seldom reply to the answer, and showing it doubles their cost.
 SENTENCES_THAT_REPLY = 3
 # A sentence is cut only where both halves read this clearly alone.
@@ -45,8 +46,10 @@ class LocalTurnReader:
 
 def _is_a_reply(reply: Part, alone: Part) -> bool:
     """The answer before it says only whether it is one. Any other sentence is read more surely alone."""
-    is_for_once = alone.act == Act.ONCE and alone.confidence >= CLAUSE_CONFIDENCE
-    return (reply.act in REPLYING or alone.act in REPLYING) and not is_for_once
+    if reply.act in REPLYING:
+        is_for_once = alone.act == Act.ONCE and alone.confidence >= LIKELY
+        return reply.confidence >= min(LIKELY, alone.confidence) and not is_for_once
+    return alone.act in REPLYING or alone.confidence < min(LIKELY, reply.confidence)
 
 
 def _classified(texts: Sequence[str], previous: str = "") -> list[Part]:
