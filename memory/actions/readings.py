@@ -19,6 +19,7 @@ from memory.waking.runners import wake_runners
 CAUSE = "reread"
 READ = ("text", "blocks", "read_to", "speaker", "observed_at")  # What a file's reader decides.
 _ALIKE = ("job_id", "sender_id", "sent_for_id", "end_user_id", "source", "topic")
+_INDEX = ("subject", "relation", "object")
 _OUT_OF_THE_WAY = 1_000_000_000  # No two claims of a document may share a position, even within one statement.
 
 
@@ -39,15 +40,19 @@ def other_readings(documents: Iterable[int]) -> set[int]:
 
 
 def take_up(draft: Draft, copies: Sequence[Document]) -> set[int]:
-    """Verdicts and entities follow each fact to its claims in the reading that now holds. Returns the facts to settle
-    from. A verdict whose claim has no heir lapses with it."""
+    """Verdicts, index and entities follow each fact to its claims in the reading that now holds. Returns the facts to
+    settle from. A verdict whose claim has no heir lapses with it."""
     documents = {copy.pk: copy.reading_of_id or 0 for copy in copies}
     heirs = defaultdict(list)
-    for claim in where_in(Claim.objects.only("document", "fact", "start"), "document", documents.values()):
+    for claim in where_in(Claim.objects.only("document", "fact", "start", *_INDEX), "document", documents.values()):
         heirs[claim.document_id, claim.fact_id].append(claim)
     for edge in where_in(Edge.objects.select_related("claim"), "claim__document", documents):
         if alike := heirs[documents[edge.claim.document_id], edge.claim.fact_id]:
             draft.update(edge, claim_id=min((abs(each.start - edge.claim.start), each.pk) for each in alike)[1])
+    indexing = Claim.objects.filter(**{name: F(f"fact__{name}") for name in _INDEX})
+    for copy, fact in where_in(indexing.values_list("document", "fact"), "document", documents):
+        for heir in heirs[documents[copy], fact][:1]:
+            Belief.objects.filter(pk=fact).update(**{name: getattr(heir, name) for name in _INDEX})
     _link_names(draft, facts_stated_in(documents.values()))
     return facts_stated_in([*documents, *documents.values()])
 

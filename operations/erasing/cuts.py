@@ -67,7 +67,7 @@ def cut_of(document: Document, claims: list[Claim]) -> Cut:
 
 
 def cut_of_copy(document: Document, claims: list[Claim]) -> Cut:
-    """It has their words but not their spans: it is the message that they were shared from, or another reading."""
+    """It has their words but not their spans: it is the message that they were shared from."""
     spans, passages = [], []
     for passage in document.passages.order_by("start"):
         said = set(terms(passage.quote))

@@ -31,14 +31,12 @@ def _chosen(forgetter: Forgetter, facts: Collection[int]) -> Chosen:
         stating[claim.document_id].append(claim)
     for original, excerpt in excerpting(dataset):
         copied[original] += stating.get(excerpt, [])
-    for pk, claims in stating.items():
-        for reading in other_readings({pk}):
-            copied[reading] += claims
     documents = dataset.documents.filter(erased=False)
     cuts = [cut_of(documents.get(pk=pk), claims) for pk, claims in stating.items()]
     copies = documents.filter(pk__in=[pk for pk, claims in copied.items() if claims and pk not in stating])
     cuts += [cut_of_copy(document, copied[document.pk]) for document in copies]
     whole = {cut.document.pk for cut in cuts if cut.leaves_nothing}
+    whole |= other_readings(cut.document.pk for cut in cuts)  # Their claims may hold its words among others.
     return Chosen(whole, [cut for cut in cuts if cut.document.pk not in whole])
 
 

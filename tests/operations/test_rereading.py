@@ -170,6 +170,15 @@ def test_erasing_a_document_erases_its_former_reading(owner, reread):
     assert "erased" in refused(owner, f"/revisions/{rereading(owner)}/undo", 409)
 
 
+def test_forgetting_one_claim_reaches_the_former_fact_that_held_it(owner, reread):
+    owner.remember(f"The owner is Zorvath; {LEAD} Wi-Fi: The canteen is in Hull.")
+    reread()
+    owner.ask("Where is the canteen?", session_id="lunch")
+    owner.post("/forget", fact_id=next(each["id"] for each in owner.facts("alive") if "Zorvath" in each["text"]))
+    assert (traces("Zorvath"), alive(owner)) == ([], ["The canteen is in Hull.", LEAD])
+    assert "Hull" in owner.get("/sessions/lunch")["answers"][0]["answer"]
+
+
 def test_an_end_users_words_stay_private(owner, reread):
     owner.remember(KILN)
     owner.remember(BOTH, end_user="dana")
