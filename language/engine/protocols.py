@@ -57,6 +57,10 @@ class Passage:
         return self.block.kind == Kind.CELL
 
     @property
+    def is_prose(self) -> bool:
+        return self.block.kind not in (Kind.CELL, Kind.CODE)
+
+    @property
     def worded(self) -> str:
         """Its text, and a cell's row and header."""
         label = ", ".join(filter(None, (self.block.row, self.block.header)))

@@ -3,16 +3,14 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain
-from typing import TYPE_CHECKING
 
 from language.engine.protocols import Extraction, Passage, Statement
 from language.extracting.base import BaseExtractor, placed
-from language.extracting.indexing import Wording, indexed
+from language.extracting.indexing import indexed
+from language.extracting.splitter import Splitter
+from language.extracting.tagger import Tagger
 from language.extracting.units import conversion
-
-if TYPE_CHECKING:
-    from language.extracting.tagger import Tagger
+from language.extracting.wordings import wordings_of
 
 PASSAGES_AT_ONCE = 200
 
@@ -28,18 +26,14 @@ class LocalExtractor(BaseExtractor):
         conversion("meter")
 
     def extract_each(self, runs: Sequence[Sequence[Passage]]) -> Iterator[Extraction]:
+        with _loading:
+            splitter, tagger = _splitter(), _tagger()
         for group in _groups(runs):
-            wordings = [[_wordings(passage) for passage in run] for run in group]
-            for run, found in zip(group, indexed([[*chain(*run)] for run in wordings], shared_tagger()), strict=True):
+            for run, found in zip(group, indexed(wordings_of(group, splitter, tagger), tagger), strict=True):
                 claims: dict[int, list[Statement]] = {passage.start: [] for passage in run}
                 for wording, claim in found:
                     claims[wording.passage.start].append(placed(claim, wording.passage, *wording.span))
                 yield Extraction(list(claims.values()))
-
-
-def _wordings(passage: Passage) -> list[Wording]:
-    is_claim = passage.may_state and (passage.is_cell or not passage.text.endswith(("?", "？")))
-    return [Wording(passage, passage.text, (0, len(passage.quote)))] if is_claim else []
 
 
 def _groups(runs: Sequence[Sequence[Passage]]) -> Iterator[list[Sequence[Passage]]]:
@@ -53,13 +47,9 @@ def _groups(runs: Sequence[Sequence[Passage]]) -> Iterator[list[Sequence[Passage
     yield group
 
 
-def shared_tagger() -> "Tagger":
+def shared_tagger() -> Tagger:
     with _loading:
         return _tagger()
 
 
-@cache
-def _tagger() -> "Tagger":
-    from language.extracting.tagger import Tagger
-
-    return Tagger()
+_tagger, _splitter = cache(Tagger), cache(Splitter)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from language.extracting.dates import MONTHS, WEEKDAYS
 from language.extracting.names import CONNECTORS, DESIGNATORS, GENERIC_WORDS, HONORIFICS
-from language.extracting.nouns import DESCRIPTIONS, NAME_NOUNS, NUMBERED_THINGS, ROLE_MODIFIERS, ROLES, Sort
+from language.extracting.nouns import DESCRIPTIONS, NUMBERED_THINGS, ROLE_MODIFIERS, ROLES
 from language.extracting.parse import COPULAS, Parse, Word
 from language.extracting.units import CURRENCIES, UNITS
 from language.extracting.wordlist import wordlist
@@ -17,10 +17,8 @@ PARTICLES = CONNECTORS - {"of", "and", "the", "for"} | {"&"}
 FUNCTION_TAGS = wordlist("DT IN CC TO PRP PRP$ WP WDT WRB EX MD UH")
 FIRM_ENDINGS = wordlist("sons son daughters co company partners associates")
 LANDMARKS = wordlist("lane street road hall house church school hospital college park square bay inn arms")
-PERSONAL_VERBS = wordlist("leads led manages managed heads headed chairs chaired born lives lived died married wrote")
-SURNAME_MARGIN = -0.02  # Above this an everyday word is about as often a surname.
+LONGEST_NUMBER = 8  # "Ring" and a telephone number are no name.
 BRAND_MARGIN = -0.12  # Below this a first word is no name, whatever its tag: "Budget", but not "Apple".
-PLACE_PREPOSITIONS = wordlist("in near")
 
 _PERIOD = re.compile(r"(?:Q[1-4]|H[12]|FY ?\d*)(?:[-/]\d+)?|1\d{3}|2[01]\d\d")
 _CODE = re.compile(r"[A-Z][A-Za-z]*[-/]?\d[\w/.-]*")
@@ -30,7 +28,6 @@ _CODE = re.compile(r"[A-Z][A-Za-z]*[-/]?\d[\w/.-]*")
 class Mention:
     name: str
     words: tuple[Word, ...]
-    sort: Sort
 
     @property
     def head(self) -> Word:
@@ -48,9 +45,19 @@ def mentions_in(parse: Parse, capitalised: Container[str] = ()) -> list[Mention]
     found = []
     for run in _runs(parse, capitalised):
         words = _without_title(run)
-        if words and _is_name(words):
-            found.append(Mention(parse.text[words[0].start : words[-1].end], tuple(words), _sort(parse, words, run)))
+        if words and _is_name(words) and not _only_opens(parse, words, capitalised):
+            found.append(Mention(parse.text[words[0].start : words[-1].end], tuple(words)))
     return found
+
+
+def _only_opens(parse: Parse, words: list[Word], capitalised: Container[str]) -> bool:
+    """Whether its one capital may be the sentence's, and nothing else speaks for a name: "Spore test weekly"."""
+    first, rest = words[0], words[1:]
+    if not _opens(parse, first) or first.text in capitalised or not first.text[1:].islower():
+        return False
+    if rest:
+        return all(word.text.isdigit() for word in rest) and len("".join(word.text for word in rest)) > LONGEST_NUMBER
+    return first.kind not in ("person", "org", "place") and first.dep not in ("nsubj", "nsubjpass", "poss")
 
 
 def _opens(parse: Parse, word: Word) -> bool:
@@ -196,41 +203,3 @@ def _is_name(words: list[Word]) -> bool:
         return False
     is_bare_noun = word.lower in GENERIC_WORDS | NUMBERED_THINGS | HONORIFICS or word.tag in FUNCTION_TAGS
     return len(word.text.rstrip(".")) > 1 and not is_bare_noun
-
-
-def _sort(parse: Parse, words: list[Word], run: list[Word]) -> Sort:
-    first, last = words[0], words[-1]
-    if first.lower.rstrip(".") in HONORIFICS or run[0] is not first:
-        return Sort.PERSON
-    if first.lower in DESIGNATORS and NAME_NOUNS.get(first.lower) is Sort.PROJECT:
-        return Sort.PROJECT
-    if any(character.isdigit() for character in last.text) or (len(words) > 1 and len(last.text) == 1):
-        return Sort.THING
-    doer = last.head.head if last.head.dep == "agent" else last.head if last.dep.startswith("nsubj") else None
-    acts_as_person = doer and doer.lower in PERSONAL_VERBS and (last.dep == "nsubjpass") == (doer.lower == "born")
-    if acts_as_person and NAME_NOUNS.get(last.lower) is not Sort.ORGANISATION and parse.before(first) != "the":
-        return Sort.UNKNOWN if last.lower in GENERIC_WORDS or last.kind == "place" else Sort.PERSON
-    if parse.before(first) in ("at", "for") and last.head.head.lower.startswith("work") and last.tag == "NNP":
-        return Sort.ORGANISATION
-    if parse.before(first) == "at" and len(words) > 1 and not first.known and last.lower not in NAME_NOUNS:
-        return Sort.ORGANISATION  # Few things happen "at" a person.
-    for word in (last, *(word for word in words[:-1] if word.lower in ("&", "lake", "mount", "river", "university"))):
-        if len(words) > 1 and word.lower in NAME_NOUNS:
-            return NAME_NOUNS[word.lower]
-    # The tagger's kinds are guesses for names that it has never seen, so the words and their setting come first.
-    if parse.before(first) in PLACE_PREPOSITIONS and last.kind == "place":
-        return Sort.PLACE
-    is_plain_noun = last.namelikeness < SURNAME_MARGIN or (last.common and last.lower.endswith(("s", "y", "ing")))
-    is_plain_noun |= last.lower in GENERIC_WORDS or last.lower.endswith(("ings", "ics", "ware", "works"))
-    if len(words) > 1 and is_plain_noun and not (first.kind == last.kind == "person" and last.lower[-1] not in "sg"):
-        return {"place": Sort.PLACE, "thing": Sort.THING}.get(last.kind, Sort.ORGANISATION)
-    if "the" in (parse.before(first), first.lower) or last.text.isupper() or last.kind == "people":
-        return Sort.PLACE if last.kind == "place" else Sort.THING
-    if (
-        last.kind == "place"
-        and (last.known or (len(words) == 1 and parse.before(first) in ("to", "from")))
-        and not last.dep.startswith("nsubj")
-    ):
-        return Sort.PLACE
-    is_person = len(words) > 1 and first.known and last.known and first.kind == last.kind == "person"
-    return Sort.PERSON if is_person else Sort.UNKNOWN

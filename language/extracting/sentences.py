@@ -20,7 +20,10 @@ _SMALL_START = re.compile(r"(?:(?<=\w\w\.)(?<!\.\w\w\.)|(?<=\d\.)|(?<=[!?]))\s+[
 # A stop with more of them, the end of an emphasis or a footnote's number after it.
 _TRAILED = re.compile(r"[!?]{2,}|[.!?](?:[*_]{1,3}|(?:\[\d{1,3}\]){1,9})(?= |$)")
 # What is struck out, hidden, code or a link is known for that only while it is whole.
-_UNBROKEN = re.compile(r"~~[^~]{1,600}~~|%%[^%]{1,600}%%|`[^`]{1,300}`|\[[^\[\]]{1,200}\]\([^()]{1,300}\)")
+_UNBROKEN = re.compile(
+    r"~~[^~]{1,600}~~|%%[^%]{1,600}%%|`[^`]{1,300}`"
+    r"|!?\[[^\[\]]{1,200}\]\([^()]{1,300}\)|!?\[\[[^\[\]]{1,300}\]\]"
+)
 _UNFIT = re.compile(r"[\s\ud800-\udfff]")
 _ENCLOSED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)')
 

@@ -3,14 +3,23 @@
 from collections.abc import Container
 
 from language.extracting.grammar import agree, possessive
-from language.extracting.parse import Rewrite, Word
+from language.extracting.parse import Parse, Rewrite, Word
 from language.reading.lines import USER
 
 FIRST_PERSON = ("i", "me", "my", "mine", "myself")
+BEFORE_A_SUBJECT = ("do", "did", "can", "could", "should", "shall", "may", "will", "would")
 
 
 def is_named(speaker: str) -> bool:
     return speaker.casefold() != USER
+
+
+def implies_speaker(parse: Parse) -> bool:
+    """As "we live in Leeds" and "sold the car" do."""
+    root = parse.root
+    if subject := root.subject:
+        return subject.first.lower in ("we", "our")
+    return root.tag in ("VBD", "VBN") and all(word.tag == "RB" for word in parse.words[: root.index])
 
 
 def name_speaker(rewrite: Rewrite, speaker: str, names: Container[Word]) -> dict[Word, str]:
@@ -27,7 +36,7 @@ def name_speaker(rewrite: Rewrite, speaker: str, names: Container[Word]) -> dict
         else:
             rewrite.replace(word, word, possessive(name) if word.lower in ("my", "mine") else name, name == speaker)
             found[word] = name
-        if word.lower == "i":
+        if word.lower == "i" and parse.before(word) not in BEFORE_A_SUBJECT:
             agree(rewrite, word, to_singular=not (parse.before(word) == "and" and word.dep == "conj"))
     return found
 

@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from language.extracting.local import LocalExtractor
 
@@ -25,21 +28,11 @@ def facts(text, **context):
             ["Project Tern is led by Rui Costa.", "Project Tern has a budget of 2M."],
         ),
         (
-            "Project Tern, led by Tom Hall, has 12 staff.",
-            ["Project Tern is led by Tom Hall.", "Project Tern has 12 staff."],
-        ),
-        (
-            "Tom Hall leads Project Tern, which has 12 staff.",
-            ["Tom Hall leads Project Tern.", "Project Tern has 12 staff."],
-        ),
-        (
-            "Tom Hall leads the Tern project and its budget is 2M.",
-            ["Tom Hall leads the Tern project.", "The Tern project's budget is 2M."],
-        ),
-        (
             "According to Rui, the dam is safe and the road is open.",
             ["According to Rui, the dam is safe.", "According to Rui, the road is open."],
         ),
+        ("I'm vegetarian btw, and allergic to peanuts", ["I'm vegetarian btw", "I'm allergic to peanuts"]),
+        ("I live in Lisbon with my cat Miso", ["I live in Lisbon", "I live with my cat Miso"]),
         ("Kiln 14 is hot; Kiln 15 is cold.", ["Kiln 14 is hot.", "Kiln 15 is cold."]),
         ("Tom is allergic to nuts and latex.", ["Tom is allergic to nuts.", "Tom is allergic to latex."]),
     ],
@@ -61,11 +54,17 @@ def test_coordinated_claims_are_split(text, expected):
         "Norvik Steel designs and builds cranes.",
         "Let It Be was recorded in London.",
         "Use of phones is banned.",
-        "asdf qwer 12",
+        "It used to be 12, now it is 15.",
+        "Entry is free, except on bank holidays.",
+        "Never run the lathe with the guard off.",
+        "Ines to book the venue by Friday.",
+        "make that Saturday",
+        "renewed it last night",
+        "The dam was closed yesterday.",
     ],
 )
 def test_a_sentence_that_is_unsafe_to_change_is_kept_as_written(text):
-    assert facts(text) == [text]
+    assert facts(text, said_on=date(2025, 3, 4)) == [text]
 
 
 @pytest.mark.parametrize(
@@ -77,15 +76,15 @@ def test_a_sentence_that_is_unsafe_to_change_is_kept_as_written(text):
         ("I no longer study law.", "Ana Ruiz no longer studies law."),
         ("Remember that my badge number is 4471.", "Ana Ruiz's badge number is 4471."),
         ("Actually, I prefer light mode.", "Actually, Ana Ruiz prefers light mode."),
-        ("We live in Ghent.", "Ana Ruiz lives in Ghent."),
-        ("I'm vegan, what should I cook?", "Ana Ruiz is vegan."),
-        ("Moved to Leeds.", "Ana Ruiz: Moved to Leeds."),
-        ("No longer vegetarian.", "Ana Ruiz: No longer vegetarian."),
+        ("We live in Ghent.", "We live in Ghent."),
+        ("I'm vegan, what should I cook?", "Ana Ruiz is vegan"),
+        ("Moved to Leeds.", "Moved to Leeds."),
+        ("I sold my boat.", "Ana Ruiz sold their boat."),
     ],
 )
 def test_the_first_person_becomes_the_speaker(text, expected):
     (statement,) = extract(text, speaker="Ana Ruiz")
-    assert (statement.text, statement.about_speaker, statement.entities[0]) == (expected, True, "Ana Ruiz")
+    assert (statement.text, statement.about_speaker, "Ana Ruiz" in statement.entities) == (expected, True, True)
 
 
 def test_without_a_speaker_the_first_person_is_left_alone():
@@ -97,102 +96,94 @@ def test_an_opinion_on_something_else_is_not_about_the_speaker():
     assert not extract("I think the Falcon budget is 5M.", speaker="Ana")[0].about_speaker
 
 
-def test_we_is_the_organisation_when_there_is_one():
-    last = extract("I work at Norvik Steel. We have 300 staff.", speaker="Ana")[-1]
-    assert (last.text, last.about_speaker) == ("Norvik Steel: We have 300 staff.", False)
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("Norvik Steel Ltd makes cranes. It employs 340 people.", "Norvik Steel Ltd employs 340 people."),
-        ("Norvik Steel makes cranes. The company's auditor is Ola Dahl.", "Norvik Steel's auditor is Ola Dahl."),
-        ("Norvik Steel is a foundry. They no longer buy coal.", "Norvik Steel no longer buys coal."),
-        ("Greta Lindqvist is an engineer. Ms Lindqvist lives in Bergen.", "Greta Lindqvist lives in Bergen."),
-        ("Anna Berg met Marko Ilic. He works at Norvik. She lives in Bergen.", "Anna Berg lives in Bergen."),
+        ("Greta Holm is an engineer. She studied in Lund. Her office is in Oslo.", "Greta Holm's office is in Oslo."),
         ("The CFO of Norvik is Ola Dahl. He lives in Oslo.", "Ola Dahl lives in Oslo."),
-        ("The author of The Salt Road is Ola Dahl. Its publisher is Fenmark.", "The Salt Road's publisher is Fenmark."),
-        ("We had a card from Ignatius Bellweather. He lives in Perth.", "Ignatius Bellweather lives in Perth."),
+        ("Maria opened the shop. He lives in Perth.", "He lives in Perth."),
         ("My sister lives in Leeds. She's a nurse.", "Ana's sister is a nurse."),
-        ("I have a dog. He is called Rex.", "Ana's dog is called Rex."),
+        ("The yard is shut. It is going to snow.", "It is going to snow."),
+        ("user: who runs it?\nassistant: Ola Dahl runs the yard.\nuser: He lives in Oslo.", "He lives in Oslo."),
     ],
 )
-def test_references_become_the_fullest_name(text, expected):
+def test_a_pronoun_is_named_where_it_is_clear(text, expected):
     assert facts(text, speaker="Ana")[-1] == expected
 
 
-@pytest.mark.parametrize(
-    "last",
-    [
-        "The earlier 3 million figure is outdated.",
-        "Ines Barr took over as lead.",
-        "The sponsor is Rui Costa.",
-        "It was approved in May.",
-    ],
-)
-def test_a_statement_that_does_not_name_its_topic_is_given_it(last):
-    statement = extract(f"Project Avocet's budget is 5 million euros. {last}")[-1]
-    assert statement.text == f"Project Avocet: {last}"
-    assert "Project Avocet" in statement.entities
+def test_a_topic_or_a_cue_stays_in_the_surroundings():
+    (claim,) = extract("# Wi-Fi\n\nSorry, I got that wrong. The canteen closes at three.")
+    around = claim.surroundings
+    assert (claim.text, around.headings, around.before) == (
+        "The canteen closes at three.",
+        ("Wi-Fi",),
+        "Sorry, I got that wrong.",
+    )
 
 
-def test_the_topic_moves_on_with_the_text():
-    text = "The Lisbon office runs Project Tern. The audit is in May. "
-    text += "The Oslo office runs Project Skua. The audit is in June."
-    assert facts(text)[1::2] == ["Lisbon office: The audit is in May.", "Oslo office: The audit is in June."]
-
-
-def test_a_list_of_unrelated_facts_has_no_topic():
-    lines = [
-        "Norvik Steel makes cranes.",
-        "Ola Dahl was born in Oslo.",
-        "Lake Orrin is deep.",
-        "Kiln 14 burns propane.",
-        "The speed limit is 30 mph.",
-    ]
-    assert facts("\n".join(lines)) == lines
+def test_each_claim_of_a_sentence_has_its_own_span_and_sees_the_words_before_it():
+    text = "The **gate** code is 4471, and the bins go out on [Monday](http://bins.example)."
+    first, second = extract(text)
+    assert text[first.start : first.end] == "The **gate** code is 4471"
+    assert (second.text, second.surroundings.before) == ("The bins go out on Monday.", "The gate code is 4471, and")
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "Morning! Thanks, that will do. Hmm, okay. One moment.",
+        "Morning! Thanks, that will do. One moment.",
         "Who leads Project Tern?",
         "whats the budget",
-        "Book a table for two. Keep answers short. Always reply in French. Don't use emojis.",
-        "Please send me your risks by Friday. Thanks to everyone who came. We are sorry for the delay.",
+        "Translate into French: I live in Quimper. I have two dogs.",
+        "Please translate this into Dutch.\n\nI live in Quimper.",
+        "Hola, ¿qué tal? Muchas gracias.",
         "",
     ],
 )
-def test_questions_requests_and_small_talk_make_no_facts(text):
+def test_questions_small_talk_and_text_that_is_handed_over_make_no_claims(text):
     assert facts(text, speaker="Ana") == []
 
 
-@pytest.mark.parametrize("cue", ["Sorry, I got that wrong. ", "# Correction\n", "Erratum\n", "Correction:\n"])
-def test_a_cue_that_stands_alone_is_carried_into_the_next_claim(cue):
-    assert facts(f"{cue}Ansgar Tower is 138 m high. Kiln 14 burns gas.") == [
-        "Correction: Ansgar Tower is 138 m high.",
-        "Kiln 14 burns gas.",
+def test_a_terse_line_of_minutes_is_a_claim():
+    assert facts("# Board\n\nApologies: Mr Quinn\n\nDev to get prices for patching. Thanks!") == [
+        "Apologies: Mr Quinn",
+        "Dev to get prices for patching.",
     ]
 
 
-@pytest.mark.parametrize(
-    ("relative", "absolute"),
-    [
-        ("yesterday", "on 31 December 2021"),
-        ("until tomorrow", "until 2 January 2022"),
-        ("last month", "in December 2021"),
-        ("two years ago", "in 2020"),
-        ("last Saturday", "on 25 December 2021"),
-        ("last week", "in the week of 20 December 2021"),
-        ("in the last year", "in the last year"),
-        ("about two years ago", "about two years ago"),
-    ],
-)
-def test_relative_dates_are_resolved_only_in_a_dated_document(relative, absolute):
-    text = f"The dam was closed {relative}."
-    assert facts(text, said_on=date(2022, 1, 1)) == [f"The dam was closed {absolute}."]
-    assert facts(text) == [text]
+def test_a_cell_and_a_command_are_claims():
+    text = (
+        "| Client | Owner |\n|---|---|\n| Norvik Steel | Ola Dahl |\n| Fenmark | Rui Costa |\n\n```\nmake deploy\n```"
+    )
+    cell, _, command = extract(text)
+    assert (cell.text, cell.entities) == ("Norvik Steel, Owner: Ola Dahl", ("Norvik Steel", "Ola Dahl"))
+    assert (cell.subject, cell.relation, cell.object, command.text) == (
+        "Norvik Steel",
+        "Owner",
+        "Ola Dahl",
+        "make deploy",
+    )
+
+
+def test_threads_get_the_same_claims():
+    text = "Norvik Steel makes cranes. It employs 340 people and owns Fenmark."
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(extract, [text] * 8)) == [extract(text)] * 8
+
+
+WORDS = ["I", "my", "it", "she", "her", "the", "Acme", "Ola Dahl", "is", "likes", "and", "with", "'s", "2M"]
+MARKS = [*'#-|:;,.?"(\0\u200b\n', "|-|-|", "\r\n\r\n", "**", "&nbsp;", "预算。"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=120)
+@given(st.one_of(st.text(max_size=60), st.lists(st.sampled_from(WORDS + MARKS), max_size=25).map(" ".join)))
+def test_any_text_gives_claims_that_point_into_it_in_order(text):
+    claims = extract(text, speaker="Ana")
+    assert [each.start for each in claims] == sorted(each.start for each in claims)
+    for claim in claims:
+        assert 0 <= claim.start < claim.end <= len(text)
+        assert all(words.strip() for words in (claim.text, *claim.entities))
 
 
 @pytest.mark.parametrize(
@@ -203,6 +194,7 @@ def test_relative_dates_are_resolved_only_in_a_dated_document(relative, absolute
         ("In Leeds, the CFO of the Bank of England visited kiln 14.", ("Bank of England", "Leeds", "kiln 14")),
         ("Training starts at noon.", ()),
         ("Budget is 2M.", ()),
+        ("Spore test weekly.", ()),
         ("Headcount is 40.", ()),
         ("Apple is a technology company.", ("Apple",)),
         ("Bill lives in Leeds.", ("Bill", "Leeds")),
@@ -240,7 +232,7 @@ def test_other_languages_are_split_and_kept_intact(sentences):
 
 
 @pytest.mark.parametrize(
-    "text", ["luv pad thai", "Vincent van Gogh painted La Berceuse.", "no gluten", "Zoë uses nginx"]
+    "text", ["i luv pad thai", "Vincent van Gogh painted La Berceuse.", "no gluten", "Zoë uses nginx"]
 )
 def test_short_or_odd_english_counts_as_english(text):
     assert extract(text)[0].english

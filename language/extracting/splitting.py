@@ -1,0 +1,132 @@
+"""From the splitter's scores to the wording of each claim. In doubt a sentence is one claim, as it was written."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+import numpy as np
+
+from language.extracting.parse import FINITE_TAGS, Parse
+from language.extracting.splitter import HANDS_OVER, PRONOUNS, STATES, Scores
+from language.extracting.words import Span
+
+# How sure the model must be. Text that is wrongly called idle makes no fact, which is the worse fault.
+SURE_IDLE, SURE_QUESTION, SURE_HANDING, SURE_SHARED, SURE_REFERENT = 0.99, 0.3, 0.9, 0.5, 0.98
+CUT_ODDS, TRIM_ODDS, QUESTION_ODDS = 0.4, 1.5, 4  # Log-odds.
+LONGEST_REFERENT = 6
+
+_JOINT = re.compile(r"(?:[\s,;:–—-]|\b(?:and|but|plus|with)\b|&)*$")
+_PAUSES = (",", ";", "-", "–", "—", "!")
+_QUESTION_MARKS = ("?", "？", "؟")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A claim, by offsets in its sentence."""
+
+    own: Span
+    shared: Span | None = None  # The earlier words that it repeats, such as its subject.
+
+
+def asks(sentence: str) -> bool:
+    return sentence.rstrip("!\"'”’) ").endswith(_QUESTION_MARKS)
+
+
+def hands_over(scores: Scores) -> bool:
+    return bool(scores.does[HANDS_OVER] >= SURE_HANDING)
+
+
+def pieces_of(sentence: str, scores: Scores) -> list[Piece]:
+    """None, if it states nothing."""
+    if hands_over(scores) or 1 - scores.does[STATES] >= (SURE_QUESTION if asks(sentence) else SURE_IDLE):
+        return []
+    words, whole = scores.shown.words, [Piece((0, len(sentence)))]
+    if sentence[words[-1][1] :].strip():  # It is longer than the model reads.
+        return whole
+    cuts = [0, *_cuts(sentence, scores)]
+    pieces = []
+    for first, stop in zip(cuts, [*cuts[1:], len(words)], strict=True):
+        places, chance = scores.shared(first) if first else (range(0), 1.0)
+        if chance < SURE_SHARED:
+            return whole
+        low, high = _stating(sentence, scores, first, stop)
+        start, end = words[low][0], words[high - 1][1]
+        if high < len(words) and (joint := _JOINT.search(sentence, max(start, end - 20), end)):
+            end = joint.start()
+        if not any(map(str.isalnum, sentence[start:end])):
+            return whole
+        pieces.append(Piece((start, end), _span(words, places, scores.shown.first) if places else None))
+    return pieces
+
+
+def checked(pieces: list[Piece], parse: Parse) -> list[Piece]:
+    """A second opinion from the parser. Where it doubts a cut, the two sides stay together."""
+    kept = pieces[:1]
+    for piece in pieces[1:]:
+        if _is_sound(kept[-1], piece, parse):
+            kept.append(piece)
+        else:
+            kept[-1] = replace(kept[-1], own=(kept[-1].own[0], piece.own[1]))
+    return kept
+
+
+def _is_sound(earlier: Piece, piece: Piece, parse: Parse) -> bool:
+    before, own, shared = (
+        [word for word in parse.words if span and span[0] <= word.start < span[1]]
+        for span in (earlier.own, piece.own, piece.shared)
+    )
+    if not (before and own):
+        return False
+    verbs = [word for word in before if word.is_verb]
+    if not (verbs or earlier.shared) and any(word.tag in FINITE_TAGS for word in own):
+        return False  # It cuts a subject from its verb.
+    if shared and (shared[-1].tag == "DT" or (shared[-1].tag in FINITE_TAGS and own[0].tag in ("VBZ", "VBP"))):
+        return False
+    if shared and earlier.shared and before[0].tag == "IN" != own[0].tag and not own[0].is_verb:
+        return False  # "with my wife and two children"
+    # A condition, or who says so, may cover both sides.
+    if any(word.dep == "mark" for word in before if word not in shared):
+        return False
+    # "It was 5, but it is 6" tells of one change.
+    return not (verbs and verbs[0].tag == "VBD" and parse.before(own[0]) == "but")
+
+
+def referents_of(sentence: str, scores: Scores) -> Iterator[tuple[Span, Span, bool]]:
+    """Each pronoun that is clear, the words that it stands for, and whether those are in the sentence before."""
+    shown = scores.shown
+    for at, (start, end) in enumerate(shown.words):
+        if sentence[start:end].lower() in PRONOUNS:
+            places, chance = scores.referent(at)
+            if 0 < len(places) <= LONGEST_REFERENT and chance >= SURE_REFERENT:
+                if places[-1] < shown.first:
+                    yield (start, end), _span(shown.before, places, 1), True
+                elif places[0] >= shown.first:
+                    yield (start, end), _span(shown.words, places, shown.first), False
+
+
+def _cuts(sentence: str, scores: Scores) -> Iterator[int]:
+    """Never inside brackets or a quotation, and never twice in a row."""
+    marks = [sentence[slice(*span)] for span in scores.shown.words]
+    depths = accumulate((mark in "([“") - (mark in ")]”") for mark in marks)
+    quotes = accumulate(mark == '"' for mark in marks)
+    odds = np.pad(scores.cuts, 1, constant_values=-np.inf)
+    for at, (depth, quoted) in enumerate(zip(depths, quotes, strict=True)):
+        if at and depth <= 0 and not quoted % 2 and odds[at + 1] > max(CUT_ODDS, odds[at], odds[at + 2]):
+            yield at
+
+
+def _stating(sentence: str, scores: Scores, first: int, stop: int) -> tuple[int, int]:
+    """The words that are left when a greeting or a question is taken off either end. Only whole phrases go."""
+    words = [sentence[slice(*span)].lower() for span in scores.shown.words[first:stop]]
+    gains = scores.idle[first:stop] - TRIM_ODDS
+    leads = [at + 1 for at, word in enumerate(words[:-1]) if word in (*_PAUSES, "that") and not first]
+    lead = max([0, *leads], key=lambda at: gains[:at].sum())
+    tails = [at for at, word in enumerate(words) if at > lead and word in (*_PAUSES, "who", "which")]
+    # The question mark itself shows that the end states nothing.
+    gains = gains + QUESTION_ODDS * (words[-1] == "?" and not lead)
+    return first + lead, first + max([len(words), *tails], key=lambda at: gains[at:].sum())
+
+
+def _span(words: Sequence[Span], places: range, first: int) -> Span:
+    return words[places[0] - first][0], words[places[-1] - first][1]
