@@ -14,7 +14,7 @@ from language.extracting.words import Span
 # How sure the model must be. Text that is wrongly called idle makes no fact, which is the worse fault.
 SURE_IDLE, SURE_QUESTION, SURE_HANDING, SURE_SHARED, SURE_REFERENT = 0.99, 0.3, 0.9, 0.5, 0.98
 CUT_ODDS, TRIM_ODDS, QUESTION_ODDS = 0.4, 1.5, 4  # Log-odds.
-LONGEST_REFERENT = 6
+LONGEST_REFERENT, MOST_TRIMMED = 6, 12  # Words.
 
 _JOINT = re.compile(r"(?:[\s,;:–—-]|\b(?:and|but|plus|with)\b|&)*$")
 _PAUSES = (",", ";", "-", "–", "—", "!")
@@ -120,9 +120,12 @@ def _stating(sentence: str, scores: Scores, first: int, stop: int) -> tuple[int,
     """The words that are left when a greeting or a question is taken off either end. Only whole phrases go."""
     words = [sentence[slice(*span)].lower() for span in scores.shown.words[first:stop]]
     gains = scores.idle[first:stop] - TRIM_ODDS
-    leads = [at + 1 for at, word in enumerate(words[:-1]) if word in (*_PAUSES, "that") and not first]
+    most = len(words) if asks(sentence) else MOST_TRIMMED
+    leads = [at + 1 for at, word in enumerate(words[:-1][:most]) if word in (*_PAUSES, "that") and not first]
     lead = max([0, *leads], key=lambda at: gains[:at].sum())
-    tails = [at for at, word in enumerate(words) if at > lead and word in (*_PAUSES, "who", "which")]
+    tails = [
+        at for at, word in enumerate(words) if at > max(lead, len(words) - most) and word in (*_PAUSES, "who", "which")
+    ]
     # The question mark itself shows that the end states nothing.
     gains = gains + QUESTION_ODDS * (words[-1] == "?" and not lead)
     return first + lead, first + max([len(words), *tails], key=lambda at: gains[at:].sum())

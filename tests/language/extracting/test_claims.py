@@ -113,7 +113,7 @@ def test_a_pronoun_is_named_where_it_is_clear(text, expected):
 
 
 def test_a_topic_or_a_cue_stays_in_the_surroundings():
-    (claim,) = extract("# Wi-Fi\n\nSorry, I got that wrong. The canteen closes at three.")
+    (claim,) = extract("# Wi-Fi\n\nSorry, I got that wrong. The canteen closes at three.", speaker="Ana")
     around = claim.surroundings
     assert (claim.text, around.headings, around.before) == (
         "The canteen closes at three.",
