@@ -1,7 +1,5 @@
 """Remembering what a member states in the chat, as it was typed, with what it replies to as its surroundings."""
 
-from dataclasses import replace
-
 from language.engine.protocols import Judgement, Verdict
 from language.turns.protocol import Part
 from language.turns.sides import sides_named
@@ -29,8 +27,8 @@ def speaker_of(session: Session) -> str:
 
 def document_for(session: Session, statement: str, thread: Thread, *, corrects: bool, shared: bool) -> NewDocument:
     before = _before(thread, corrects=corrects, is_private=bool(session.end_user) and not shared)
-    said = {"speaker": speaker_of(session), "end_user": session.end_user}
-    return replace(NewDocument(statement, CHAT_SOURCE, topic=before[-BEFORE_LENGTH:], shared=shared), **said)
+    speaker, topic = speaker_of(session), before[-BEFORE_LENGTH:]
+    return NewDocument(statement, CHAT_SOURCE, speaker, topic=topic, end_user=session.end_user, shared=shared)
 
 
 def remember_now(session: Session, document: NewDocument) -> tuple[Job, Document | None]:

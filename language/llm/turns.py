@@ -108,7 +108,7 @@ def _numbered(texts: Sequence[str]) -> list[dict[str, object]]:
 def _parts(reply: Acts, sentences: Sequence[str]) -> list[Part]:
     if len(places_of([each.number for each in reply.parts], sentences)) < len(sentences):
         raise BadReplyError("left out a sentence")
-    parts = []
+    parts: list[Part] = []
     for number, sentence in enumerate(sentences, 1):
         labels = [each for each in reply.parts if each.number == number]
         texts = [sentence] if len(labels) == 1 else [_own_words(each.text, sentence) for each in labels]

@@ -41,7 +41,7 @@ def _requote(answers: QuerySet[Answer], cuts: Sequence[Cut]) -> None:
     """The turn that said a passage, and those that quote it, keep what is left of it."""
     quotes, found = {cut.document.pk: cut.quotes for cut in cuts}, defaultdict[int, dict[str, str]](dict)
     for pk, said, details in answers.values_list("pk", "document", "details").iterator(200) if cuts else ():
-        for document in {said, *(part.get("document_id") for part in parts_of(details))} & quotes.keys():
+        for document in {said or 0, *(part.get("document_id", 0) for part in parts_of(details))} & set(quotes):
             found[pk] |= quotes[document]
     for answer in where_in(answers.select_related("session"), "pk", found):
         typed = answer.query

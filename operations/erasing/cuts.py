@@ -58,7 +58,7 @@ class Cut:
 
 def cut_of(document: Document, claims: list[Claim]) -> Cut:
     passages = list(document.passages.filter(pk__in={claim.passage_id for claim in claims}).order_by("start"))
-    spans = []
+    spans: list[Span] = []
     for passage in passages:
         going = [claim for claim in claims if claim.passage_id == passage.pk]
         staying = [claim for claim in passage.claims.all() if claim not in going]

@@ -9,7 +9,7 @@ from memory.actions.draft import Revised
 from memory.actions.excerpts import excerpting
 from memory.actions.readings import other_readings
 from memory.errors import ForbiddenError, NotFoundError, RefusalError, StateError
-from memory.models import ERASED, Kind
+from memory.models import ERASED, Claim, Kind
 from operations.erasing.conversations import erase_from_conversations
 from operations.erasing.cuts import cut_of, cut_of_copy
 from operations.erasing.documents import erase_documents
@@ -26,7 +26,8 @@ def forget(forgetter: Forgetter, facts: Collection[int], *, reason: str = "", pr
 def _chosen(forgetter: Forgetter, facts: Collection[int]) -> Chosen:
     for pk in facts:
         _require_forgettable(forgetter, pk)
-    dataset, stating, copied = forgetter.visible.dataset, defaultdict(list), defaultdict(list)
+    dataset = forgetter.visible.dataset
+    stating, copied = defaultdict[int, list[Claim]](list), defaultdict[int, list[Claim]](list)
     for claim in forgetter.claims.filter(fact__in=facts).order_by("position"):
         stating[claim.document_id].append(claim)
     for original, excerpt in excerpting(dataset):

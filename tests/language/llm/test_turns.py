@@ -85,3 +85,15 @@ def test_a_stream_that_fails_ends_with_an_error(model, bridge):
     model.fault = lambda call: error(401, f"Bad key {KEY}") if call.task == "answer" else None
     ((name, failure),) = events(bridge, LENGTH)
     assert (name, failure["status"], KEY in failure["cause"]) == ("error", 503, False)
+
+
+def test_the_model_is_shown_the_previous_answer_and_a_target_must_be_the_users_own_words(model, bridge):
+    def drops(target):
+        return lambda call: {"parts": [{"number": 1, "act": "drop", "target": target, "certainty": "certain"}]}
+
+    bridge.ask("Always escribe en verso. Always cita a Góngora.", session_id="s")
+    model.replies["turns"] = drops("Góngora")
+    assert bridge.ask("Quita lo del soneto.", session_id="s")["dropped"] == []
+    assert "verso" in model.calls_to("turns")[-1].material["previous"]
+    model.replies["turns"] = drops("verso")
+    assert len(bridge.ask("Quita lo del verso.", session_id="s")["dropped"]) == 1
