@@ -106,7 +106,7 @@ def _claude(conversation: Fields, left_out: Counter[str]) -> Iterator[Message]:
         speaker, sent = _SPEAKERS[message["sender"]], time_of(message.get("created_at")) or sent
         pieces = message.get("content") or []
         # The message's own `text` has the reasoning in it too.
-        texts = [piece.get("text") or "" for piece in pieces if piece.get("type") in ("text", "voice_note")]
+        texts = [piece["text"] or "" for piece in pieces if "text" in piece]
         left_out[_MACHINERY] += len(pieces) - len(texts)
         yield Message("\n\n".join(texts) if pieces else message.get("text") or "", speaker, sent)
         attached = {each.get("file_name") for each in message.get("attachments") or ()}

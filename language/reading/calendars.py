@@ -1,5 +1,6 @@
 """iCalendar files and invitations: each event or task under its name, with its times and place as cells."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -13,6 +14,8 @@ from language.reading.layout import Layout, label
 from language.reading.markup import blocks_of
 from language.reading.text import decode_document, one_line, tidy
 
+# A space at the end of a line counts only where the next line continues it.
+_PADDED = re.compile(r"(\S)[ \t]+(?=\n\S|\n*\Z)")
 _HEADERS = {
     "DTSTART": "Starts",
     "DTEND": "Ends",
@@ -31,7 +34,8 @@ _HEADERS = {
 def read(data: bytes) -> Contents:
     unread: list[str] = []
     layout, stamps = Layout(), []
-    for calendar in Calendar.from_ical(decode_document(data, unread), multiple=True):
+    text = _PADDED.sub(r"\1", decode_document(data, unread))
+    for calendar in Calendar.from_ical(text, multiple=True):
         for event in (each for each in calendar.walk() if each.name in ("VEVENT", "VTODO", "VJOURNAL")):
             name = one_line(str(event.get("SUMMARY", ""))) or "Event"
             layout.heading(name)

@@ -22,7 +22,7 @@ _EXPUNGED = re.compile(r"[0-9a-f]{3}[89a-f]", re.IGNORECASE)  # Thunderbird keep
 
 
 def read(data: bytes, read_email: Callable[[str, bytes], Contents]) -> Contents:
-    emails = _emails(data)
+    emails = _emails(data if b"\n" in data else data.replace(b"\r", b"\n"))
     read, failures, keys, discarded = [], [], Counter[str](), 0
     for number, email in enumerate(emails, 1):
         subject = ""

@@ -16,6 +16,7 @@ from language.reading.text import decode, one_line, tidy
 ENCODED_MESSAGE = "application/x-encoded-message"
 # Programs call any text ASCII, and the last is the standard's name for the encodings that it refuses to read.
 _SAY_NOTHING = ("us-ascii", "ascii", "replacement")
+_PADDED_BREAK = re.compile(r"=[ \t]+(?=\r?\n)")
 _ENCODED_WORD = re.compile(r"=\?([\w.:-]{1,40})(?=\?[bq]\?)", re.IGNORECASE)
 
 
@@ -53,6 +54,11 @@ def parse(data: bytes) -> EmailMessage:
 
 
 def bytes_of(part: MIMEPart) -> bytes:
+    encoding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+    if encoding:  # The standard library knows neither its name nor a soft line break with a space after it.
+        part.replace_header("Content-Transfer-Encoding", encoding)
+    if encoding == "quoted-printable" and isinstance(typed := part.get_payload(), str) and typed.isascii():
+        part.set_payload(_PADDED_BREAK.sub("=", typed))
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
 

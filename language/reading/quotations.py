@@ -110,7 +110,8 @@ def _introduction(lines: list[Line], depths: list[int], run: range) -> tuple[int
         line = " ".join(texts[:count]).replace("< ", "<")
         found = unwrap(f"{line}\n> .") if line.endswith((":", "-")) else None
         named = _NAME_WROTE.fullmatch(line)
-        if named and named[1].istitle() and not _WHEN.search(line) and _is_marked(lines, depths, run[count - 1 :]):
+        leads_in = depths[run[0]] > 0 or _is_marked(lines, depths, run[count - 1 :])
+        if named and named[1].istitle() and not _WHEN.search(line) and leads_in:
             return count, {"type": "reply", "from": named[1]}
         if not found or "text_top" in found or found["type"] == "quote":
             continue

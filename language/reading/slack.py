@@ -13,7 +13,7 @@ Fields = dict[str, Any]
 
 _NOTICES = "Slack's own notices, such as who joined,"
 _NOTICE = re.compile(r"(?:channel|group)_(?!topic|purpose)|bot_(?:add|remove)|(?:un)?pinned_|tombstone|message_deleted")
-_REFERENCE = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
+_REFERENCE = re.compile(r"<([@#!]|(?=[a-z]+:))([^<>|]+)(?:\|([^<>]*))?>")
 # Code is matched so that it is passed over. A time such as 10:30:15 is no emoji.
 _MARKUP = re.compile(
     r"```(?P<code>[^`]+)```|`[^`\n]+`|(?<![\w:])(?P<emoji>(?::(?:[a-z][\w+'-]{0,60}|[+-]1|100):)++)(?!\w)"

@@ -34,7 +34,7 @@ _STAMPED = [
         rf"\[{_STAMP}\] {_NAME}$",
     )
 ]
-_BARE = re.compile(rf"(?P<name>[^\W\d][^\d:,\[\]<>|*]{{0,49}}?)(?<![–—-]) +(?i:{_STAMP})(?:$|\s{{2,}}|: )")
+_BARE = re.compile(rf"(?P<name>[^\W\d][^\d:,\[\]<>|*]{{0,49}}?)(?<![–—-]) +(?i:{_STAMP})(?:$|\s{{2,}}|: | - (?=\D))")
 _STAMP_ALONE = re.compile(rf"{_OPEN}[\[(]?{_STAMP}[\])]?(?:\s+[-–—|]\s+|:?\s+)", re.IGNORECASE)
 _HAS_DIGITS = re.compile(r"\d[:./\- ]\w|\w \d")
 _LABELLED = re.compile(rf"(?:#{{1,6}} )?(?:\*\*)?{_NAME}(?: said)?{_COLON}")
@@ -44,7 +44,7 @@ _DAY_LINE = re.compile(rf"\W*(?:{DATE}|{WEEKDAY})\W*", re.IGNORECASE)
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 # WhatsApp's own words. On an iPhone it marks them with U+200E, and on Android it leaves them with no sender.
-_ANDROID = re.compile(rf"{FULL_DATE},? [^-]{{4,14}} - ", re.IGNORECASE)
+_ANDROID = re.compile(rf"{FULL_DATE},? [^–-]{{4,14}} [–-] ", re.IGNORECASE)
 _NOTICE = re.compile(
     r"\u200e.*|<[^<>@/]{1,60}>|null|This message was deleted\.?|You deleted this message\.?|.{1,100} \(file attached\)"
     r"|Missed (?:voice|video) call|Waiting for this message"
@@ -77,7 +77,7 @@ def messages_in(lines: list[Line]) -> Iterator[Voice]:
         elif voice.is_message and line.text and voice.speaker != ASSISTANT and not line.is_fenced:
             is_apart = not lines[at - 1].text and len(voice.lines) > 2 - bool(voice.lines[0].text)
             is_over = is_apart and (line.text.startswith("#") or (at > last and not is_all_chat))
-            if is_over or (is_stamped and _DAY_LINE.fullmatch(line.text[:LONGEST_DAY_LINE])):
+            if is_over or ((is_stamped or voice.observed_at) and _DAY_LINE.fullmatch(line.text[:LONGEST_DAY_LINE])):
                 yield voice
                 voice = Voice()
             elif voice.is_frame:  # A picture's caption.
@@ -166,7 +166,7 @@ def _stamps(lines: list[Line], heads: dict[int, _Head]) -> Iterator[tuple[str, d
         text = line.text[:LONGEST_DAY_LINE]
         if head := heads.get(at):
             has_date = bool(re.search(DATE, head.stamp, re.IGNORECASE))
-            yield head.stamp, (day or (year if has_date else None)) if head.stamp else None
+            yield head.stamp, day or (year if has_date else None)
         elif at < first or _DAY_LINE.fullmatch(text) or text.startswith("#"):
             found = [each.readings for each in dates_in(text)]
             if len(found) == 1 and len(found[0]) == 1:

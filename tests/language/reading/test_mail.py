@@ -188,3 +188,9 @@ def test_an_email_keeps_its_key_as_the_mailbox_grows_and_has_its_own_limit_on_at
     few, many = (read_file("a.mbox", mailbox(*map(bytes, each))) for each in (emails[:1], emails[::-1]))
     assert {part.key for part in few.parts} < {part.key for part in many.parts}
     assert (len(many.parts), many.unread) == (61, [])
+
+
+def test_spaces_that_were_added_to_the_ends_of_lines_change_nothing():
+    padded = of_parts(b"Content-Transfer-Encoding: quoted-printable \n\nIt is =C2=A385 at Ash= \ngrove. ")
+    assert words(padded) == ["It is £85 at Ashgrove."]
+    assert "Yard, east gate" in words(read_file("a.ics", INVITATION.replace("\n", " \n").encode()))

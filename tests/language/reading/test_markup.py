@@ -255,3 +255,28 @@ def test_a_memo_is_spoken_by_its_sender_under_its_subject():
 def test_a_greeting_and_a_closing_state_nothing_and_take_nothing_after_them():
     text = "Dear Bo,\n\nThe fee is 5.\n\nKind regards,\nAna Ruiz\n\nThanks!\n\n- The key is under the mat."
     assert spans(text) == ["The fee is 5.", "Thanks!", "The key is under the mat."]
+
+
+@pytest.mark.parametrize(
+    ("text", "heading"),
+    [
+        ("**Can I park?**\nNo.\n\n**Can I grill?**\nIt is free.", "Can I grill?"),
+        ("1. Budget\nThere is a surplus.\n\n2. Lettings\nIt is free.", "Lettings"),
+    ],
+)
+def test_an_answer_stands_under_its_question_and_a_minute_under_its_topic(text, heading):
+    assert said(text)[-1][0].headings == (heading,)
+
+
+@pytest.mark.parametrize(
+    "chat", ["Ada: I ran\nSam: I hid\nAda: ok\nSam: ok", "Ada 7:52 - hi\nSam 7:53 - hi\nSam 0:00 - ok"]
+)
+def test_a_day_on_a_line_of_its_own_dates_the_messages_below(chat):
+    assert voices(f"4 Mar 2024\n{chat}")[-1] == ("ok", "Sam", at(2024, 3, 4), False)
+
+
+def test_a_quotation_may_name_its_speaker_inside_itself():
+    assert voices("> Ada wrote:\n> It is free.\n\nNo.") == [
+        ("It is free.", "Ada", None, True),
+        ("No.", "", None, False),
+    ]
