@@ -55,7 +55,7 @@ def _head(email: bytes) -> bytes:
 
 
 def _emails(data: bytes) -> list[bytes]:
-    starts = []
+    starts: list[re.Match[bytes]] = []
     for found in _SEPARATOR.finditer(data):
         check_count(len(starts) + 1, MAX_MESSAGES, "messages")
         starts.append(found)

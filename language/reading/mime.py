@@ -49,7 +49,7 @@ def parse(data: bytes) -> EmailMessage:
         check_count(next(made), MAX_MAIL_PARTS, "parts")
         return _Part(policy)
 
-    policy = _Policy(message_factory=cast(Any, part), refold_source="none")
+    policy: Any = _Policy(message_factory=cast(Any, part), refold_source="none")
     return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=policy)
 
 

@@ -16,6 +16,7 @@ WORDS_OF_A_TITLE, WORDS_OF_A_HEADING = 16, 8
 # Headings that are guessed come below those that are marked.
 CAPITALS, PLAIN = DEEPEST_LEVEL - 1, DEEPEST_LEVEL
 
+_PICTURE = re.compile(r"\s*!\[(?:\[[^\[\]]*\]\]|[^\[\]]*\]\([^()]*\))")
 _BOLD = re.compile(r"(\*\*|__)[^*_]+\1:?")
 _DAY = re.compile(rf"(?:{DATE}|{WEEKDAY}):?", re.IGNORECASE)
 _SHOUTED = re.compile(r"[A-Z']{3,} [A-Z']{3,}\b")
@@ -38,8 +39,10 @@ class Piece:
         return words_of(" ".join(line.text[:LONGEST_LABEL].strip() for line in self.lines[:3]))
 
     @property
-    def is_struck(self) -> bool:
-        """As a whole. It can be found, but states nothing."""
+    def is_mute(self) -> bool:
+        """Whether it is only a picture, or is struck out as a whole. It can be found, but states nothing."""
+        if all(_PICTURE.fullmatch(line.text) for line in self.lines):
+            return True
         is_marked = self.lines[0].text.lstrip().startswith("~~") and self.lines[-1].text.rstrip(".").endswith("~~")
         return is_marked and sum(line.text.count("~~") for line in self.lines) == 2
 

@@ -59,7 +59,7 @@ def blocks_in(voice: Voice, outline: Outline, *, may_have_title: bool, leads_on:
             headings = outline.open(piece.words.rstrip(":"), piece.level)
         elif piece.kind == Kind.ITEM and (task := _TASK.match(first.text)):
             first, headings = first.after(task.end()), (*headings, "To do" if task[1] == " " else "Done")
-        yield voice.block(Kind.HEADING if piece.is_struck else piece.kind, first.start, piece.lines[-1].end, headings)
+        yield voice.block(Kind.HEADING if piece.is_mute else piece.kind, first.start, piece.lines[-1].end, headings)
         if not piece.opens and depth <= DEEPEST_LEVEL and depth not in leads and _may_lead_in(piece):
             leads[depth] = label(_TASK.sub("", piece.words).rstrip(":"))
 

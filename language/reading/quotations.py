@@ -72,7 +72,7 @@ def voices_in(voice: Voice, *, opens_text: bool) -> Iterator[Voice]:
 
 
 def _unmarked(lines: list[Line]) -> tuple[list[int], list[Line]]:
-    depths, bare = [], list[Line]()
+    depths, bare = list[int](), list[Line]()
     for line in lines:
         marks = None if line.is_fenced else _MARKS.match(line.text)
         depth = min(marks[0].count(">"), DEEPEST) if marks else 0

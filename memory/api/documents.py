@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from django.db.models import Count, Prefetch, Q
+from django.db.models import Count, Max, Min, Prefetch, Q, QuerySet
 from django.db.models.functions import Left
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
@@ -38,6 +38,7 @@ router = Router(tags=["documents"])
 # With `wait`, a job that fails or is cancelled is an error, so that no caller mistakes it for "no conflict".
 JOB_REPLIES = {200: JobOut, 202: JobOut, 409: JobOut, 503: JobOut}
 STATUS_AFTER_WAITING: dict[str, int] = {Job.State.DONE: 200, Job.State.CANCELLED: 409}
+_ONE_ROW = ("file", "erased", "withdrawn", "replaced", "discredited")
 OPENING_CHARACTERS = 200
 
 
@@ -67,6 +68,7 @@ class RememberIn(DocumentFields):
 class ListedDocument(DocumentOut):
     opening: str = Field(description="Its first 200 characters.")
     disputed: int = Field(description="How many of its facts are disputed.")
+    parts: int = Field(1, description="With `by_file`, how many documents it stands for.")
 
 
 class DocumentWithText(DocumentOut):
@@ -149,8 +151,12 @@ def list_documents(
     own: bool = False,
     q: Text = "",
     state: Literal["standing", "withdrawn", "replaced", "discredited", "erased"] | None = None,
+    file_id: Annotated[int | None, Field(ge=1, lt=2**63)] = None,
+    by_file: bool = False,
 ) -> Any:
-    """Newest first. `q` keeps those whose source, speaker or text holds it, and `own` those that the end user said."""
+    """Newest first. `q` keeps those whose source, speaker or text holds it, and `own` those that the end user said.
+    With `by_file`, the first of a file's documents in each state stands for them all, with their facts and latest date.
+    """
     visible = visible_for(request, name, Role.READER, naming)
     documents = visible.documents.filter(reading_of=None).defer("text").order_by("-pk")
     documents = documents.filter(sent_for__in=visible.owners) if own else documents
@@ -160,7 +166,11 @@ def list_documents(
         documents = documents.filter(**{fate: fate == state for fate in fates[:-1][: fates.index(state) + 1]})
     if q := q[:200]:
         documents = documents.filter(Q(source__icontains=q) | Q(speaker__icontains=q) | Q(text__icontains=q))
-    return paging.of(documents, _listed)
+    documents = documents.filter(file=file_id) if file_id else documents
+    if not by_file:
+        return paging.of(documents, _listed)
+    firsts = documents.exclude(file=None).order_by().values(*_ONE_ROW).annotate(first=Min("pk")).values("first")
+    return paging.of(documents.filter(Q(file=None) | Q(pk__in=firsts)), lambda page: _listed_files(page, documents))
 
 
 @router.get(f"{DATASET}/documents/{{document_id}}", response=DocumentWithText)
@@ -204,6 +214,29 @@ def _listed(documents: list[Document]) -> list[ListedDocument]:
         ListedDocument(**dict(each), opening=openings[each.id], disputed=disputed.get(each.id, 0))
         for each in documents_out(documents)
     ]
+
+
+def _listed_files(page: list[Document], documents: QuerySet[Document]) -> list[ListedDocument]:
+    listed = _listed(page)
+    of_files = documents.filter(file__in={each.file_id for each in page} - {None}).order_by().values(*_ONE_ROW)
+    is_disputed = Q(claims__fact__disputed=True, withdrawn=False, replaced=False, discredited=False)
+    sums = of_files.annotate(
+        first=Min("pk"),
+        parts=Count("pk", distinct=True),
+        latest=Max("observed_at"),
+        facts=Count("claims__fact", distinct=True),
+        disputed=Count("claims__fact", distinct=True, filter=is_disputed),
+        waiting=Min("pk", filter=Q(read=False) | Q(claims__isnull=False, claims__fact=None)),
+    )
+    by_first = {each["first"]: each for each in sums}
+    waiting = documents.filter(pk__in=[each["waiting"] for each in by_first.values() if each["waiting"]])
+    checks = {each.id: each for each in documents_out(list(waiting))}
+    for each in listed:
+        if whole := by_first.get(each.id):
+            each.parts, each.facts, each.disputed = whole["parts"], whole["facts"], whole["disputed"]
+            unfinished = checks.get(whole["waiting"], each)
+            each.observed_at, each.check, each.job_id = whole["latest"], unfinished.check, unfinished.job_id
+    return listed
 
 
 def _stated(passage: Passage) -> StatedPassage:

@@ -186,3 +186,19 @@ def test_a_message_keeps_its_facts_when_its_log_is_exported_with_new_ids(owner):
     for number in (1, 2):
         upload(owner, {"log.jsonl": b'{"id": "m%d", "speaker": "Wren", "text": "I live in Graz."}' % number})
     assert owner.fact("Graz")["state"] == "alive"
+
+
+@pytest.mark.scripted
+def test_by_file_a_files_documents_in_one_state_are_one_item(owner):
+    owner.remember("The tug is blue.")
+    lines = (f'{{"speaker": "Ada", "text": "Lift {day} is in Leeds.", "time": "2025-03-0{day}"}}' for day in (1, 2, 3))
+    first, *_ = upload(owner, {"log.jsonl": "\n".join(lines).encode()}).json()["receipt"]["documents"]
+    owner.post(f"/documents/{first['id']}/withdraw")
+    items = owner.get("/documents?by_file=true")["items"]
+    assert [(each["parts"], each["facts"], each["state"], each["check"]) for each in items] == [
+        (2, 2, "standing", "done"),
+        (1, 1, "withdrawn", "done"),
+        (1, 1, "standing", "done"),
+    ]
+    assert items[0]["observed_at"].startswith("2025-03-03")
+    assert owner.get(f"/documents?file_id={first['file_id']}")["count"] == 3

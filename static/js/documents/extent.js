@@ -15,7 +15,7 @@ export function extentOf(found, verb) {
       : { title: "This document", about: "Its other versions, and the rest of its file, stay as they are.", path: document },
     file && mayBeOld && { title: "This version of the file", about: "Every part that no later version has.", path: file, body: alone },
     file && { title: "The whole file", about: "Every message, sheet or attachment, in all its versions.", path: file },
-  ].filter(Boolean);
+  ].filter((extent) => extent && !(found.parts > 1 && extent.path === document));
   const [group, chosen] = choices(`What to ${action}`, extents);
   return { fields: extents.length > 1 ? [group] : [], path: () => chosen().path, body: () => chosen().body ?? {} };
 }

@@ -1,21 +1,27 @@
 // The documents page: adding documents, following them as they are read, and finding one again.
 
 import { openWhy } from "../analyst/belief.js";
-import { hasRole } from "../shared/api.js";
+import { hasRole, pageUrl } from "../shared/api.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { closeDialogs } from "../shared/erasures.js";
 import { number } from "../shared/format.js";
 import { drawIcons } from "../shared/icons.js";
-import { pagedList, table, urlFilters } from "../shared/lists.js";
+import { pagedList, table, urlFilters, urlParameters } from "../shared/lists.js";
 import { follow } from "../shared/socket.js";
 import { action, empty, field, openForm } from "../shared/widgets.js";
 import { wireFiles } from "./files.js";
 import { Jobs } from "./jobs.js";
-import { DOCUMENTS } from "./rows.js";
+import { DOCUMENTS, labelOf } from "./rows.js";
 
 const jobs = new Jobs({ place, open: openWhy, closable: true });
 const filters = urlFilters(byId("filters"), () => reload());
-const reload = pagedList(byId("list"), DOCUMENTS.path, { parameters: filters, view, none });
+const reload = pagedList(byId("list"), DOCUMENTS.path, { parameters, view, none });
+
+/** A file is one row, until it is opened or searched. */
+function parameters() {
+  const { file_id: file } = urlParameters();
+  return { ...filters(), file_id: file, by_file: !file && !filters().q };
+}
 
 function place(card) {
   byId("jobs").prepend(card);
@@ -24,8 +30,9 @@ function place(card) {
 
 function view(items, count) {
   fill(byId("count"), number(count));
+  const within = urlParameters().file_id && el("p.notice", `These are in ${labelOf(items[0])}. `, el("a", { href: pageUrl("documents") }, "Show all documents"));
   // Erasing is final, so it is offered where the whole document is in view.
-  return table(DOCUMENTS.headings, items.map((each) => DOCUMENTS.row(each, { withErase: false })));
+  return [within, table(DOCUMENTS.headings, items.map((each) => DOCUMENTS.row(each, { withErase: false })))];
 }
 
 function none() {

@@ -40,8 +40,10 @@ function row(found, options) {
   const opening = [speaker, withoutMarkdown(found.opening)].filter(Boolean).join(": ");
   const actions = documentActions(found, options);
   const recorded = el("span.muted.number", { title: `It has no date of its own. Recorded ${moment(found.recorded_at)}` }, `Added ${day(found.recorded_at)}`);
+  const isFile = found.parts > 1;
+  const href = isFile ? `${pageUrl("documents")}?file_id=${found.file_id}&state=${found.state}` : documentUrl(found.id);
   return [
-    [el("a.title", { href: documentUrl(found.id) }, labelOf(found)), el("p.opening", opening)],
+    [el("a.title", { href }, labelOf(found)), el("p.opening", isFile && `${count(found.parts, "document")}, beginning with: `, opening)],
     documentBadge(found),
     el("span.row.unbroken", el("span.number", count(found.facts, "fact")), found.disputed > 0 && badge("disputed", `${number(found.disputed)} disputed`)),
     found.observed_at ? el("span.number", day(found.observed_at)) : recorded,

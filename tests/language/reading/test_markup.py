@@ -280,3 +280,7 @@ def test_a_quotation_may_name_its_speaker_inside_itself():
         ("It is free.", "Ada", None, True),
         ("No.", "", None, False),
     ]
+
+
+def test_a_picture_or_a_line_that_is_struck_out_states_nothing():
+    assert spans("It is free.\n\n![[map.png]]\n\n![Map](map.png)\n\n- ~~It is £5. Pay Ada.~~") == ["It is free."]

@@ -100,3 +100,10 @@ def test_a_whole_file_is_withdrawn_and_restored_in_one_revision_each(owner):
     assert document_states(owner) == ["withdrawn", *["standing"] * 4]
     owner.post(f"/files/{old['file_id']}/restore", only_this_version=True)
     assert document_states(owner) == before[0]
+
+
+def test_an_email_of_a_mailbox_is_erased_with_its_attachments_and_no_other_email(owner):
+    emails = email(), b"From: Orlo <mail@example.org>\n\nThe lift is in Leeds.\n"
+    documents = upload(owner, "ward.mbox", b"".join(b"From - 2025\n" + each + b"\n" for each in emails))
+    owner.post(f"/documents/{documents[0]['id']}/erase")
+    assert traces("quorlaxin", "flimbrazol", "snorkelin", "Leeds") == ["Leeds"]

@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from base64 import encodebytes
 from email.message import EmailMessage
 
 import docx
@@ -134,3 +135,10 @@ def test_mcp_and_the_command_count_what_they_mask(owner, monkeypatch):
     monkeypatch.setattr(datasets, "open_store", lambda: None)
     assert "Secrets masked: 1." in CliRunner().invoke(datasets.remember, ["--text", SAID]).output
     assert traces(*SECRETS) == []
+
+
+def test_a_secret_is_seen_in_any_email_of_a_mailbox_and_in_an_attached_one():
+    inner = b"Content-Transfer-Encoding: base64\n\n" + encodebytes(SAID.encode())
+    attached = b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + encodebytes(inner)
+    for email in (inner, attached, b"Content-Type: message/rfc822\n\n" + inner):
+        assert may_hold_secret(b"From a\nSubject: One\n\nHello.\n\nFrom b\n" + email)
