@@ -1,13 +1,16 @@
 """Version 0.1.0 knew a file only by the external ids of its documents, and kept no original."""
 
+import re
 from collections import defaultdict
 from pathlib import PurePosixPath
 
-from language.reading.files import SUFFIXES
 from memory.actions.file_names import Sources, name_in
 from memory.models import Dataset, Document, File, Source
 from memory.models.files import PART_SEPARATOR
 from memory.models.walks import in_chunks
+
+# What 0.1.0 could read.
+SUFFIXES = re.compile(r"\.(?:te?xt|md|markdown|pdf|docx|html?|eml|[ct]sv|xls[xm]|jsonl?|ndjson)")
 
 
 def give_files_their_rows(dataset: Dataset) -> None:
@@ -35,7 +38,7 @@ def give_files_their_rows(dataset: Dataset) -> None:
 def _path_of(document: Document) -> str:
     """Its source was the last step of the path, and its external id the path, with a key for a part."""
     name, known_as = document.source, document.external_id
-    if PurePosixPath(name.strip()).suffix.lower() not in SUFFIXES:
+    if not SUFFIXES.fullmatch(PurePosixPath(name.strip()).suffix.lower()):
         return ""
     ends = [at for at, character in enumerate(known_as + PART_SEPARATOR) if character == PART_SEPARATOR]
     return next((known_as[:end] for end in ends if name_in(known_as[:end]) == name), "")

@@ -13,7 +13,9 @@ const SECRETS = "Tokens, private keys and passwords in URLs are never kept, nor 
 /** `open` is called with the id of a fact that is chosen. */
 export function receiptView(receipt, open) {
   const { documents, facts, conflicts, retired, unread, usage } = receipt;
-  const problems = unread.map(({ source, cause }) => el("p.notice.warning", el("strong", `Not read: ${source}. `), cause));
+  const read = new Set(documents.flatMap((each) => [each.source, each.external_id.split("#")[0]]));
+  const lead = (source) => (read.has(source) ? `In ${source}: ` : `Not read: ${source}. `);
+  const problems = unread.map(({ source, cause }) => el("p.notice.warning", el("strong", lead(source)), cause));
   if (receipt.masked) problems.unshift(el("p.notice", el("strong", `${count(receipt.masked, "secret")} masked. `), SECRETS));
   if (!documents.length) return problems;
   problems.unshift(...notes(documents), replacedLine(receipt));
