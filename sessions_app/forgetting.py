@@ -59,7 +59,9 @@ def forget_as_asked(
     forgetter = Forgetter(visible_in(session), for_end_user=bool(session.end_user))
     chosen = _chosen(request, replied) if replied.to_forget else []
     if chosen or request in replies:
-        ids, is_plain = chosen, True
+        # "Keep the first" names a side too, so a choice that says more than which is asked about once more.
+        says_more = set(terms(request.text)) - set(terms(f"{request.target} forget one them"))
+        ids, is_plain = chosen, request.act in (Act.AGREE, Act.FORGET_LAST) or not says_more
     elif request.act == Act.FORGET_LAST:
         ids, is_plain = _last_said(forgetter, thread)
     else:

@@ -32,8 +32,7 @@ class Settled:
 def settle_by(session: Session, part: Part, replied: RepliedTo, *, remember: bool) -> Settled | None:
     """None if it is a correction to be stored: it gives a value of its own, or says a side in full."""
     named = [replied.offered[at] for at in sides_named(part, replied.previous.sides)]
-    is_in_full = part.act != Act.REJECT and restates(part, replied.previous.sides)
-    if is_in_full or (part.act == Act.CORRECT and not named and is_another_value(part, replied.previous.sides)):
+    if part.act != Act.REJECT and (restates if named else is_another_value)(part, replied.previous.sides):
         return None
     still_open = tuple(replied.conflicts)
     conflict = next((each for each in still_open if named and all(side in each.facts for side in named)), None)

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 # A missed fact is the dearest mistake, and the extractor has a say after this.
 MAY_STATE = 0.25
-LIKELY = 0.6
+LIKELY = 0.5
+# An amendment that fits no entry is an instruction for once, so trying it costs little.
+MAY_AMEND = 0.15
 # Later sentences seldom reply to the answer, and showing it doubles their cost.
 SENTENCES_THAT_REPLY = 3
 # A sentence is cut only where both halves read this clearly alone.
@@ -69,6 +71,8 @@ def _likeliest(text: str, chance: dict[Act, float]) -> Part:
         total = sum(pooled.pop(act) for act in alike)
         pooled[max(alike, key=chance.__getitem__)] = min(total, 1.0)
     act = max(pooled, key=pooled.__getitem__)
+    if pooled[act] < LIKELY and chance[Act.AMEND] >= MAY_AMEND and act in INSTRUCTING:
+        act = Act.AMEND
     may_state = act in (*LASTING, Act.CHATTER, Act.QUESTION) and sum(chance[each] for each in STATING) >= MAY_STATE
     return Part(text, act, pooled[act], may_state=may_state)
 

@@ -27,10 +27,11 @@ def restates(part: Part, sides: Sequence[Side]) -> bool:
 
 def is_another_value(part: Part, sides: Sequence[Side]) -> bool:
     """Whether it gives something that could stand where the sides differ, and is no failed try at naming one."""
-    kinds = {value.kind for value in values_in(part.target)}
-    if any(compare_values(sides[0].text, side.text).agreement == Agreement.DIFFERENT for side in sides[1:]):
-        return bool(kinds - {Kind.ORDINAL})
-    return not kinds and part.target[:1].isupper()
+    values = [value for value in values_in(part.target) if value.kind != Kind.ORDINAL]
+    if not any(compare_values(sides[0].text, side.text).agreement == Agreement.DIFFERENT for side in sides[1:]):
+        return part.act == Act.CORRECT and not values and part.target[:1].isupper()
+    is_bare = any(value.text == part.target and len(value.text) > 1 for value in values)
+    return is_bare or (part.act == Act.CORRECT and bool(values))
 
 
 def _by_words(part: Part, sides: Sequence[Side]) -> list[int]:

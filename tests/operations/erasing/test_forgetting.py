@@ -77,7 +77,8 @@ def test_it_asks_when_it_is_unclear_and_erases_only_what_is_then_chosen(owner):
     assert (len(asked["to_forget"]), len(facts(owner))) == (2, 2)
     assert say(owner, "Yes.")["answer"] == forgetting.LEFT
     say(owner, "Forget about my allergy.")
-    assert "zelkova" in say(owner, "The zelkova is right.")["forgotten"][0]["text"]
+    assert len(say(owner, "The zelkova is right.")["to_forget"]) == 1
+    assert "zelkova" in say(owner, "Forget about zelkova.")["forgotten"][0]["text"]
     assert traces("quorlax", "zelkova") == ["quorlax"]
 
 
