@@ -128,8 +128,8 @@ def _converse(
     view: View, session: Session, turn: Turn, message: Message, thread: Thread, replied: RepliedTo
 ) -> RecallOut:
     began_at, entries, last = view.dataset.revision, list(of_session(session)), session.answers.last()
-    amends = bool(message.doing(Act.AMEND))
-    message = with_amendments(message, entries, last)
+    as_read, message = message, with_amendments(message, entries, last)
+    amends = message != as_read
     taught = learn_from(session, message, last)
     done = act_on(session, message, thread, replied, remember=turn.remember, shared=turn.shared, masked=turn.masked)
     message, query = done.rest, turn.query

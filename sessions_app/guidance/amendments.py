@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from language.extracting.wordlist import any_of, wordlist
-from language.turns.message import Message
+from language.turns.message import LASTING_CONFIDENCE, Message
 from language.turns.protocol import Act, Part
 from language.words import terms
 from sessions_app.guidance.contradiction import FACETS
@@ -16,13 +16,16 @@ UNITS = (COUNTED_AS_BULLETS | wordlist("bullet_point bullet_points"), wordlist("
 CHOICES = [frozenset().union(*groups) for groups in FACETS.values()]
 # They say what kind of thing is to go, and not which.
 KINDS_OF_ENTRY = set(terms("rule instruction preference goal lesson guidance guideline one last just gave"))
+# What the reader is in doubt of, and names a format, is tried as an amendment.
+MAY_AMEND = (Act.RULE, Act.PREFERENCE, Act.STOP, Act.FACT, Act.CORRECT, Act.CHOOSE)
 _FIGURE = re.compile(rf"\d+(?:[.,]\d+)+|\d{{5,}}|{A_NUMBER.pattern}", A_NUMBER.flags)
 
 
 def with_amendments(message: Message, entries: Sequence[Guidance], last: Answer | None) -> Message:
     """An amendment becomes the entry that it means, in full, or else an instruction in its own right."""
-    for part in message.doing(Act.AMEND):
-        own = Part(part.text, Act.ONCE if last else Act.PREFERENCE, part.confidence)
+    doubtful = (part for part in message.doing(*MAY_AMEND) if part.confidence < LASTING_CONFIDENCE)
+    for part in (*message.doing(Act.AMEND), *(each for each in doubtful if formats_in(each.text))):
+        own = Part(part.text, Act.ONCE if last else Act.PREFERENCE, part.confidence) if part.act == Act.AMEND else part
         message = message.with_part(part, (last and _in_full(part, entries, last)) or own)
     return message
 
@@ -73,7 +76,7 @@ def _in_full(part: Part, entries: Sequence[Guidance], last: Answer) -> Part | No
     is_in_the_way = has_own_format or (has_figure and not formats_in(part.text))
     for entry in reversed(entries):
         is_near = entry.pk in _taught_by(last) or (formats_in(entry.content) and not is_in_the_way)
-        if is_near and (content := amended(entry.content, part.text, part.target)):
+        if is_near and (content := amended(entry.content, part.text, part.target or part.text)):
             return Part(content, Act(entry.section), 1)
     return None
 
