@@ -113,4 +113,6 @@ def _stand_apart(whole: Part, first: Part, second: Part, *, at_comma: bool) -> b
         return False  # A bare name reads as a question, as in "leave out Acme and Nordic Steel".
     if other.act == Act.FACT:
         return whole.states or (not at_comma and other is first)
-    return other.act in ((Act.PREFERENCE, Act.ONCE) if at_comma else INSTRUCTING)
+    if at_comma and whole.act in LASTING and "?" not in whole.text:
+        return False  # So does a condition: "When you write to them, be kind."
+    return other.act in INSTRUCTING
