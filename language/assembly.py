@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from language.engine import hub
-from language.engine.protocols import Answerer, Embedder, Extractor, Judge, Proposer, Ranker, Reader
+from language.engine.protocols import Answerer, Embedder, Extractor, Judge, Proposer, Ranker, Reader, Screen
 from language.llm.endpoint import Endpoint, Task
 from language.turns.protocol import TurnReader
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Engine:
     embedder: Embedder
     extractor: Extractor
+    screen: Screen
     judge: Judge
     ranker: Ranker
     reader: Reader
@@ -29,7 +30,7 @@ class Engine:
 # The pretrained models that each task needs while it is local.
 LOCAL_MODELS = {
     Task.EXTRACT: [hub.MINILM],
-    Task.JUDGE: [hub.NLI],
+    Task.JUDGE: [hub.LARGE],
     Task.ANSWER: [hub.READER, hub.NLI, hub.MINILM],
     Task.TURNS: [hub.LARGE],
 }
@@ -61,6 +62,7 @@ class Assembly:
         from language.answering.section_reader import LocalSectionReader
         from language.extracting.local import LocalExtractor
         from language.judging.local import LocalJudge
+        from language.judging.screen import LocalScreen
         from language.turns.local import LocalTurnReader
 
         embedder, ranker = _encoders(self.embedding_model)
@@ -70,7 +72,8 @@ class Assembly:
         loads[Task.TURNS] = [turn_reader.warm]
         for warm in (warm for task, warms in loads.items() if self.is_local(task) for warm in warms):
             warm()
-        local = Engine(embedder, extractor, judge, ranker, reader, sections, turn_reader)
+        (screen := LocalScreen()).warm()
+        local = Engine(embedder, extractor, screen, judge, ranker, reader, sections, turn_reader)
         return self._with_language_model(local) if self.endpoint else local
 
     def _with_language_model(self, parts: Engine) -> Engine:

@@ -16,7 +16,7 @@ import django
 import numpy as np
 
 from language.assembly import Engine
-from language.engine.protocols import Extraction, Judgement, Reading, Statement, Verdict
+from language.engine.protocols import Extraction, Judgement, Reading, Screening, Statement, Verdict
 from language.extracting.base import BaseExtractor, placed
 from language.turns.protocol import Act, Part
 from language.words import terms
@@ -56,6 +56,12 @@ def _share_of(question, text):
     return len(wanted & set(terms(text))) / max(len(wanted), 1)
 
 
+def _likeness(one, other):
+    shares = [_share_of(a.text, b.text) for a, b in ((one, other), (other, one))]
+    is_one_point = terms(_parts(one.text)[0]) == terms(_parts(other.text)[0])
+    return 1.0 if is_one_point else min(shares) / 2
+
+
 class Scripted(BaseExtractor):
     name = "scripted"
 
@@ -69,7 +75,14 @@ class Scripted(BaseExtractor):
     def extract_each(self, runs):
         return (Extraction([self._claims(passage) for passage in run]) for run in runs)
 
-    def compare(self, pairs):
+    def screen(self, searches):
+        return [[Screening(_likeness(each.statement, other), 0) for other in each.found] for each in searches]
+
+    def editions(self, pairs):
+        """Documents whose names differ only in their numbers."""
+        return [0.95 * (re.sub(r"\d", "", a.source) == re.sub(r"\d", "", b.source) != "") for a, b in pairs]
+
+    def compare(self, pairs, screened=None):
         return [self._judgement(earlier.text, later.text) for earlier, later in pairs]
 
     def may_discredit(self, statement):
@@ -116,8 +129,9 @@ class ScriptedTurnReader:
 
 
 def scripted_engine():
-    one, turns = Scripted(), ScriptedTurnReader()
-    return Engine(embedder=one, extractor=one, judge=one, ranker=one, reader=one, section_reader=one, turn_reader=turns)
+    one = Scripted()
+    parts = dict.fromkeys(["embedder", "extractor", "screen", "judge", "ranker", "reader", "section_reader"], one)
+    return Engine(**parts, turn_reader=ScriptedTurnReader())
 
 
 PATCHES = {"language.assembly.Assembly.load": lambda _: scripted_engine()}

@@ -25,7 +25,6 @@ from training.state_cache import frozen_states
 ADAPTER_SCALE = 2.0
 HEAD_RATE = 2e-4
 WARM_UP = 0.03
-RESUMED_PACE = 0.6  # Of the usual rates, when training goes on from a weights file.
 SMOOTHING = 0.01
 SPAN_WEIGHT = 0.3
 
@@ -82,7 +81,7 @@ class LowRank(nn.Module):
 
 def command_line(description: str | None, out: Path, passes: float) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--public", type=Path, required=True, help="a folder with prose.jsonl and passages.jsonl")
+    parser.add_argument("--public", type=Path, required=True, help="the folder of public data: see docs/quality.md")
     parser.add_argument("--out", type=Path, default=out, help="the weights file, rewritten as training goes")
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "revisor-training")
     parser.add_argument("--passes", type=float, default=passes, help="the work to do, in passes over the examples")
@@ -138,7 +137,7 @@ class Trainer:
             progress.spent += sum(map(_size, step))
             if (done := progress.spent / budget) >= 1:
                 break
-            pace = min(done / WARM_UP, 1 - done) * (RESUMED_PACE if self.options.resume else 1)
+            pace = min(done / WARM_UP, 1 - done)
             for group, rate in zip(optimiser.param_groups, (self.recipe.rate, HEAD_RATE), strict=True):
                 group["lr"] = rate * pace
             for batch in step:

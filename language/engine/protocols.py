@@ -1,7 +1,7 @@
 """The seam between Revisor and its models. Engines propose, code decides: nothing here touches the database."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 from typing import Literal, Protocol, runtime_checkable
@@ -93,6 +93,11 @@ class Judgement:
     verdict: Verdict
     confidence: float
     reason: str
+    steps: tuple[str, ...] = field(default=(), compare=False)  # How it was reached, for whoever asks.
+
+
+Pair = tuple[Statement, Statement]
+"""The earlier and the later."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,7 @@ class Search:
     found: tuple[Statement, ...]
     similarities: tuple[float, ...]
     are_later: tuple[bool, ...]  # Whether each was said after the new one.
+    are_own: tuple[bool, ...]  # Whether each is in the new one's document.
     rarity: Mapping[str, float]  # Of each word of the new one and its surroundings, from 0 to 1.
 
 
@@ -198,11 +204,19 @@ class Extractor(Protocol):
         """The claims of a text as it was typed."""
 
 
+class Screen(Protocol):
+    def screen(self, searches: Sequence[Search]) -> list[list[Screening]]:
+        """For each search, a quick guess about each statement that it found."""
+
+
 class Judge(Protocol):
     name: str
 
-    def compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
-        """Judge each (earlier, later) pair: same, compatible, conflict, or the later updates the earlier."""
+    def compare(self, pairs: Sequence[Pair], screened: Mapping[Pair, Screening] | None = None) -> list[Judgement]:
+        """Judge each pair: same, compatible, conflict, or the later updates the earlier."""
+
+    def editions(self, pairs: Sequence[tuple[Evidence, Evidence]]) -> list[float]:
+        """The chance that each second document, by its name and opening, is a later edition of the first."""
 
     def may_discredit(self, statement: Statement) -> bool:
         """A cheap test that spares most statements the cost of `discredits`."""

@@ -1,8 +1,8 @@
 """Asking a judge that is paid by the call about all of a claim's candidates at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from language.engine.protocols import Case, CaseJudge, Evidence, Judgement, Statement
+from language.engine.protocols import Case, CaseJudge, Evidence, Judgement, Pair, Screening, Statement
 
 CANDIDATES_FORESEEN = 24
 
@@ -24,10 +24,13 @@ class JudgeAhead:
             keys += [(case.statement, document) for document in case.documents]
             self._heard.update(zip(keys, judgements, strict=True))
 
-    def compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
+    def compare(self, pairs: Sequence[Pair], screened: Mapping[Pair, Screening] | None = None) -> list[Judgement]:
         unheard = [pair for pair in pairs if pair not in self._heard]
         self._heard.update(zip(unheard, self._judge.compare(unheard), strict=True))
         return [self._heard[pair] for pair in pairs]
+
+    def editions(self, pairs: Sequence[tuple[Evidence, Evidence]]) -> list[float]:
+        return self._judge.editions(pairs)
 
     def may_discredit(self, statement: Statement) -> bool:
         return self._judge.may_discredit(statement)

@@ -4,9 +4,8 @@ import re
 from difflib import SequenceMatcher
 
 from language.engine.protocols import Statement
-from language.extracting.names import name_key
 from language.extracting.values import Agreement, Kind, compare_values, values_in
-from language.extracting.wordlist import any_of, wordlist
+from language.judging.sameness import unshared_names
 
 MOST_QUOTED_WORDS = 8
 MOST_COMPARED_WORDS = 120
@@ -20,14 +19,6 @@ KIND_NAMES = {
     Kind.DATE: "dates",
     Kind.TIME: "times",
 }
-CHANGE_CUES = wordlist(
-    """now no_longer any_more anymore these_days nowadays from_now_on instead correction corrected actually outdated
-    took_over taken_over takes_over replaced replaces succeeded succeeds stepped_down resigned retired left quit
-    moved switched changed renamed reassigned rescheduled postponed extended raised increased reduced cut lowered
-    revised updated cancelled canceled stopped gave_up given_up appointed promoted sold"""
-)
-
-CHANGE_CUE = re.compile(rf"\b{any_of(CHANGE_CUES)}\b", re.IGNORECASE)
 NEGATION = re.compile(r"\b(?:not|never|no|cannot|none|neither)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -36,9 +27,7 @@ def for_conflict(earlier: Statement, later: Statement) -> str:
 
 
 def for_update(earlier: Statement, later: Statement) -> str:
-    cue = CHANGE_CUE.search(later.text)
-    change = "The later statement reports a change" + (f" (“{cue[0].lower()}”)." if cue else ".")
-    return f"{change} {_difference(earlier, later)}".strip()
+    return f"The later statement reports a change. {_difference(earlier, later)}".strip()
 
 
 def _difference(earlier: Statement, later: Statement) -> str:
@@ -57,17 +46,6 @@ def _difference(earlier: Statement, later: Statement) -> str:
     if only_a and only_b:
         return f"One names {only_a[0]} where the other names {only_b[0]}."
     return _different_words(a, b)
-
-
-def unshared_names(statement: Statement, other: Statement) -> list[str]:
-    """The entities of `statement` that `other` does not mention, in full or by a part of the name."""
-    words = set(re.findall(r"\w+", other.text.casefold()))
-    keys = [set(name_key(name).split()) for name in other.entities]
-    return [
-        name
-        for name in statement.entities
-        if not (mine := set(name_key(name).split())) <= words and not any(mine <= key or key <= mine for key in keys)
-    ]
 
 
 def _different_words(a: str, b: str) -> str:

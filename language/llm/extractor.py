@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from language.engine.protocols import Extraction, Passage, Statement
 from language.extracting.base import BaseExtractor, placed
-from language.judging.reasons import CHANGE_CUES
 from language.llm import grounding
 from language.llm.client import LanguageModel, Prompt
 from language.llm.errors import BadReplyError, TooLongError
@@ -135,7 +134,7 @@ def _distorts(claim: str, quote: str, source: str) -> bool:
     if grounding.adds_a_value(claim, quote) and grounding.adds_a_value(quote, claim) and _takes_a_value(claim, quote):
         return True
     # A word of change can retire another fact, so it must be the document's.
-    added = set(re.findall(r"\w+", claim.lower())) & CHANGE_CUES
+    added = set(re.findall(r"\w+", claim.lower())) & grounding.CHANGE_CUES
     if not set(terms(" ".join(added))) <= set(terms(source)):
         return True
     if grounding.is_negated(claim):

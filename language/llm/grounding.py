@@ -6,10 +6,16 @@ from collections.abc import Collection, Sequence
 
 from language.extracting.language import ENGLISH_WORDS
 from language.extracting.values import Kind, Value, compare_values, values_in
+from language.extracting.wordlist import wordlist
 from language.llm.errors import BadReplyError
 from language.words import terms
 
 SHORTEST_SENTENCE = 4
+CHANGE_CUES = wordlist(
+    """now anymore nowadays instead correction corrected actually outdated replaced replaces succeeded succeeds resigned
+    retired left quit moved switched changed renamed reassigned rescheduled postponed extended raised increased reduced
+    cut lowered revised updated cancelled canceled stopped appointed promoted sold"""
+)
 _LOOKALIKES = str.maketrans("‘’‚“”„«»–—−", '\'\'\'"""""---', "*_`|")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}\b)*")
 _INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]{2,}")

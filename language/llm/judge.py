@@ -1,22 +1,21 @@
 """Judging a statement against all its candidates in one call. A verdict that retires must point to its words."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel
 
-from language.engine.protocols import Case, Evidence, Judgement, Statement, Verdict
-from language.extracting.doubt import casts_doubt
+from language.engine.protocols import Case, Evidence, Judgement, Pair, Screening, Statement, Verdict
 from language.extracting.values import Agreement, compare_values
-from language.judging import guards
-from language.judging.reasons import unshared_names
+from language.judging.sameness import may_merge, unshared_names
+from language.judging.spotter import casts_doubt
+from language.judging.verdicts import on_wording
 from language.llm import grounding
 from language.llm.client import LanguageModel, Prompt
 from language.llm.errors import BadReplyError, TooLongError
 from language.llm.replies import Extent, Lowered, Words
-from language.words import wording
 
 # Models' own probabilities are poorly calibrated, so they choose a word. By default `unsure` goes to review.
 CONFIDENCE = {"certain": 0.95, "likely": 0.75, "unsure": 0.5}
@@ -39,7 +38,9 @@ class Rulings(BaseModel):
 
 PROMPT = Prompt(
     """Compare "statement" with each numbered item, and give one ruling for every number. An item is another \
-statement, "said" earlier or later than this one, or a document. They may be in different languages.
+statement, "said" earlier or later than this one, or a document. They may be in different languages. \
+"around" gives a statement's title, headings, speaker, date and the words before it: use it only to tell what the \
+statement is about.
 
 reason: one short sentence on how the two relate, without the item's number.
 verdict, for another statement:
@@ -59,6 +60,24 @@ certainty: how sure the verdict is. Between "conflict" and "update", choose "con
 )
 
 
+class Edition(BaseModel):
+    reason: Words
+    is_edition: bool
+    certainty: Annotated[Literal["certain", "likely", "unsure"], Lowered]
+
+
+EDITION = Prompt(
+    """Say whether the "second" document is a later edition of the "first", which it restates and replaces: this \
+year's price list, a revised policy. Two invoices, two months' minutes or two branches' lists only share a layout.
+
+reason: one short sentence.
+is_edition: true or false.
+certainty: how sure that is.""",
+    Edition,
+    budget=600,
+)
+
+
 class LanguageModelJudge:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
@@ -67,7 +86,7 @@ class LanguageModelJudge:
     def judge(self, cases: Sequence[Case]) -> list[list[Judgement]]:
         return list(self._model.each(self._judge, cases))
 
-    def compare(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Judgement]:
+    def compare(self, pairs: Sequence[Pair], screened: Mapping[Pair, Screening] | None = None) -> list[Judgement]:
         before = defaultdict(list)
         for earlier, later in dict.fromkeys(pairs):
             before[later].append(earlier)
@@ -79,9 +98,20 @@ class LanguageModelJudge:
         }
         return [found[pair] for pair in pairs]
 
+    def editions(self, pairs: Sequence[tuple[Evidence, Evidence]]) -> list[float]:
+        return list(self._model.each(self._edition, pairs))
+
+    def _edition(self, pair: tuple[Evidence, Evidence]) -> float:
+        def check(reply: Edition) -> float:
+            return CONFIDENCE[reply.certainty] if reply.is_edition else 1 - CONFIDENCE[reply.certainty]
+
+        return self._model.ask(
+            EDITION, dict(zip(("first", "second"), map(_opening, pair), strict=True)), Extent(1), check
+        )
+
     def may_discredit(self, statement: Statement) -> bool:
         if statement.english:
-            return bool(statement.casts_doubt) or casts_doubt(statement.text)
+            return bool(statement.casts_doubt) or casts_doubt(statement)
         return statement.casts_doubt is not False
 
     def discredits(self, statement: Statement, documents: Sequence[Evidence]) -> list[Judgement]:
@@ -111,7 +141,8 @@ class LanguageModelJudge:
         if len(items) <= MOST_PER_CALL:
             shown = [{"number": number, **_shown(item, statement)} for number, item in enumerate(items, 1)]
             try:
-                return self._model.ask(PROMPT, {"statement": statement.text, "items": shown}, Extent(len(items)), check)
+                asked = {"statement": statement.text, **_around(statement), "items": shown}
+                return self._model.ask(PROMPT, asked, Extent(len(items)), check)
             except TooLongError:
                 if len(items) == 1:
                     raise
@@ -119,16 +150,27 @@ class LanguageModelJudge:
         return self._rule(statement, items[:middle]) + self._rule(statement, items[middle:])
 
 
+def _opening(document: Evidence) -> dict[str, str]:
+    return {"document": document.source, "by": document.speaker, "begins": document.opening[:OPENING_CHARACTERS]}
+
+
 def _shown(item: tuple[Statement, Statement] | Evidence, statement: Statement) -> dict[str, Any]:
     if isinstance(item, Evidence):
-        return {"document": item.source, "by": item.speaker, "begins": item.opening[:OPENING_CHARACTERS]}
+        return _opening(item)
     earlier, later = item
-    return {"said": "earlier", "text": earlier.text} if later is statement else {"said": "later", "text": later.text}
+    said, other = ("earlier", earlier) if later is statement else ("later", later)
+    return {"said": said, "text": other.text, **_around(other)}
+
+
+def _around(statement: Statement) -> dict[str, str]:
+    around = statement.surroundings
+    words = " / ".join(str(each) for each in (around.said_on, around.speaker, around.words) if each)
+    return {"around": words} if words else {}
 
 
 def _on_pair(ruling: Ruling, earlier: Statement, later: Statement) -> Judgement:
-    if wording(earlier.text) == wording(later.text):
-        return Judgement(Verdict.SAME, 1.0, "They have the same words.")
+    if known := on_wording(earlier, later):
+        return known
     judgement = _as_given(ruling)
     if ruling.verdict == Verdict.DISCREDITS:  # Only a document can be discredited.
         return replace(judgement, verdict=Verdict.CONFLICT, confidence=CONFIDENCE["unsure"])
@@ -169,7 +211,7 @@ def _marks_a_change(cue: str, earlier: Statement, later: Statement) -> bool:
 
 def _may_merge(a: Statement, b: Statement) -> bool:
     if a.english and b.english:
-        return guards.may_merge(a, b)
+        return may_merge(a, b)
     return grounding.numbers_in(a.text) == grounding.numbers_in(b.text) and not (
         unshared_names(a, b) and unshared_names(b, a)
     )

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from language.judging.evidence import naming
 from memory.actions.draft import Draft, add_all, revisions
 from memory.actions.entities import link_all
 from memory.actions.omissions import supersede_left_out
 from memory.actions.settle import judge_again, settle
 from memory.actions.verdicts import record_verdicts
 from memory.actions.versions import finish
-from memory.checking.discredit import as_evidence, shared_words
+from memory.checking.discredit import as_evidence
 from memory.checking.findings import Findings
 from memory.models import Belief, Claim, Document, Job
 from memory.revising.changes import Change
@@ -86,11 +87,11 @@ def _doubt_again(document: Document, job: Job) -> None:
     doubts = Claim.objects.filter(document__dataset=job.dataset, doubts=True, awaits=None)
     doubts = doubts.filter(document__end_user=document.end_user_id)
     if opening := document.claims.with_documents().filter(position=0).first():
-        doubts = doubts.filter(said_at__gte=opening.said_at) if opening.is_dated else doubts
+        doubts = doubts.filter(said_at__gte=opening.said_at).with_surroundings() if opening.is_dated else doubts
         later = [each for each in doubts.exclude(document=document) if each.may_follow(opening)]
         if not later:
             return
         evidence = as_evidence(document, document.text)
-        later = [each for each in later if shared_words(each.text, evidence)]
-        later.sort(key=lambda each: -shared_words(each.text, evidence))
+        later = [each for each in later if naming(each.statement, evidence)]
+        later.sort(key=lambda each: -naming(each.statement, evidence))
         Claim.objects.filter(pk__in=[each.pk for each in later[:DOUBTS_TRIED_AGAIN]]).update(awaits=job)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db.models import Max, Q
 
 from language.engine.protocols import Judgement, Verdict
-from language.judging.retraction import is_retraction
+from language.judging.sameness import offers_a_value
 from memory.actions.conflicts import conflict_for, merge, new_conflict
 from memory.actions.draft import Draft, revision
 from memory.actions.settle import settle
@@ -83,9 +83,10 @@ def _heirs_first(dataset: Dataset, results: list[Findings]) -> list[list[Clash]]
     amended: dict[int, Clash | None] = {}
     for clashes in against.values():
         cue = next((clash for clash in clashes if clash.judgement.verdict == Verdict.UPDATE), None)
-        if cue and any(not is_retraction(clash.later.text) for clash in clashes):
+        heirs = [clash for clash in clashes if offers_a_value(clash.later.statement, clash.earlier.statement)]
+        if cue:
             for clash in clashes:
-                if is_retraction(clash.later.text):
+                if heirs and clash not in heirs:
                     amended[id(clash)] = None
                 elif clash.judgement.verdict != Verdict.UPDATE:
                     reason = f"{clash.judgement.reason} The same document replaces the earlier statement."

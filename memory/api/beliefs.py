@@ -7,7 +7,9 @@ from ninja import Query, Router
 
 from memory.api.common import DATASET, Naming, Text, holding_words, one, visible_for
 from memory.api.paging import Page, Paging
+from memory.api.revised import Id
 from memory.auditing.why import Why, explain
+from memory.checking.explain import Explanation, explain_fact
 from memory.models import ERASED, Kind, Role, State
 from memory.shapes import FactOut, facts_out
 
@@ -42,3 +44,13 @@ def get_belief(request: HttpRequest, name: str, belief_id: int, naming: Query[Na
     belief = one(visible.beliefs, belief_id)
     (shown,) = facts_out([belief], visible.seen)
     return BeliefOut(**dict(shown), investigation_id=belief.investigation_id, why=explain(belief, visible))
+
+
+@router.get(f"{DATASET}/beliefs/{{belief_id}}/comparisons", response=Page[Explanation])
+def compare_fact(
+    request: HttpRequest, name: str, belief_id: int, naming: Query[Naming], other: Id | None = None
+) -> Any:
+    """Why a fact does or does not clash with each of the nearest facts, or with `other`, stage by stage."""
+    visible = visible_for(request, name, Role.ANALYST, naming)
+    items = explain_fact(visible, one(visible.beliefs, belief_id), one(visible.beliefs, other) if other else None)
+    return {"items": items, "count": len(items)}

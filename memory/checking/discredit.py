@@ -6,17 +6,14 @@ from django.db.models.functions import Left
 
 from language.assembly import Engine
 from language.engine.protocols import Evidence, Judgement, Verdict
-from language.extracting.doubt import points_back
-from language.extracting.layout import plain
+from language.judging.evidence import OPENING_CHARACTERS, evidence_of, naming
 from language.words import terms
 from memory.checking.findings import Findings
 from memory.models import Claim, Dataset, Document, State
 from memory.search.cache import index_of
 
-TARGETS_TRIED = 5
+TARGETS_TRIED = 4
 NEAR_FACTS = 8
-LEAD_IN_CHARACTERS, WORDS_THAT_NAME = 350, 2
-OPENING_CHARACTERS, TITLE_WORDS = 220, 12
 # A second target this far behind the first is no reason to ask a person.
 CLEAR_LEAD = 0.25
 
@@ -44,17 +41,7 @@ def evidence_in_doubt(dataset: Dataset, found: Findings, batch: Sequence[Claim])
 
 
 def as_evidence(document: Document, text: str) -> Evidence:
-    """People name a document by its title, author, number or date, which its first lines hold and its facts do not."""
-    lines = filter(None, (plain(line).strip("#|- ") for line in text[:OPENING_CHARACTERS].splitlines()))
-    opening = " ".join(line if line[-1] in ".,:!?" else f"{line}." for line in lines)
-    return Evidence(document.source, document.speaker, opening)
-
-
-def shared_words(text: str, evidence: Evidence) -> float:
-    """How much of a document's label and opening a text repeats. The label counts most."""
-    said, label = set(terms(text)), set(terms(f"{evidence.source} {evidence.speaker}"))
-    first = set(terms(evidence.opening)[:TITLE_WORDS])
-    return len(said & label) / max(len(label), 1) + len(said & first) / max(len(first), 1) / 2
+    return evidence_of(document.source, document.speaker, text)
 
 
 def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -> dict[Document, Evidence]:
@@ -68,9 +55,8 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -
     closeness: dict[int, float] = {}
     for document, fact in Claim.objects.filter(fact__in=near).values_list("document_id", "fact_id"):
         closeness[document] = max(closeness.get(document, 0), near[fact])
-    is_vague = points_back(claim.text)
-    text = claim.document.text[max(claim.start - LEAD_IN_CHARACTERS, 0) : claim.end] if is_vague else claim.text
-    said = set(terms(text))
+    statement = claim.statement
+    said = set(terms(f"{statement.surroundings.before} {statement.text}"))
     labels = dataset.documents.filter(read=True, end_user=end_user).values_list("pk", "source", "speaker")
     named = {pk: len(said & set(terms(f"{source} {speaker}"))) for pk, source, speaker in labels}
     wanted = {*closeness, *sorted(named, key=named.__getitem__)[-4 * TARGETS_TRIED :], *(p.document_id for p in batch)}
@@ -82,19 +68,8 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -
         and first.document_id != claim.document_id
         and not (first.document.removed or first.document.is_version_of(claim.document))
     }
-    if is_vague:  # It fits any document, so only the one that the sentences before it name is tried.
-        naming = {document: len(said & _title_words(evidence)) for document, evidence in targets.items()}
-        best = sorted(targets, key=naming.__getitem__)[-1:]
-        tried = [each for each in best if naming[each] >= WORDS_THAT_NAME or set() < set(terms(each.source)) <= said]
-    else:
-        tried = sorted(targets, key=lambda each: -shared_words(text, targets[each]) - closeness.get(each.pk, 0))
+    tried = sorted(targets, key=lambda each: -naming(statement, targets[each]) - closeness.get(each.pk, 0))
     return {document: targets[document] for document in tried[:TARGETS_TRIED]}
-
-
-def _title_words(evidence: Evidence) -> set[str]:
-    """Without the sender's name, which heads many documents."""
-    title = evidence.opening.removeprefix(f"From: {evidence.speaker}. Subject: ").partition(". ")[0]
-    return {*terms(evidence.source.rpartition(".")[0] or evidence.source), *terms(title)[:TITLE_WORDS]}
 
 
 def _may_precede(target: Claim, claim: Claim) -> bool:

@@ -58,7 +58,7 @@ class FarEnds(NamedTuple):
     chance: float  # That they do so on one point.
 
 
-@dataclass
+@dataclass(eq=False)
 class Findings:
     claim: Claim
     vector: Vectors
@@ -69,3 +69,20 @@ class Findings:
 
     def other(self, clash: Clash) -> Claim:
         return clash.earlier if clash.later is self.claim else clash.later
+
+    def may_meet(self, other: Claim) -> bool:
+        claim, twin = self.claim, self.twin
+        if twin and (other.pk == twin.pk or (other.fact_id and other.fact_id == twin.fact_id)):
+            return False
+        both_stand = claim.document.stands and other.document.stands
+        return both_stand and not stand_together(claim, other) and not other.document.is_version_of(claim.document)
+
+
+def stand_together(a: Claim, b: Claim) -> bool:
+    """Two halves of one sentence, or two cells of one row."""
+    if a.document_id != b.document_id:
+        return False
+    one, other = a.passage, b.passage
+    return one.pk == other.pk or (
+        bool(one.row) and (one.row, one.headings) == (other.row, other.headings) and one.header != other.header
+    )

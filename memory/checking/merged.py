@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from language.engine.protocols import Statement
 from language.extracting.wordlist import any_of
-from memory.models import Dataset
+from memory.models import Claim, Dataset
 from memory.models.end_users import shared_or_of
 
 
@@ -16,6 +16,13 @@ class MergedNames:
         # A kept name may hold a merged one, as "Acme Holdings" holds "Acme". The longer match protects it.
         self._names |= {name: name for name in self._names.values()}
         self._pattern = re.compile(rf"(?<!\w){any_of(self._names)}(?!\w)")
+        self._shown: dict[int, Statement] = {}
+
+    def shown(self, claim: Claim) -> Statement:
+        """As the screen and the judge see it."""
+        if claim.pk not in self._shown:
+            self._shown[claim.pk] = self.unify(claim.statement.unplaced)
+        return self._shown[claim.pk]
 
     def unify(self, statement: Statement) -> Statement:
         if not self._names:

@@ -33,9 +33,9 @@ class Rivals:
 
     def ask_judge(self) -> None:
         """Call it outside a transaction. The first verdict on a pair stays, so a decision does what its preview did."""
-        unify = MergedNames(self._conflict.dataset, self._conflict.end_user_id).unify
+        shown = MergedNames(self._conflict.dataset, self._conflict.end_user_id).shown
         ordered = (in_order(*pair) for pair in self.unjudged)
-        pairs = [(unify(earlier.statement.unplaced), unify(later.statement.unplaced)) for earlier, later in ordered]
+        pairs = [(shown(earlier), shown(later)) for earlier, later in ordered]
         judgements = engine().judge.compare(pairs)
         rows = [
             Rivalry(kept=kept, other=other, chance=_chance_of_clash(judgement))

@@ -6,7 +6,6 @@ from django.db.models import Count
 
 from language.answering.question import Question
 from language.extracting.values import values_in
-from language.judging.retraction import is_retraction
 from language.words import terms
 from memory.actions.verdicts import suspect_conflict
 from memory.checking.findings import Clash
@@ -103,7 +102,6 @@ def _choose(view: View, question: Question, chains: list[Chain], influence: floa
     ]
     if question.asks_whether and chains and chains[0].last.disputed and chains[0].relevance >= PLAINLY_RELEVANT:
         answers = answers or chains[:1]  # Neither side of a dispute settles a yes or no, but the dispute is the reply.
-    answers = [chain for chain in answers if not is_retraction(chain.last.text)] or answers
     older: list[Chain] = []
     if view.dataset.policy == Policy.LATEST:
         latest = latest_of_equals(answers)

@@ -77,7 +77,7 @@ def ask(question: str, session: str | None, name: str, as_json: bool) -> None:
     turn = Turn(**dict(validated(RecallIn, {"query": question, "session_id": session})))
     reply = take_turn(open_dataset(owner(), name, Role.READER), owner(), turn)
     citations = [f'[{citation.source}] "{citation.quote}"' for citation in reply.citations]
-    click.echo(reply.model_dump_json(indent=2) if as_json else _printable("\n".join([reply.answer, "", *citations])))
+    click.echo(reply.model_dump_json(indent=2) if as_json else printable("\n".join([reply.answer, "", *citations])))
 
 
 @click.command()
@@ -140,7 +140,7 @@ def _report(job: "Job", *, as_json: bool) -> None:
     if as_json:
         click.echo(ended.model_dump_json(indent=2))
     elif ended.receipt:
-        click.echo(_printable("\n".join(_receipt_lines(ended.receipt))))
+        click.echo(printable("\n".join(_receipt_lines(ended.receipt))))
     if ended.state == job.State.CANCELLED:
         raise click.ClickException("The job was cancelled, and what it had stored is withdrawn.")
     if ended.error:
@@ -168,6 +168,6 @@ def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
         yield f"Language model: {usage.calls} calls, {usage.input_tokens} tokens in, {usage.output_tokens} out."
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A document's control characters must not drive the terminal."""
     return "".join(character if character.isprintable() or character == "\n" else " " for character in text).strip()

@@ -61,6 +61,7 @@ _ROUTES = {
         GET /end-users
         GET /files/{file_id}/original
         POST /conflicts/{conflict_id}/decision
+        GET /beliefs/{belief_id}/comparisons
         POST /beliefs/{belief_id}/refute
         POST /beliefs/{belief_id}/reinstate
         POST /beliefs/{belief_id}/correct

@@ -5,6 +5,7 @@ import { chainView } from "../shared/chain.js";
 import { el, fill } from "../shared/dom.js";
 import { namingOf, pageNaming, privacyOf } from "../shared/naming.js";
 import { beliefBadge, button, failure, field, loading, openDialog } from "../shared/widgets.js";
+import { comparisonsView } from "./comparisons.js";
 import { confirmChange } from "./confirm.js";
 
 const ERASED = "[erased]";
@@ -49,6 +50,7 @@ export async function openWhy(id, naming = pageNaming()) {
       el(".stack.tight", el("p.row", el("span.eyebrow", belief.kind), beliefBadge(belief), el("span.muted.small", privacyOf(belief))), el("h3", belief.text)),
       el("p.notice", belief.why.summary),
       chainView(belief.why, (other) => beliefLink(other, naming)),
+      belief.kind === "fact" && hasRole("analyst") && comparisonsView(belief, naming),
       el(".row", el("span.row", { onclick: () => dialog.close() }, beliefActions(belief)), inGraph),
     );
   } catch (error) {

@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from language.engine.protocols import Evidence, Statement, Verdict
-from language.judging import guards, local, reasons
+from language.engine.protocols import Evidence, Screening, Statement, Verdict
+from language.judging import reasons, sameness, verdicts
 from language.judging.local import LocalJudge
+from language.surroundings import Surroundings
 
 CLASHES = (Verdict.CONFLICT, Verdict.UPDATE)
 
@@ -40,18 +41,53 @@ def test_a_change_reported_by_the_earlier_statement_retires_nothing():
 
 
 @pytest.mark.models
-def test_the_screen_settles_unrelated_pairs_and_leaves_a_clash_to_the_judge(monkeypatch):
-    asked, chances = [], local._chances
+def test_a_reply_is_understood_by_what_it_answers():
+    earlier = Statement("The fire drill is on Tuesday at ten.", surroundings=Surroundings("site notices"))
 
-    def watched(name, texts):
-        asked.extend(later for _, later in texts if name == "judge")
-        return chances(name, texts)
+    def reply(before):
+        return Statement("Make that Friday.", surroundings=Surroundings("chat", speaker="Noor", before=before))
 
-    monkeypatch.setattr(local, "_chances", watched)
-    earlier, rival = "Brill Dairy has 40 staff.", "Brill Dairy employs 65 people."
-    assert judge(earlier, "Brill Dairy sells its cheese at the Tartu market.").verdict is Verdict.COMPATIBLE
-    assert judge(earlier, rival).verdict in CLASHES
-    assert asked == [rival]
+    assert judge(earlier, reply("The marshal can't do the fire drill on Tuesday.")).verdict is Verdict.UPDATE
+    assert judge(earlier, reply("I'll bring the cake in on Monday.")).verdict is Verdict.COMPATIBLE
+
+
+@pytest.mark.models
+def test_a_later_list_is_an_edition_and_another_invoice_is_not():
+    pairs = [
+        (Evidence(f"{name} {a}.md", "", opening.format(a)), Evidence(f"{name} {b}.md", "", opening.format(b)))
+        for name, opening, a, b in (
+            ("tariff", "Harbour tariff {}. Mooring is charged by the metre.", 2024, 2025),
+            ("invoice", "Invoice {}. Quill Acoustics, for one noise survey.", 1041, 1077),
+        )
+    ]
+    edition, lookalike = LocalJudge().editions(pairs)
+    assert lookalike < 0.5 < edition
+
+
+def chances(**given):
+    return dict.fromkeys(Verdict, 0.0) | given
+
+
+def test_an_unclear_update_only_opens_a_conflict():
+    pair = Statement("The hall seats 90."), Statement("The hall seats 70.")
+    assert verdicts.on_pair(*pair, chances(conflict=0.4, update=0.58), None).verdict is Verdict.CONFLICT
+    assert verdicts.on_pair(*pair, chances(conflict=0.02, update=0.96), None).verdict is Verdict.UPDATE
+
+
+def test_the_screen_has_a_say_and_the_steps_tell_it():
+    pair, heard = (Statement("The hall seats 90."), Statement("The hall seats 70.")), chances(conflict=0.97)
+    low, high = (verdicts.on_pair(*pair, heard, Screening(chance, 0)) for chance in (0.1, 0.9))
+    assert low.confidence < high.confidence
+    assert "0.900" in " ".join(high.steps)
+
+
+def test_equal_words_under_other_headings_are_two_facts():
+    north, south, again = (
+        Statement("Closed on Mondays.", surroundings=Surroundings(source, ("Branches", heading)))
+        for source, heading in (("a", "North"), ("a", "South"), ("b", "North"))
+    )
+    assert verdicts.on_wording(north, south).verdict is Verdict.COMPATIBLE
+    assert verdicts.on_wording(north, again).verdict is Verdict.SAME
 
 
 @pytest.mark.models
@@ -62,8 +98,6 @@ def test_converted_units_do_not_clash():
 @pytest.mark.models
 def test_a_wrong_conversion_clashes():
     assert judge("The jug holds 600 ml.", "The capacity of the jug is 2.5 litres.").verdict is Verdict.CONFLICT
-    assert not guards.differ_across_units("It is 3 miles away.", "It is 5 km away.")
-    assert not guards.differ_across_units("It takes 1 hour 30 minutes.", "It takes 90 minutes.")
 
 
 @pytest.mark.models
@@ -86,9 +120,9 @@ def test_namesakes_may_be_rivals_for_one_role():
 
 def test_a_statement_with_a_value_or_a_name_of_its_own_is_not_merged():
     plain = Statement("Ilka joined the board.", entities=("Ilka",))
-    assert not guards.may_merge(plain, Statement("Ilka joined the board in 2021.", entities=("Ilka",)))
-    assert not guards.may_merge(plain, Statement("Ilka joined the board of Brill.", entities=("Ilka", "Brill")))
-    assert guards.may_merge(plain, Statement("Ilka Roos became a board member.", entities=("Ilka Roos",)))
+    assert not sameness.may_merge(plain, Statement("Ilka joined the board in 2021.", entities=("Ilka",)))
+    assert not sameness.may_merge(plain, Statement("Ilka joined the board of Brill.", entities=("Ilka", "Brill")))
+    assert sameness.may_merge(plain, Statement("Ilka Roos became a board member.", entities=("Ilka Roos",)))
 
 
 @pytest.mark.models
@@ -141,15 +175,6 @@ def test_a_bare_admission_of_a_slip_does_not_fell_a_document():
     mail = Evidence("quote.eml", "Dov Pak", "From: Dov Pak. Subject: Quote for the roof. The price is £4,000.")
     (judgement,) = LocalJudge().discredits(Statement("Dov Pak's email was wrong."), [mail])
     assert judgement.verdict is Verdict.COMPATIBLE or judgement.confidence <= 0.5
-
-
-def test_a_change_under_one_topic_does_not_retire_another_subjects_figure():
-    done = "Fenn Library reached completion on 9 April 2025."
-    earlier = Statement(done, subject="Fenn Library", entities=("Fenn Library",))
-    moved = "{}: The date for completion has moved to 20 November 2025."
-    other, own = (Statement(moved.format(name), entities=(name,)) for name in ("Corran Pool", "Fenn"))
-    assert guards.give_figures_of_others(earlier, other)
-    assert not guards.give_figures_of_others(earlier, own)
 
 
 @pytest.mark.models

@@ -1,0 +1,51 @@
+"""How the judge is shown two statements, or a document. Training shows them the same way."""
+
+from datetime import date
+
+from language.engine.protocols import Evidence, Statement
+from language.extracting.values import Agreement, compare_values, values_in
+from language.surroundings import Surroundings
+
+MOST_VALUES = 12
+"""Aligning is quadratic, and the model reads no more than a few sentences anyway."""
+
+MOST_WORDS, OPENING_WORDS = 70, 30
+FIGURES = {Agreement.EQUAL: "same figures", Agreement.DIFFERENT: "other figures"}
+GAPS = ((0, "same day"), (13, "days later"), (60, "weeks later"), (330, "months later"))
+
+
+def shown_pair(earlier: Statement, later: Statement) -> tuple[str, str]:
+    """Each in its surroundings. The model cannot do arithmetic, so it is told how their dates and values compare."""
+    first, second = (" ".join(each.text.split()[:MOST_WORDS]) for each in (earlier, later))
+    gap = _gap(earlier.surroundings.said_on, later.surroundings.said_on)
+    notes = ", ".join(filter(None, (gap, FIGURES.get(compare_values(first, second).agreement))))
+    second = later.surroundings.around(_respelled(second, like=first))
+    return earlier.surroundings.around(first), f"({notes}) {second}" if notes else second
+
+
+def shown_document(document: Evidence) -> str:
+    author = f" by {document.speaker}" if document.speaker else ""
+    opening = " ".join(document.opening.split()[:OPENING_WORDS])
+    return f'Document "{Surroundings(document.source).title}"{author} says: {opening}'
+
+
+def shown_doubt(statement: Statement) -> str:
+    """With what came just before it, where the document in doubt is often named."""
+    return Surroundings(before=statement.surroundings.before).around(" ".join(statement.text.split()[:MOST_WORDS]))
+
+
+def _gap(earlier: date | None, later: date | None) -> str:
+    if not (earlier and later) or later < earlier:
+        return ""
+    return next((words for days, words in GAPS if (later - earlier).days <= days), "years later")
+
+
+def _respelled(text: str, like: str) -> str:
+    """`text`, with each value that `like` also gives written as it is there."""
+    theirs = values_in(like)[:MOST_VALUES]
+    for mine in reversed(values_in(text)[:MOST_VALUES] if theirs else []):
+        alike = (other.text for other in theirs if other.kind is mine.kind)
+        equal = [other for other in alike if compare_values(mine.text, other).agreement is Agreement.EQUAL]
+        if equal and mine.text not in equal:
+            text = text[: mine.start] + equal[0] + text[mine.end :]
+    return text

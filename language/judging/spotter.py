@@ -1,0 +1,34 @@
+"""A small model that tells from one statement's wording whether it reports a change, or puts a document in doubt."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from language.engine.lazy import adapted_model
+from language.engine.protocols import Statement
+from language.surroundings import WORDS_BEFORE
+
+CLASSES = ("plain", "change", "doubt")
+MOST_WORDS = 50
+SOME_DOUBT = 0.1
+
+
+class Spotted(NamedTuple):
+    change: float
+    doubt: float
+
+
+def shown(statement: Statement) -> tuple[str, str]:
+    before = "" if statement.surroundings.header else statement.surroundings.before
+    return " ".join(before.split()[-WORDS_BEFORE:]), " ".join(statement.text.split()[:MOST_WORDS])
+
+
+def casts_doubt(statement: Statement) -> bool:
+    """Whether it is worth asking the judge which document it discredits, if any."""
+    return spot([statement])[0].doubt >= SOME_DOUBT
+
+
+def spot(statements: Sequence[Statement]) -> list[Spotted]:
+    texts = [shown(each) for each in statements]
+    distinct = list(dict.fromkeys(texts))
+    found = dict(zip(distinct, adapted_model("spotter").predict(distinct), strict=True))
+    return [Spotted(*found[each].chances[1:]) for each in texts]

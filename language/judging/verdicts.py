@@ -1,0 +1,91 @@
+"""The one place where the local models' chances become a verdict. Each judgement lists the steps that led to it."""
+
+import json
+import math
+from functools import cache
+from typing import NamedTuple
+
+from language.engine import hub
+from language.engine.protocols import Evidence, Judgement, Screening, Statement, Verdict
+from language.judging import reasons, sameness
+from language.words import wording
+
+Chances = dict[str, float]
+
+REPORTED = 0.25
+"""A clash or a discrediting is reported from this chance up. The dataset's thresholds decide what it does."""
+
+CLEARLY_AN_UPDATE = 0.8
+"""The share of a clash's chance that must fall to `update`. Retiring a true fact is worse than opening a conflict."""
+
+SURELY_THE_SAME = 0.8
+A_SUSPICION = 0.5
+"""The most that a clash gets in any language but English, where the model is not to be trusted."""
+
+BOTH_CAN_BE_TRUE = "Both can be true."
+
+
+class Calibration(NamedTuple):
+    """The log-odds of a clash are a weighted sum of the judge's and the screen's. `training.judge` fits it."""
+
+    judge: float
+    screen: float
+    bias: float
+
+    def chance(self, judged: float, screened: float) -> float:
+        return 1 / (1 + math.exp(-self.judge * log_odds(judged) - self.screen * log_odds(screened) - self.bias))
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-5), 1 - 1e-5)
+    return math.log(chance / (1 - chance))
+
+
+def clash_in(chances: Chances) -> float:
+    return chances[Verdict.CONFLICT] + chances[Verdict.UPDATE]
+
+
+def on_wording(earlier: Statement, later: Statement) -> Judgement | None:
+    """Equal words need no model."""
+    if wording(earlier.text) != wording(later.text):
+        return None
+    if sameness.are_about_one_thing(earlier, later):
+        return Judgement(Verdict.SAME, 1.0, "They have the same words.")
+    return Judgement(Verdict.COMPATIBLE, 1.0, "They have the same words, under different titles or headings.")
+
+
+def on_pair(earlier: Statement, later: Statement, chances: Chances, screening: Screening | None) -> Judgement:
+    """A pair that no search found, such as another side of a conflict, has no screening."""
+    clash = clash_in(chances)
+    steps = ["The judge gives " + ", ".join(f"{kind} {chances[kind]:.2f}" for kind in list(Verdict)[:4]) + "."]
+    is_update = chances[Verdict.UPDATE] >= CLEARLY_AN_UPDATE * clash
+    if screening:
+        clash = _calibration().chance(clash, screening.chance)
+        steps.append(f"With the screen's {screening.chance:.3f}, the chance of a clash is {clash:.2f}.")
+    if not (english := earlier.english and later.english):
+        clash = min(clash, A_SUSPICION)
+        steps.append("The local judge reads only English, so it can at most suspect a clash here.")
+    if clash >= REPORTED:
+        if english and is_update:
+            steps.append("The later one clearly reports a change.")
+            return Judgement(Verdict.UPDATE, clash, reasons.for_update(earlier, later), tuple(steps))
+        steps.append("It is not clear that the later one replaces the earlier.")
+        return Judgement(Verdict.CONFLICT, clash, reasons.for_conflict(earlier, later), tuple(steps))
+    if english and chances[Verdict.SAME] >= SURELY_THE_SAME:
+        if sameness.may_merge(earlier, later):
+            return Judgement(Verdict.SAME, chances[Verdict.SAME], "They say the same in other words.", tuple(steps))
+        steps.append("One has a value, a name or a subject of its own, so they stay two facts.")
+    return Judgement(Verdict.COMPATIBLE, 1 - clash, BOTH_CAN_BE_TRUE, tuple(steps))
+
+
+def on_document(statement: Statement, document: Evidence, chances: Chances) -> Judgement:
+    chance = chances[Verdict.DISCREDITS] if statement.english else 0
+    name = f"“{document.source}”" if document.source else "the document"
+    if chance >= REPORTED:
+        return Judgement(Verdict.DISCREDITS, chance, f"It says that {name} cannot be relied on.")
+    return Judgement(Verdict.COMPATIBLE, 1 - chance, f"It does not put {name} in doubt.")
+
+
+@cache
+def _calibration() -> Calibration:
+    return Calibration(**json.loads((hub.WEIGHTS / "calibration.json").read_text(encoding="utf-8")))

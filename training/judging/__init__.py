@@ -1,0 +1,1 @@
+"""The examples and commands behind the local judge: its spotter, its screen, its large model and its calibration."""
