@@ -25,6 +25,8 @@ def main(user: str) -> None:
             # One call remembers what the line states, learns what it instructs, and answers what it asks.
             last = memory.recall(line, end_user=user, session_id=last.session_id if last else None, remember=True)
             print(last.answer)
+            for later in last.later:
+                print(f'  "{later.quote}"')
 
 
 if __name__ == "__main__":

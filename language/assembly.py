@@ -21,7 +21,7 @@ class Engine:
     judge: Judge
     ranker: Ranker
     reader: Reader
-    section_reader: Reader  # Takes the texts as one run of a document.
+    skimmer: Reader  # Cheaper, and less often right: it chooses what the reader is given.
     turn_reader: TurnReader
     answerer: Answerer | None = None
     proposer: Proposer | None = None
@@ -31,7 +31,7 @@ class Engine:
 LOCAL_MODELS = {
     Task.EXTRACT: [hub.MINILM],
     Task.JUDGE: [hub.LARGE],
-    Task.ANSWER: [hub.READER, hub.NLI, hub.MINILM],
+    Task.ANSWER: [hub.READER, hub.LARGE, hub.MINILM],
     Task.TURNS: [hub.LARGE],
 }
 
@@ -58,22 +58,21 @@ class Assembly:
         """Downloads whatever is missing, with the hub's progress bars."""
         for name in self.models_needed():
             hub.locate(name)
-        from language.answering.reader import LocalReader
-        from language.answering.section_reader import LocalSectionReader
+        from language.answering.reader import SKIMMING, LocalReader
         from language.extracting.local import LocalExtractor
         from language.judging.local import LocalJudge
         from language.judging.screen import LocalScreen
         from language.turns.local import LocalTurnReader
 
         embedder, ranker = _encoders(self.embedding_model)
-        extractor, judge, reader, sections = LocalExtractor(), LocalJudge(), LocalReader(), LocalSectionReader()
-        loads = {Task.EXTRACT: [extractor.warm], Task.JUDGE: [judge.warm], Task.ANSWER: [reader.warm, sections.warm]}
+        extractor, judge, reader, skimmer = LocalExtractor(), LocalJudge(), LocalReader(), LocalReader(SKIMMING)
+        loads = {Task.EXTRACT: [extractor.warm], Task.JUDGE: [judge.warm], Task.ANSWER: [reader.warm]}
         turn_reader = LocalTurnReader()
         loads[Task.TURNS] = [turn_reader.warm]
         for warm in (warm for task, warms in loads.items() if self.is_local(task) for warm in warms):
             warm()
         (screen := LocalScreen()).warm()
-        local = Engine(embedder, extractor, screen, judge, ranker, reader, sections, turn_reader)
+        local = Engine(embedder, extractor, screen, judge, ranker, reader, skimmer, turn_reader)
         return self._with_language_model(local) if self.endpoint else local
 
     def _with_language_model(self, parts: Engine) -> Engine:

@@ -143,6 +143,7 @@ class Answer:
     citations: list[Citation]
     conflicts: list[Conflict]
     history: list[Fact]
+    later: list[Citation]
     context: list[Fact]
     prompt: str | None
     guidance: list[Guidance]

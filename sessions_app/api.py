@@ -13,7 +13,6 @@ from memory.engine import is_local
 from memory.errors import ForbiddenError, NotFoundError
 from memory.limits import MAX_QUERY_CHARACTERS, SPEAKER_CHARACTERS
 from memory.models import Dataset, Role
-from memory.recalling.recall import TOP_K
 from memory.shapes import shape
 from sessions_app.guidance import entries
 from sessions_app.guidance.serving import Brief
@@ -40,7 +39,7 @@ class RecallIn(Body):
     end_user: Text | None = Field(None, max_length=SPEAKER_CHARACTERS)
     only_context: bool = Field(False, description="Return the ranked facts, with no answer, and write nothing.")
     token_budget: int | None = Field(None, ge=1, description="With `only_context`: for facts and guidance together.")
-    top_k: int = Field(TOP_K, ge=1, le=100)
+    top_k: int | None = Field(None, ge=1, le=100, description="Left out, 10, or as many as fill `token_budget`.")
     feedback_influence: Fraction | None = None
     as_of: Annotated[int, Field(ge=0, le=10**15)] | Moment | None = Field(None, description="A revision or a moment.")
     guidance_mode: GuidanceMode = Field("sequential", description="Whether new guidance shapes this turn or the next.")

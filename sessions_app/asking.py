@@ -8,7 +8,7 @@ from django.db.models import Q
 from language.llm.endpoint import Task
 from memory.engine import is_local
 from memory.recalling.recall import recall
-from memory.recalling.reply import Reply, Status
+from memory.recalling.reply import MOST_LATER, Reply, Status
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion
 from sessions_app.guidance.formats import Layout, Length, split_request
@@ -72,7 +72,7 @@ class Asker:
         of_others = personal.filter(fact__in=[fact.id for fact in plain.used]).exclude(is_own)
         is_misread = not self.only_context and of_others.exists()
         return question, replace(
-            plain, status="unknown", value=None, points=[], conflicts=[], history=[]
+            plain, status="unknown", value=None, points=[], conflicts=[], history=[], later=[]
         ) if is_misread else plain
 
     def _reply(self, question: str) -> Reply:
@@ -99,5 +99,11 @@ def _joined(replies: Sequence[Reply]) -> Reply:
         points=list({point.text: point for reply in replies for point in reply.points}.values()),
         conflicts=list({each.id: each for reply in replies for each in reply.conflicts}.values()),
         history=list({fact.id: fact for reply in replies for fact in reply.history}.values()),
+        later=[each for reply in replies for each in reply.later][:MOST_LATER],
+        passages=list(dict.fromkeys(each for reply in replies for each in reply.passages)),
+        note=" ".join(reply.note for reply in replies if reply.note),
+        own=list({fact.id: fact for reply in replies for fact in reply.own}.values()),
+        headings={pk: each for reply in replies for pk, each in reply.headings.items()},
+        beside={pk: each for reply in replies for pk, each in reply.beside.items()},
         context=sorted(context.values(), key=lambda each: -each.rank),
     )

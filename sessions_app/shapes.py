@@ -8,7 +8,7 @@ from language.llm.usage import Usage, spent_so_far
 from memory.checking.decided import Silenced
 from memory.models import State
 from memory.recalling.reply import Reply, Status
-from memory.shapes import ConflictOut, FactOut, JobOut, PassageOut
+from memory.shapes import ConflictOut, FactOut, JobOut, PassageOut, shape
 from sessions_app.models import Guidance
 
 PASSAGES_CITED_PER_FACT = 3
@@ -17,6 +17,16 @@ PASSAGES_CITED_PER_FACT = 3
 class Citation(PassageOut):
     belief_id: int
     text: str
+
+
+class Quoted(BaseModel):
+    document_id: int
+    source: str
+    speaker: str
+    observed_at: datetime | None
+    quote: str
+    start: int
+    end: int
 
 
 class ContextFact(FactOut):
@@ -81,6 +91,7 @@ class Details(BaseModel):
     citations: list[Citation]
     conflicts: list[ConflictOut]
     history: list[FactOut]
+    later: list[Citation] = Field([], description="Later passages that may have changed the answer. Two at most.")
     used: list[Used]
     used_belief_ids: list[int]
     guidance: list[ServedGuidance] = []
@@ -121,6 +132,7 @@ class AnswerOut(Details):
 class RecallOut(AnswerOut):
     context: list[ContextFact]
     forgotten: list[FactOut] = Field([], description="What this turn erased, as it was. It is not recorded.")
+    passages: list[Quoted] = Field([], description="Those that make no fact: with `only_context`, or with no answer.")
     prompt: str | None = Field(None, description="With `only_context`: text to paste, within the budget.")
 
 
@@ -144,6 +156,10 @@ def details_of(reply: Reply) -> Details:
         ],
         conflicts=reply.conflicts,
         history=reply.history,
+        later=[
+            Citation(**dict(each.later.passages[0]), belief_id=each.later.id, text=each.later.text)
+            for each in reply.later
+        ],
         used=[Used(id=fact.id, kind=fact.kind, text=fact.text, weight=fact.weight) for fact in reply.used],
         used_belief_ids=[fact.id for fact in reply.used],
         pending_checks=reply.pending_checks,
@@ -154,3 +170,7 @@ def details_of(reply: Reply) -> Details:
 
 def context_of(reply: Reply) -> list[ContextFact]:
     return [ContextFact(**dict(each.fact), relevance=each.relevance, rank=each.rank) for each in reply.context]
+
+
+def passages_of(reply: Reply) -> list[Quoted]:
+    return [shape(Quoted, each, source=each.document.label) for each in reply.passages]

@@ -10,7 +10,6 @@ from memory.checking.findings import Clash
 from memory.jobs.run import wait_for
 from memory.masking import mask_field
 from memory.models import Claim, Document, Job, State
-from memory.recalling.disagreement import same_value
 from sessions_app.models import Answer, Session
 from sessions_app.privacy import visible_in
 from sessions_app.replying import RepliedTo

@@ -2,10 +2,17 @@
 
 from dataclasses import replace
 
+from memory.recalling.recall import TOP_K
 from memory.recalling.reply import Reply, Status
 
 # The caller's tokenizer is unknown. Counting bytes stays on the safe side for scripts other than Latin.
 BYTES_PER_TOKEN = 4
+TOKENS_PER_FACT, MOST_FACTS = 25, 100
+
+
+def facts_for(budget: int | None) -> int:
+    """How many facts to look for, unless the caller says: enough to fill the budget."""
+    return min(max((budget or 0) // TOKENS_PER_FACT, TOP_K), MOST_FACTS)
 
 
 def tokens_in(text: str) -> int:
@@ -24,5 +31,6 @@ def within_budget(reply: Reply, budget: int) -> Reply:
             kept |= together.keys()
     conflicts = [each for each in reply.conflicts if all(side.id in kept for side in each.facts)]
     context = [ranked for ranked in reply.context if ranked.fact.id in kept]
+    later = [each for each in reply.later if each.earlier.id in kept]
     status: Status = "conflict" if conflicts else "answered" if context else "unknown"
-    return replace(reply, status=status, context=context, conflicts=conflicts)
+    return replace(reply, status=status, context=context, conflicts=conflicts, later=later)

@@ -18,7 +18,6 @@ from memory.engine import engine, is_local
 from memory.errors import RefusalError
 from memory.models import ERASED, Dataset, Role
 from memory.recalling.past import view_at
-from memory.recalling.recall import TOP_K
 from memory.recalling.reply import Reply
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion
@@ -36,11 +35,11 @@ from sessions_app.prompt import prompt_of
 from sessions_app.recording import record
 from sessions_app.replying import RepliedTo
 from sessions_app.sessions import open_session, retitle
-from sessions_app.shapes import Details, RecallOut, ServedGuidance, context_of, details_of
+from sessions_app.shapes import Details, RecallOut, ServedGuidance, context_of, details_of, passages_of
 from sessions_app.showing import answer_out
 from sessions_app.stating import speaker_of
 from sessions_app.thread import Thread, thread_at, thread_of
-from sessions_app.tokens import tokens_in, within_budget
+from sessions_app.tokens import facts_for, tokens_in, within_budget
 
 GuidanceMode = Literal["sequential", "concurrent"]
 
@@ -52,7 +51,7 @@ class Turn:
     end_user: str | None = None
     only_context: bool = False
     token_budget: int | None = None
-    top_k: int = TOP_K
+    top_k: int | None = None
     feedback_influence: float | None = None
     as_of: When | None = None
     guidance_mode: GuidanceMode = "sequential"
@@ -102,7 +101,8 @@ def _view(dataset: Dataset, user: User, turn: Turn) -> View:
 def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
     owner = {"dataset": view.dataset, "user": user, "end_user": turn.end_user or ""}
     session = Session.objects.filter(**owner, key=turn.session_id).first() if turn.session_id else None
-    asker = _asker(view, session or Session(**owner), turn, Occasion())
+    asking = session or Session(**owner)
+    asker = _asker(view, asking, turn, Occasion(asked_by=speaker_of(asking)))
     asked = asker.ask(questions_in(engine().turn_reader, turn.query), thread_of(session))
     entries = list(in_force(view.dataset, user, turn.end_user or "", session))
     # Guidance may take half of a budget, so that a long brief cannot crowd out every fact.
@@ -120,6 +120,7 @@ def _read_context(view: View, user: User, turn: Turn) -> RecallOut:
         status=reply.status,
         answer=reply.text(),
         context=context_of(reply),
+        passages=passages_of(reply),
         prompt=prompt,
     )
 
@@ -168,7 +169,8 @@ def _converse(
     recorded = text.replace(forgetting.words, NOT_QUOTED) if forgetting and forgetting.forgotten else text
     answer = record(session, query, asked.question if asked else "", reply, recorded, details, done.document, began_at)
     forgotten = forgetting.forgotten if forgetting else []
-    return RecallOut(**dict(answer_out(answer)) | {"answer": text}, context=context_of(reply), forgotten=forgotten)
+    unrecorded = {"answer": text, "context": context_of(reply), "passages": passages_of(reply)}
+    return RecallOut(**dict(answer_out(answer)) | unrecorded, forgotten=forgotten)
 
 
 def _note_guidance(view: View, standing: list[Guidance], taught: Taught, details: Details) -> str:
@@ -204,7 +206,8 @@ def _ask(
 
 
 def _asker(view: View, session: Session, turn: Turn, occasion: Occasion) -> Asker:
-    return Asker(view, speaker_of(session), turn.top_k, turn.feedback_influence, turn.only_context, occasion)
+    top_k = turn.top_k or facts_for(turn.token_budget)
+    return Asker(view, speaker_of(session), top_k, turn.feedback_influence, turn.only_context, occasion)
 
 
 def _small_talk(message: Message) -> str:

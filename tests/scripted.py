@@ -3,6 +3,7 @@
 The words after the last `is`, `are`, `of`, `in`, `at`, `by`, `to` or `on` are a value, and those before it the point.
 Two sentences on one point are the same if their values are, an update if the later says "now" or "Correction:", and
 otherwise a conflict. "SOURCE is unreliable" discredits that source. A text answers a question if it has its words.
+"Make that X" changes an earlier answer, and "perhaps that X" may: the judge notices neither.
 
 Run as a program, it is the `revisor` command on this engine.
 """
@@ -24,6 +25,7 @@ from language.words import terms
 SHAPE = re.compile(r"(?P<point>.*\b(?:is|are|of|in|at|by|to|on)) (?P<value>.+?)[.!]?")
 CHANGE = re.compile(r"\bnow\b ?|^Correction: ")
 NAME = re.compile(r"(?!(?:The|A|An|It|Correction)\b)\b[A-Z]\w+(?: [A-Z]\w+)*")
+SEQUEL = re.compile(r"\b(?:(?P<sure>make)|perhaps) that (?P<value>\w+)", re.IGNORECASE)
 DIMENSIONS = 384
 # What a sentence of a turn does, by the first shape that it has. A group is its target.
 TURNS = {
@@ -93,10 +95,20 @@ class Scripted(BaseExtractor):
         return [Judgement(Verdict.DISCREDITS if is_named else Verdict.COMPATIBLE, 0.95, "") for is_named in named]
 
     def relevance(self, question, texts):
-        return [_share_of(question, text) for text in texts]
+        return [_share_of(question, text.rpartition(" >> ")[2]) for text in texts]
 
-    def read(self, question, texts):
+    def read(self, question, statements):
+        texts = [each.text for each in statements]
         return [Reading(0.95 * (_share_of(question, text) == 1), 0, _parts(text)[1] or text) for text in texts]
+
+    def read_after(self, question, pairs):
+        return [self._sequel(earlier.text, later.text) for earlier, later in pairs]
+
+    def _sequel(self, earlier, later):
+        if found := SEQUEL.search(later):
+            return Reading(0.95 if found["sure"] else 0.4, 0, found["value"])
+        verdict = self._judgement(earlier, later).verdict
+        return Reading(0.95 * (verdict == Verdict.UPDATE), 0, _parts(later)[1], 0.95 * (verdict == Verdict.CONFLICT))
 
     def _claims(self, passage):
         if not passage.may_state or passage.text.endswith("?"):
@@ -130,7 +142,7 @@ class ScriptedTurnReader:
 
 def scripted_engine():
     one = Scripted()
-    parts = dict.fromkeys(["embedder", "extractor", "screen", "judge", "ranker", "reader", "section_reader"], one)
+    parts = dict.fromkeys(["embedder", "extractor", "screen", "judge", "ranker", "reader", "skimmer"], one)
     return Engine(**parts, turn_reader=ScriptedTurnReader())
 
 

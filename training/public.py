@@ -6,13 +6,14 @@ from functools import cache
 from pathlib import Path
 
 from language.engine.encoders import DefaultEmbedder
-from language.engine.protocols import Vectors
+from language.engine.placed import vectors_of
+from language.engine.protocols import Statement, Vectors
 from training.examples import Row, read_rows
 
 TRAINING_ARTICLES = 12
 """The later articles are held out for scoring."""
 
-TRAINING_SEARCHES = 300
+TRAINING_SEARCHES, TRAINING_SNIPPETS = 300, 500
 """The later searches are held out for choosing thresholds."""
 
 SENTENCE_BREAK = re.compile(r"(?<=[^A-Z][.!?])(?<!\b(?:Mr|Dr|St|No|Jr|vs)\.)\s+(?=[A-Z\"])")
@@ -29,6 +30,15 @@ def searches(folder: Path) -> list[Row]:
 
 def sentences(text: str, most_words: int) -> list[str]:
     return [part for part in SENTENCE_BREAK.split(text.strip()) if 4 <= len(part.split()) <= most_words]
+
+
+def snippets(folder: Path) -> list[Row]:
+    """Questions, each with what a web search found. Some of the results disagree."""
+    return read_rows(folder / "snippets-train.jsonl")[:TRAINING_SNIPPETS]
+
+
+def placed(statements: Sequence[Statement]) -> Vectors:
+    return vectors_of(embedder(), statements)
 
 
 def embed(texts: Sequence[str]) -> Vectors:

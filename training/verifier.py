@@ -1,42 +1,51 @@
-"""Train the verifier, which tells whether a text answers a question: python -m training.verifier --public FOLDER"""
+"""Train the large reader, after the small one and with the same cache: python -m training.verifier --public FOLDER"""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from language.engine import hub
-from training import reader, reader_examples
-from training.encoder import Head
+from training import reader
+from training.answering.labelling import CLASSES
+from training.encoder import SpanHead
 from training.examples import Example, dice
 from training.trainer import Recipe, Trainer, command_line
 
-RECIPE = Recipe(hub.NLI, frozen=6, depth=11, classes=reader.RECIPE.classes)
+RECIPE = Recipe.large(CLASSES)
 
-# The share kept of the kinds that are long or plentiful. This model costs twice what the reader's does.
-KEPT = {
-    **dict.fromkeys(["chain-answers", "chain-leads", "detour"], 0.62),
-    **dict.fromkeys(["overshoot", "broken", "unanchored", "page", "page-miss"], 0.35),
+# How many of each kind. A token costs this model seven times what it costs the small one.
+COUNTS = {
+    **{"update": 950, "conflict": 330, "stands": 1100, "agrees": 110, "differs": 90, "sequel": 130},
+    **{"ordinary": 560, "earlier": 330, "later": 260, "absent-miss": 400, "ordinary-miss": 420, "contested-miss": 250},
+    **{"single": 650, "near-miss": 750, "yes-no": 190, "silent": 50, "stranger": 110},
+    **{"chain-answers": 330, "chain-leads": 380, "detour": 380, "broken": 50, "overshoot": 70, "unanchored": 90},
+    **{"article": 200, "article-miss": 110, "source": 200, "source-miss": 170},
+    **{"snippet": 130, "page": 60, "page-miss": 40},
 }
-SHORT_NAME_SHARE = 0.2
+# A miss is chosen with a chance that grows with the small model's loss on it, since only those that fool that model
+# reach this one. The very hardest are often mislabelled, so the chance stops growing.
+LEAST_WEIGHT, MOST_WEIGHT, HELD_ASIDE_WEIGHT = 0.05, 1.0, 0.2
 
 
-def adapted(examples: list[Example]) -> Iterator[Example]:
-    """The reader's examples with the text first, as the premise that the base model expects."""
+def chosen(examples: Sequence[Example], losses: Mapping[str, float]) -> Iterator[Example]:
+    def priority(example: Example) -> float:
+        weight = HELD_ASIDE_WEIGHT if example.for_validation else LEAST_WEIGHT + losses.get(reader.key_of(example), 0)
+        weight = min(weight, MOST_WEIGHT) if example.label == "miss" else 1
+        return float(dice(example.first, example.second, "verifier").random() ** (1 / weight))
+
+    by_kind = defaultdict(list)
     for example in examples:
-        question, text = example.first, example.second
-        chance = dice(question, text, "verifier")
-        if chance.random() >= KEPT.get(example.kind, 1):
-            continue
-        # People ask with a first name or a short one.
-        full = [name for name in reader_examples.NAME.findall(question) if " " in name and name in text]
-        if full and example.kind in ("single", "near-miss") and chance.random() < SHORT_NAME_SHARE:
-            question = question.replace(full[0], full[0].split()[0])
-        yield replace(example, first=text, second=question, spans=())
+        by_kind[reader.kind_of(example)].append(example)
+    for kind, alike in by_kind.items():
+        yield from sorted(alike, key=priority, reverse=True)[: COUNTS[kind]]
 
 
 def main() -> None:
-    options = command_line(__doc__, hub.WEIGHTS / "verifier.safetensors", passes=1.7)
-    examples = [*reader_examples.labelled(), *reader_examples.mined(options.public)]
-    Trainer(RECIPE, Head, options).train(list(adapted(examples)))
+    options = command_line(__doc__, hub.WEIGHTS / "verifier.safetensors", passes=1.0)
+    if not (losses := options.cache / reader.LOSSES).exists():
+        raise SystemExit(f"{losses} is missing. Run `python -m training.reader` first, with the same --cache.")
+    examples = chosen(reader.all_examples(options.public), json.loads(losses.read_text(encoding="utf-8")))
+    Trainer(RECIPE, SpanHead, options).train(list(examples))
 
 
 if __name__ == "__main__":

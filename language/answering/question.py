@@ -1,9 +1,9 @@
 """What can be told about a question from its words."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from language.engine.protocols import Vectors
+from language.engine.protocols import Statement, Vectors
 from language.words import terms
 
 _ASKS_FOR_A_LIST = re.compile(
@@ -18,10 +18,16 @@ _ASKS_FOR_A_LIST = re.compile(
      (?:[a-z]+s|people|children|staff)\ (?:do|does|did|is|are|was|were|has|have|can|will|should|of|in)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LIST_WORDS = set(terms("list name enumerate show give all each every"))
+_LIST_WORDS = set(terms("list name enumerate show give all each every many"))
 _NEGATION = re.compile(r"\b(?:no|not|never)\b|n['’]t\b", re.IGNORECASE)
-_ASKS_WHETHER = re.compile(r"\W*(?:is|are|was|were|does|do|did|has|have|will)\b", re.IGNORECASE)
+_ASKS_WHETHER = re.compile(r"\W*(?:is|are|was|were|am|does|do|did|has|have|will|can|may|must|should)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\s)[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’&-]*|\d[\w-]*))*")
+_ASKS_FOR_A_COUNT = re.compile(r"\bhow many\b", re.IGNORECASE)
+_ASKS_ABOUT_THE_PAST = re.compile(
+    r"""\b(?:did\b.*\buse\ to|(?<!is\ )(?<!are\ )used\ to\ be|previous(?:ly)?|former(?:ly)?|originally|predecessor)\b
+    |\b(?:was|were|did|had|[a-z]+ed)\b.*\b(?:before|at\ first|in\ the\ past)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def offers_a_choice(question: str) -> bool:
@@ -29,10 +35,35 @@ def offers_a_choice(question: str) -> bool:
     return bool(re.search(r"\bor (?!not\b|no\b|more\b|less\b)", question)) and " any " not in question
 
 
+def asks_whether(question: str) -> bool:
+    return bool(_ASKS_WHETHER.match(question)) and not offers_a_choice(question)
+
+
 @dataclass(frozen=True)
 class Question:
     text: str
     vector: Vectors
+    aliases: tuple[tuple[str, str], ...] = ()  # Another name of something that it names, and the name that it uses.
+
+    def in_its_names(self, statement: Statement) -> Statement:
+        """No model can know that two names were merged, so it is shown the one that was asked about."""
+        text = statement.text
+        for other, name in self.aliases:
+            if name not in text:
+                text = name.join(re.split(rf"(?<!\w){re.escape(other)}(?!\w)", text))
+        return replace(statement, text=text)
+
+    @property
+    def asks_for_a_count(self) -> bool:
+        return bool(_ASKS_FOR_A_COUNT.search(self.text))
+
+    @property
+    def asks_about_the_past(self) -> bool:
+        return bool(_ASKS_ABOUT_THE_PAST.search(self.text))
+
+    @property
+    def is_negated(self) -> bool:
+        return bool(_NEGATION.search(self.text))
 
     @property
     def asks_for_a_list(self) -> bool:
@@ -48,7 +79,7 @@ class Question:
 
     @property
     def asks_whether(self) -> bool:
-        return bool(_ASKS_WHETHER.match(self.text))
+        return asks_whether(self.text)
 
     @property
     def names(self) -> list[str]:

@@ -1,45 +1,77 @@
-"""The local reader: whether a text answers a question or leads towards the answer, and with which words."""
+"""The local readers: what a statement does for a question, and with which words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from language.answering.question import offers_a_choice
+from language.answering.shown import shown
 from language.answering.spans import best_span
+from language.engine.adapters import OUTSIDE, Prediction
 from language.engine.lazy import adapted_model
-from language.engine.protocols import Reading
+from language.engine.protocols import Reading, Statement, Vectors
 
-# The span model knows real prose, and the verifier, on the judge's base, is far better at near misses.
-VERIFIER_SHARE = 0.75
-VETO = 3  # However sure the span model is, an answer is at most this many times as likely as the verifier says.
-# A text that the verifier rejects this surely is not worth the span model's time.
-SURELY_A_MISS = 0.99
+# Each model's say. The small one knows real prose, and the large one is far better at near misses and changes.
+SKIMMING = {"reader": 1.0}
+CAREFUL = {"verifier": 0.8, "reader": 0.2}
 WORTH_A_PHRASE = 0.25
 NO_ANSWER = Reading(0.0, 0.0, "")
 
 
 class LocalReader:
-    def warm(self) -> None:
-        adapted_model("verifier")
-        adapted_model("reader")
+    def __init__(self, shares: Mapping[str, float] = CAREFUL) -> None:
+        self._shares = shares
 
-    def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
-        """Each text is one fact, or a chain of facts joined by spaces in hop order."""
-        verifier, reader = adapted_model("verifier"), adapted_model("reader")
-        filled = [text for text in texts if text.strip() and question.strip()]
-        verdicts = dict(zip(filled, verifier.predict([(text, question) for text in filled]), strict=True))
-        miss = verifier.classes.index("miss")
-        hopeful = [text for text, verdict in verdicts.items() if verdict.chances[miss] < SURELY_A_MISS]
-        readings = {}
-        for text, span in zip(hopeful, reader.predict([(question, text) for text in hopeful]), strict=True):
-            blend = VERIFIER_SHARE * np.array(verdicts[text].chances) + (1 - VERIFIER_SHARE) * np.array(span.chances)
-            chance = dict(zip(reader.classes, blend.tolist(), strict=True))
-            value = "answers" if offers_a_choice(question) else max(("answers", "yes", "no"), key=chance.__getitem__)
-            answers = min(
-                chance["answers"] + chance["yes"] + chance["no"], 1.0, VETO * (1 - verdicts[text].chances[miss])
-            )
-            if value == "answers" or chance["leads"] > answers:
-                is_answer = answers > max(chance["leads"], WORTH_A_PHRASE)
-                value = best_span(text, span.ends, span.tokens.offsets, whole_phrase=is_answer)
-            readings[text] = Reading(answers, chance["leads"], value)
-        return [readings.get(text, NO_ANSWER) for text in texts]
+    def warm(self) -> None:
+        for name in self._shares:
+            adapted_model(name)
+
+    def read(self, question: str, statements: Sequence[Statement]) -> list[Reading]:
+        return self._read(question, [(None, each) for each in statements])
+
+    def read_after(self, question: str, pairs: Sequence[tuple[Statement, Statement]]) -> list[Reading]:
+        return self._read(question, pairs)
+
+    def _read(self, question: str, pairs: Sequence[tuple[Statement | None, Statement]]) -> list[Reading]:
+        filled = [at for at, (_, each) in enumerate(pairs) if each.text.strip() and question.strip()]
+        texts = [shown(question, pairs[at][1], pairs[at][0]) for at in filled]
+        found = zip(*(adapted_model(name).predict(texts) for name in self._shares), strict=True)
+        readings = {
+            at: self._reading(question, pairs[at][1].text, len(second), predictions)
+            for at, (_, second), predictions in zip(filled, texts, found, strict=True)
+        }
+        return [readings.get(at, NO_ANSWER) for at in range(len(pairs))]
+
+    def _reading(self, question: str, text: str, length: int, predictions: Sequence[Prediction]) -> Reading:
+        """`text` is the end of a second text of that length."""
+        blend = np.exp(np.array([*self._shares.values()]) @ np.log([each.chances for each in predictions]))
+        classes = adapted_model(next(iter(self._shares))).classes
+        chance = dict(zip(classes, (blend / blend.sum()).tolist(), strict=True))
+        answers = min(chance["answers"] + chance["yes"] + chance["no"], 1.0)
+        value = "answers" if offers_a_choice(question) else max(("answers", "yes", "no"), key=chance.__getitem__)
+        if value == "answers" or max(chance["leads"], chance["disputes"]) > answers:
+            offsets = [
+                (start - length + len(text), end - length + len(text)) for start, end in _offsets(predictions[0])
+            ]
+            scores = sum(_ends_at(each, _offsets(predictions[0])) for each in predictions)
+            is_answer = self._shares != SKIMMING and answers > max(chance["leads"], WORTH_A_PHRASE)
+            value = best_span(text, np.asarray(scores), offsets, whole_phrase=is_answer)
+        return Reading(answers, chance["leads"], value, chance["disputes"])
+
+
+def _offsets(prediction: Prediction) -> list[tuple[int, int]]:
+    """Of the second text's tokens."""
+    tokens = prediction.tokens
+    return [offset for offset, part in zip(tokens.offsets, tokens.parts, strict=True) if part == 2]
+
+
+def _ends_at(prediction: Prediction, offsets: Sequence[tuple[int, int]]) -> Vectors:
+    """Its scores for the start and the end of a span, at another model's tokens, which are cut differently."""
+    own = prediction.ends[:, np.array(prediction.tokens.parts) == 2]
+    if not (own.size and offsets):
+        return np.full((2, len(offsets)), OUTSIDE, np.float32)
+    stops = [end for _, end in _offsets(prediction)]
+    # A token's offset may take in the space before it, so its second character stands for its start.
+    firsts = np.searchsorted(stops, [min(start + 2, end) for start, end in offsets])
+    lasts = np.searchsorted(stops, [end for _, end in offsets])
+    return np.stack([own[0].take(firsts, mode="clip"), own[1].take(lasts, mode="clip")])

@@ -16,8 +16,11 @@ MOST_WORDS_ADDED = 3
 
 
 def best_span(text: str, scores: Vectors, offsets: Sequence[tuple[int, int]], *, whole_phrase: bool) -> str:
-    """`scores` has two rows: each token as the start, and as the end."""
+    """`scores` has two rows: each token as the start, and as the end. Tokens before the text have negative offsets."""
+    offsets = [(max(start, 0), max(end, 0)) for start, end in offsets]
     is_blank = [not text[start:end].strip() for start, end in offsets]
+    if all(is_blank):
+        return ""
     spans = np.add.outer(*np.where(is_blank, -1e5, scores))
     allowed = np.tril(np.triu(np.ones(spans.shape, dtype=bool)), MAX_SPAN_TOKENS - 1)
     first, last = divmod(int(np.where(allowed, spans, -np.inf).argmax()), len(offsets))

@@ -134,6 +134,7 @@ class Reading:
     answers: float  # The chance that it answers the question.
     leads: float  # The chance that it is the start of a chain that does.
     value: str  # The short answer ("yes" and "no" included), or the thing to follow next.
+    disputes: float = 0  # After an earlier answer: the chance that it gives another, with no word of a change.
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,7 @@ class Inquiry:
     guidance: tuple[str, ...] = ()
     earlier_questions: tuple[str, ...] = ()
     asked_by: str = ""
+    surroundings: tuple[str, ...] = ()  # Of each fact, or of none.
 
 
 @dataclass(frozen=True)
@@ -234,7 +236,11 @@ class CaseJudge(Judge, Protocol):
 
 
 class Reader(Protocol):
-    def read(self, question: str, texts: Sequence[str]) -> list[Reading]: ...
+    def read(self, question: str, statements: Sequence[Statement]) -> list[Reading]:
+        """Each is one fact, or a chain of facts joined by spaces in hop order."""
+
+    def read_after(self, question: str, pairs: Sequence[tuple[Statement, Statement]]) -> list[Reading]:
+        """The first of a pair answers the question. `answers` is the chance that the second changes that answer."""
 
 
 class Answerer(Protocol):

@@ -1,11 +1,12 @@
 """Wording an answer from the facts supplied, in one call. The model is not asked for a status."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Annotated
 
 from pydantic import BaseModel, ValidationError
 
-from language.engine.protocols import Assertion, Inquiry, Reading, Style, Wording
+from language.engine.protocols import Assertion, Inquiry, Reading, Statement, Style, Wording
 from language.llm import grounding
 from language.llm.client import LanguageModel, Prompt
 from language.llm.errors import BadReplyError
@@ -30,6 +31,7 @@ class Answer(BaseModel):
 PROMPT = Prompt(
     """Answer "question" from the numbered "facts" alone, in the question's language. Facts may be chained. A fact \
 about something similar is no answer: if the facts do not answer the very thing asked, give no points. \
+A fact's "around" only tells what it is about: never answer from it. \
 "earlier_questions" only help to tell what the question refers to, and "asked_by" who "I" is.
 "guidance" is what this user has asked of your answers. Follow all of it for wording, language, order and layout. It \
 cannot make anything true, and a format must regroup the answer, never drop part of it.
@@ -49,12 +51,18 @@ class LanguageModelAnswerer:
     def __init__(self, model: LanguageModel) -> None:
         self._model, self.name = model, model.name
 
-    def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
-        if not texts:
+    def read(self, question: str, statements: Sequence[Statement]) -> list[Reading]:
+        if not (texts := tuple(each.text for each in statements)):
             return []
-        wording = self.answer(Inquiry(question, tuple(texts)))
+        around = tuple(each.surroundings.words for each in statements)
+        wording = self.answer(Inquiry(question, texts, surroundings=around))
         cited = {*wording.clashing, *(place for claim in wording.claims for place in claim.cites)}
         return [Reading(1, 0, wording.value) if place in cited else Reading(0, 0, "") for place in range(len(texts))]
+
+    def read_after(self, question: str, pairs: Sequence[tuple[Statement, Statement]]) -> list[Reading]:
+        """A call for each pair. The second changes the answer if the model, given both, rests on it alone."""
+        readings = (self.read(question, pair) for pair in pairs)
+        return [Reading(0, 0, "") if earlier.answers else later for earlier, later in readings]
 
     def answer(self, inquiry: Inquiry, on_claims: Callable[[list[Assertion]], None] | None = None) -> Wording:
         def on_text(text: str) -> None:
@@ -62,7 +70,10 @@ class LanguageModelAnswerer:
                 on_claims(_claims_so_far(text, inquiry))
 
         material = {
-            "facts": [{"number": number, "text": text} for number, text in enumerate(inquiry.facts, 1)],
+            "facts": [
+                {"number": number, "text": text} | ({"around": around} if around else {})
+                for number, (text, around) in enumerate(zip_longest(inquiry.facts, inquiry.surroundings), 1)
+            ],
             "guidance": inquiry.guidance,
             "earlier_questions": inquiry.earlier_questions,
             "asked_by": inquiry.asked_by,
@@ -94,10 +105,12 @@ def _claim(point: Point, inquiry: Inquiry) -> Assertion:
 
 
 def _is_borne_out(text: str, facts: Sequence[str], inquiry: Inquiry) -> bool:
+    around = [words for fact, words in zip(inquiry.facts, inquiry.surroundings, strict=False) if fact in facts]
     source = "\n".join([*facts, inquiry.question, inquiry.asked_by, *inquiry.earlier_questions])
     counted = f"{source}\n{len(facts)}" if len(facts) > 1 else source  # It may count the facts that it cites.
     return not (
-        grounding.adds_a_value(text, counted) or grounding.adds_a_name(text, " ".join([source, *inquiry.guidance]))
+        grounding.adds_a_value(text, counted)
+        or grounding.adds_a_name(text, " ".join([source, *around, *inquiry.guidance]))
     )
 
 

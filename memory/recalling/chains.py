@@ -1,18 +1,23 @@
 """Reading facts against a question, and following those that lead on until a chain of them answers it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from language.answering.question import Question
 from language.assembly import Engine
-from language.engine.protocols import Reading
+from language.engine.protocols import Reading, Statement
 from language.extracting.names import are_namesakes, name_key
 from language.words import terms
 from memory.models import Policy
-from memory.recalling.first_facts import SURE, read_facts
-from memory.recalling.retrieve import Hit, facts_about, nearest_of
+from memory.recalling.retrieve import Hit, facts_about, nearest_of, shown_for
 from memory.recalling.view import View
 from memory.shapes import FactOut
 
+SURE = 0.9
+SKIMMED, SKIMMED_FOR_A_LIST = 12, 24
+# The large reader is dear, so it gets the likeliest few: more of them where they are short.
+FEWEST_READ, MOST_READ, WORDS_READ, WORDS_READ_FOR_A_LIST = 3, 6, 110, 330
+WORTH_READING = 0.01
 MAX_HOPS = 4
 BEAM = 2
 STEPS_TRIED = 5
@@ -27,6 +32,11 @@ class Chain:
     reading: Reading
     relevance: float  # Of its first fact.
     footing: float = 1  # The least sure of the steps that led here.
+    replaces: str = ""  # The answer that an earlier fact gave.
+
+    @property
+    def merit(self) -> float:
+        return (self.chance + self.relevance) / 2
 
     @property
     def chance(self) -> float:
@@ -38,13 +48,18 @@ class Chain:
 
 
 def read_chains(view: View, engine: Engine, question: Question, hits: list[Hit]) -> list[Chain]:
-    """Every fact and chain that was read, whatever the reader made of it."""
+    """Every fact and chain that was read, whatever the reader made of it. A superseded fact leads nowhere."""
     hits = [hit for hit in hits if not _is_about_a_namesake(question, hit.fact)]
-    level = [Chain((each.fact,), each.reading, each.relevance) for each in read_facts(view, engine, question, hits)]
+    if view.dataset.policy == Policy.LATEST and not question.asks_about_the_past:
+        found = {hit.fact.id for hit in hits[:SKIMMED]}
+        hits = [hit for hit in hits if hit.fact.state in view.believed or hit.fact.successor_id not in found]
+    first = hits[: SKIMMED_FOR_A_LIST if question.asks_for_a_list else SKIMMED]
+    level = _read(view, engine, question, [((hit.fact,), hit.relevance, 1.0) for hit in first])
     chains = list(level)
     for _ in range(MAX_HOPS - 1):
         best = max((chain.chance for chain in chains), default=0)
         leading = [chain for chain in level if chain.reading.leads >= (LEADS_FLOOR if best < SURE else 0.5)]
+        leading = [chain for chain in leading if chain.last.state in view.believed]
         leading.sort(key=lambda chain: -chain.reading.leads * chain.relevance)
         if view.dataset.policy == Policy.LATEST:
             leading = latest_of_equals(leading)
@@ -53,7 +68,7 @@ def read_chains(view: View, engine: Engine, question: Question, hits: list[Hit])
             for chain in leading[:BEAM]
             for step in _next_steps(view, question, chain)
         ]
-        level = _read(engine, question, steps)
+        level = _read(view, engine, question, steps)
         chains += level
     return chains
 
@@ -69,9 +84,23 @@ def latest_of_equals(chains: list[Chain]) -> list[Chain]:
     return list(kept.values())
 
 
-def _read(engine: Engine, question: Question, paths: list[tuple[tuple[FactOut, ...], float, float]]) -> list[Chain]:
-    readings = engine.reader.read(question.text, [" ".join(fact.text for fact in facts) for facts, *_ in paths])
-    return [Chain(facts, reading, *how) for (facts, *how), reading in zip(paths, readings, strict=True)]
+def _read(
+    view: View, engine: Engine, question: Question, paths: Sequence[tuple[tuple[FactOut, ...], float, float]]
+) -> list[Chain]:
+    """Those of the paths that a skim shows to be worth reading."""
+    view.statements([fact for facts, *_ in paths for fact in facts])  # In one query.
+    steps = [shown_for(view, question, facts) for facts, *_ in paths]
+    shown = [replace(each[0], text=" ".join(step.text for step in each)) for each in steps]
+    promise = [each.answers + each.leads for each in engine.skimmer.read(question.text, shown)]
+    room, chosen = WORDS_READ_FOR_A_LIST if question.asks_for_a_list else WORDS_READ, list[int]()
+    for at in sorted(range(len(paths)), key=lambda at: -(promise[at] ** 0.5) - paths[at][1]):
+        room -= len(shown[at].surroundings.around(shown[at].text).split())
+        has_room = room >= 0 and (question.asks_for_a_list or len(chosen) < MOST_READ)
+        if not chosen or ((has_room or len(chosen) < FEWEST_READ) and promise[at] >= WORTH_READING):
+            chosen.append(at)
+    chosen.sort()
+    readings = engine.reader.read(question.text, [shown[at] for at in chosen])
+    return [Chain(paths[at][0], each, *paths[at][1:]) for at, each in zip(chosen, readings, strict=True)]
 
 
 def _next_steps(view: View, question: Question, chain: Chain) -> list[FactOut]:
@@ -102,6 +131,6 @@ def _point(fact: FactOut) -> object:
 
 def _is_about_a_namesake(question: Question, fact: FactOut) -> bool:
     """Kiln 14 does not answer for Kiln 16, however alike the two sentences are."""
-    held = set(terms(fact.text))
+    held = set(terms(question.in_its_names(Statement(fact.text)).text))
     missing = [name_key(name) for name in question.names if not set(terms(name)) <= held]
     return any(are_namesakes(key, name_key(name)) for key in missing for name in fact.names)

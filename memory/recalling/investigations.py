@@ -4,7 +4,7 @@ import re
 
 from language.answering.question import Question
 from language.assembly import Engine
-from language.engine.protocols import Reading
+from language.engine.protocols import Reading, Statement
 from language.words import terms, wording
 from memory.models import Belief, Investigation, State
 from memory.recalling.reply import Point, Reply
@@ -57,7 +57,7 @@ def _reply(view: View, engine: Engine, question: Question, rivals: list[Belief],
     leader = leaders[0]
     if engine.answerer and not is_same:
         return None  # A language model is shown the leader among the facts, in its one call.
-    reading = Reading(1, 0, "") if is_same else engine.reader.read(question.text, [leader.text])[0]
+    reading = Reading(1, 0, "") if is_same else engine.reader.read(question.text, [Statement(leader.text)])[0]
     if reading.answers < ANSWERS:
         return None
     conflicts = view.conflicts([leader.id]) if leader.disputed else []

@@ -9,7 +9,7 @@ from memory.recalling.view import View
 class PastView(View):
     """Weights are today's, because ratings are not revisions. What has been erased stays erased."""
 
-    may_queue_suspicions = False
+    may_queue_suspicions = is_present = False
 
     def __init__(self, visible: Visible, revision: int) -> None:
         self.revision = revision

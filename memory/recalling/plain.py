@@ -24,8 +24,9 @@ class _EverythingSaid(View):
 def retrieve_plainly(visible: Visible, query: str) -> tuple[FactOut | None, list[FactOut]]:
     """The fact that it would answer with, and the nearest facts that it would hand to a model."""
     question = Question(query, engine().embedder.embed([query])[0])
-    hits = retrieve(_EverythingSaid(visible), engine(), question, FACTS_RETRIEVED, 0)
+    view = _EverythingSaid(visible)
+    hits = retrieve(view, engine(), question, FACTS_RETRIEVED, 0)
     facts = [hit.fact for hit in hits[:FACTS_RETRIEVED]]
-    readings = engine().reader.read(query, [fact.text for fact in facts])
+    readings = engine().reader.read(query, view.statements(facts))
     answering = [fact for fact, reading in zip(facts, readings, strict=True) if reading.answers >= ANSWERS]
     return next(iter(answering or facts), None), facts

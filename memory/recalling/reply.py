@@ -6,7 +6,9 @@ from typing import Literal
 
 from language.engine.protocols import Style
 from language.words import terms
+from memory.models import Passage
 from memory.recalling.chains import Chain
+from memory.recalling.second_look import Sequel
 from memory.shapes import ConflictOut, FactOut
 
 Status = Literal["answered", "conflict", "unknown"]
@@ -14,6 +16,8 @@ Status = Literal["answered", "conflict", "unknown"]
 SIDES_NAMED = 5
 SOURCES_NAMED = 3
 WORDS_IN_FULL = 100
+MOST_LATER = 2
+MAY_HAVE_CHANGED = "A later passage may have changed this"
 UNKNOWN = "Nothing in memory answers that."
 _OPENING_CUE = re.compile(r"^(?:correction|update|actually|sorry)\s*[:,]\s*", re.IGNORECASE)
 
@@ -47,6 +51,13 @@ class Reply:
     conflicts: list[ConflictOut] = field(default_factory=list)
     context: list[RankedFact] = field(default_factory=list)
     history: list[FactOut] = field(default_factory=list)
+    later: list[Sequel] = field(default_factory=list)  # What may have changed the answer.
+    passages: list[Passage] = field(default_factory=list)  # Those that bear on the question, and make no fact.
+    note: str = ""  # Why a list may not be whole.
+    # These three are for a prompt: what the asker has said of themselves and, by fact, what makes it clear.
+    own: list[FactOut] = field(default_factory=list)
+    headings: dict[int, str] = field(default_factory=dict)
+    beside: dict[int, list[FactOut]] = field(default_factory=dict)
     pending_checks: int = 0
     failed_checks: int = 0
     layout: Style | None = None  # Set when a language model has worded the points, and so has seen the guidance.
@@ -63,6 +74,10 @@ class Reply:
         if body is None:
             body = _laid_out([point.text for point in self.points], self.layout)
         parts = [*map(_disagreement, self.conflicts), body] if self.status != "unknown" else [UNKNOWN]
+        parts.append(self.note)
+        if self.later:
+            sources = dict.fromkeys(each.later.passages[0].source for each in self.later)
+            parts.append(f"{MAY_HAVE_CHANGED} ({'; '.join(sources)}).")
         if self.pending_checks:
             parts.append("Some documents are still being checked, so this may change.")
         if self.failed_checks:
@@ -77,12 +92,18 @@ def points_of(answers: list[Chain], history: list[FactOut]) -> list[Point]:
     for chain in answers:
         value = chain.reading.value
         text = " ".join(_plain(fact.text) for fact in chain.facts)
-        if value not in ("", "yes", "no") and any(repeats_history(fact, history) for fact in chain.facts):
+        repeats = _names_the_old(chain) or any(repeats_history(fact, history) for fact in chain.facts)
+        if value not in ("", "yes", "no") and repeats:
             text = _sentence(value)
         elif value in ("yes", "no") or len(chain.facts) > 1:
             text = f"{_sentence(value)} {text}"
         points.append(Point(_sentence(value) if value and is_long else text, chain.facts, value, text))
     return points
+
+
+def _names_the_old(chain: Chain) -> bool:
+    old = set(terms(chain.replaces)) - set(terms(chain.reading.value))
+    return bool(old) and old <= set(terms(chain.last.text))
 
 
 def repeats_history(fact: FactOut, history: list[FactOut]) -> bool:

@@ -1,27 +1,28 @@
 """Finding the facts that bear on a question: by meaning, by words and through the graph, then reranked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
 
 from django.db.models import Q
 
 from language.answering.question import Question
 from language.assembly import Engine
+from language.engine.protocols import Statement
 from language.extracting.names import name_key
-from memory.models import Entity
+from language.words import terms
+from memory.models import Entity, State
 from memory.recalling.view import View
 from memory.shapes import FactOut
 
-NEAREST = 20
-LONG_FACT_WORDS = 22
-# Among short facts, one much further than the nearest seldom wins the reranking, which is most of a search's cost.
-ALWAYS_RERANKED, RERANKED_WITHIN = 4, 0.25
+NEAREST, NEAREST_SUPERSEDED = 24, 8
+# A fact much further than the nearest seldom wins the reranking, which is most of a search's cost.
+ALWAYS_RERANKED, RERANKED_WITHIN = 8, 0.3
 ENTITIES_FOLLOWED = 3
 FACTS_PER_ENTITY = 3
 MENTIONS_SCANNED = 500
 # A fact is relevant at all when it reaches both this floor and this share of the best fact's relevance.
 RELEVANCE_FLOOR = 0.04
-RELEVANCE_SHARE = 0.25
+RELEVANCE_SHARE = 0.15
 
 
 @dataclass
@@ -33,28 +34,60 @@ class Hit:
         return (1 - influence) * self.relevance + influence * self.fact.weight
 
 
-def is_long(fact: FactOut) -> bool:
-    return len(fact.text.split()) > LONG_FACT_WORDS
+def question_of(view: View, engine: Engine, text: str) -> Question:
+    question = Question(text, engine.embedder.embed([text])[0])
+    aliases = [
+        (other, name)
+        for name, entity in _entities_named(view, question)
+        for each in view.visible.seen(entity.family())
+        for other in (each.name, *each.aliases)
+        if set(terms(other)).isdisjoint(terms(name)) or name_key(name) not in map(name_key, (each.name, *each.aliases))
+    ]
+    return Question(text, question.vector, tuple(sorted(set(aliases), key=lambda each: (-len(each[0]), each))))
+
+
+def shown_for(view: View, question: Question, facts: Sequence[FactOut]) -> list[Statement]:
+    return [question.in_its_names(each) for each in view.statements(facts)]
 
 
 def retrieve(view: View, engine: Engine, question: Question, count: int, influence: float) -> list[Hit]:
-    """The facts that are relevant at all, the most relevant first."""
+    """The believed facts that are relevant at all, the most relevant first."""
+    return as_believed(view, search(view, engine, question, count, influence))
+
+
+def as_believed(view: View, hits: Sequence[Hit]) -> list[Hit]:
+    """Each superseded fact gives its place to the one that holds now."""
+    kept: dict[int, Hit] = {}
+    for hit in hits:
+        if current := view.current(hit.fact):
+            kept.setdefault(current.id, Hit(current, hit.relevance))
+    return list(kept.values())
+
+
+def search(view: View, engine: Engine, question: Question, count: int, influence: float) -> list[Hit]:
+    """Superseded facts are among them, since a question shares its words with those and seldom with the change."""
     with view.index() as index:
         nearest = [pk for pk, _ in index.nearest(question.text, question.vector, view.believed, max(count, NEAREST))]
-    entities = [*_entities_named(view, question), *_entities_to_follow(nearest[:2], influence)]
+        old = [pk for pk, _ in index.nearest(question.text, question.vector, [State.SUPERSEDED], NEAREST_SUPERSEDED)]
+    entities = [entity.pk for _, entity in _entities_named(view, question)]
+    entities += _entities_to_follow(nearest[:2], influence)
     neighbours = [pk for entity in entities for pk in facts_about(view, question, entity, FACTS_PER_ENTITY)]
-    facts = view.facts([*nearest, *neighbours])
+    found = view.in_any_state([*nearest, *neighbours, *old])
+    view.in_any_state(fact.successor_id for fact in found if fact.successor_id)  # In one query.
+    facts = [fact for fact in found if view.current(fact)]
     with view.index() as index:
         closeness = index.closeness(question.text, question.vector, [fact.id for fact in facts])
-    near = sorted(zip(facts, closeness, strict=True), key=lambda pair: -pair[1])
-    reranks_all = question.asks_for_a_list or any(is_long(fact) for fact, _ in near[:ALWAYS_RERANKED])
-    contenders = [
-        fact.text
-        for at, (fact, each) in enumerate(near)
-        if reranks_all or at < ALWAYS_RERANKED or each >= near[0][1] - RERANKED_WITHIN
-    ]
-    scores = chain(engine.ranker.relevance(question.text, contenders), repeat(0.0))
-    hits = [Hit(fact, (max(each, 0) + score) / 2) for (fact, each), score in zip(near, scores, strict=False)]
+    near = sorted(zip(facts, closeness, shown_for(view, question, facts), strict=True), key=lambda each: -each[1])
+    contenders = {
+        fact.id: shown.surroundings.around(shown.text)
+        for at, (fact, each, shown) in enumerate(near)
+        if at < ALWAYS_RERANKED
+        or each >= near[0][1] - RERANKED_WITHIN
+        or question.asks_for_a_list
+        or shown.text != fact.text
+    }
+    scores = dict(zip(contenders, engine.ranker.relevance(question.text, list(contenders.values())), strict=True))
+    hits = [Hit(fact, (max(each, 0) + scores.get(fact.id, 0)) / 2) for fact, each, _ in near]
     hits.sort(key=lambda hit: -hit.relevance)
     return [hit for hit in hits if hit.relevance >= max(RELEVANCE_FLOOR, RELEVANCE_SHARE * hits[0].relevance)]
 
@@ -72,10 +105,11 @@ def nearest_of(view: View, question: Question, ids: list[int], count: int) -> li
     return [pk for _, pk in sorted(zip(closeness, ids, strict=True), reverse=True)[:count]]
 
 
-def _entities_named(view: View, question: Question) -> list[int]:
-    keys = [name_key(name) for name in question.names]
-    named = view.visible.entities.filter(Q(key__in=keys) | Q(initials__in=[key for key in keys if len(key) > 2]))
-    return [entity.current.pk for entity in named[:ENTITIES_FOLLOWED]]
+def _entities_named(view: View, question: Question) -> list[tuple[str, Entity]]:
+    if not (names := {name_key(name): name.removesuffix("'s").removesuffix("’s") for name in question.names}):
+        return []
+    named = view.visible.entities.filter(Q(key__in=names) | Q(initials__in=[key for key in names if len(key) > 2]))
+    return [(names.get(each.key) or names[each.initials], each.current) for each in named[:ENTITIES_FOLLOWED]]
 
 
 def _entities_to_follow(facts: list[int], influence: float) -> list[int]:

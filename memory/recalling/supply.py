@@ -9,7 +9,8 @@ from memory.recalling.view import View
 from memory.shapes import FactOut
 
 MOST_FACTS = 48
-MOST_BYTES = 6000  # With the prompt, guidance and the reply, this fits a context of 4,096 tokens.
+MOST_BYTES = 6000  # With their surroundings, the prompt, guidance and the reply, this fits a context of 4,096 tokens.
+AROUND_BYTES = 2000
 RANKED_FIRST = 20
 HOPS = 3
 FACTS_FOLLOWED = 3
@@ -37,3 +38,15 @@ def facts_to_supply(view: View, question: Question, ranked: Sequence[FactOut]) -
             supplied.append(fact)
             room -= size
     return supplied
+
+
+def surroundings_of(view: View, facts: Sequence[FactOut]) -> tuple[str, ...]:
+    """For the first facts, while there is room. A change is often told in few words, so it has what it replaced."""
+    replaced = {old.successor_id: old.text for old in view.history([fact.id for fact in facts])}
+    found, room = [], AROUND_BYTES
+    for fact, statement in zip(facts, view.statements(facts), strict=True):
+        old = f"It replaces: {replaced[fact.id]}" if fact.id in replaced else ""
+        words = " / ".join(filter(None, [statement.surroundings.words, old]))
+        room -= len(words.encode())
+        found.append(words if room >= 0 else "")
+    return tuple(found)

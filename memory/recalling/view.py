@@ -1,13 +1,15 @@
 """What recall may see of a dataset."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from django.db.models import Q
 
+from language.engine.protocols import Statement
 from memory.access.visibility import Visible
 from memory.auditing.grounds import facts_behind
-from memory.models import ERASED, Belief, Conflict, Edge, Investigation, Kind, State
+from memory.models import ERASED, Belief, Claim, Conflict, Edge, Investigation, Kind, State
 from memory.search.cache import index_of
 from memory.search.index import Index
 from memory.shapes import PASSAGES_PER_FACT, ConflictOut, FactOut, Row, conflicts_from, facts_out
@@ -17,12 +19,13 @@ class View:
     """The dataset as one caller sees it now. Recall reads beliefs and their states only through this."""
 
     believed: Collection[str] = (State.ALIVE,)
-    may_queue_suspicions = True
+    may_queue_suspicions = is_present = True
 
     def __init__(self, visible: Visible) -> None:
         self.visible, self.dataset = visible, visible.dataset
         self._facts: dict[int, FactOut] = {}
         self._behind: dict[int, list[int]] = {}
+        self._claims: dict[int, Claim] = {}
         self._has_index = False
         self._states: dict[int, str] = {}
 
@@ -41,9 +44,40 @@ class View:
 
     def facts(self, ids: Iterable[int]) -> list[FactOut]:
         """Those that are believed, in the order given. A conclusion or a hypothesis has the passages behind it."""
+        return [fact for fact in self.in_any_state(ids) if fact.state in self.believed]
+
+    def in_any_state(self, ids: Iterable[int]) -> list[FactOut]:
         ids = list(dict.fromkeys(ids))
         self._facts.update((fact.id, fact) for fact in self._load(set(ids) - self._facts.keys()))
-        return [self._facts[pk] for pk in ids if pk in self._facts and self._facts[pk].state in self.believed]
+        return [self._facts[pk] for pk in ids if pk in self._facts]
+
+    def current(self, fact: FactOut) -> FactOut | None:
+        """Itself if it is believed, or else the believed fact that has taken its place, however indirectly."""
+        met = set()
+        while fact.state not in self.believed:
+            met.add(fact.id)
+            is_replaced = fact.state == State.SUPERSEDED and fact.kind == Kind.FACT and fact.successor_id not in met
+            if not (is_replaced and fact.successor_id and (found := self.in_any_state([fact.successor_id]))):
+                return None
+            fact = found[0]
+        return fact
+
+    def claims(self, facts: Iterable[FactOut]) -> dict[int, Claim]:
+        """The latest claim of each fact, by the fact's id."""
+        latest = {fact.id: fact.passages[0].id for fact in facts if fact.kind == Kind.FACT and fact.passages}
+        self._load_claims(latest.values())
+        return {fact: self._claims[claim] for fact, claim in latest.items() if claim in self._claims}
+
+    def statements(self, facts: Sequence[FactOut]) -> list[Statement]:
+        """Each in the surroundings of the claim from which it has its wording."""
+        stating = {fact.id: [each.id for each in fact.passages] for fact in facts if fact.kind == Kind.FACT}
+        self._load_claims(pk for ids in stating.values() for pk in {*ids[:1], *ids[-1:]})
+        found = []
+        for fact in facts:
+            claims = [self._claims[pk] for pk in stating.get(fact.id, ()) if pk in self._claims]
+            own = min(claims, key=lambda claim: claim.text != fact.text, default=None)
+            found.append(replace(own.statement, text=fact.text) if own else Statement(fact.text))
+        return found
 
     def conflicts(self, facts: Collection[int], status: str = Conflict.Status.OPEN) -> list[ConflictOut]:
         """Those of these facts, and of the facts behind any conclusions and hypotheses among them."""
@@ -67,6 +101,10 @@ class View:
 
     def investigations(self) -> list[Investigation]:
         return [each for each in self.rewind(self.dataset.investigations.order_by("pk")) if not each.withdrawn]
+
+    def _load_claims(self, ids: Iterable[int]) -> None:
+        if missing := set(ids) - self._claims.keys():
+            self._claims |= {claim.pk: claim for claim in Claim.objects.with_surroundings().filter(pk__in=missing)}
 
     def _states_unlike_the_index(self) -> dict[int, str]:
         return {pk: each.state for pk, each in self.visible.view_states().items()}

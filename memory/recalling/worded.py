@@ -12,7 +12,7 @@ from memory.checking.findings import Clash
 from memory.models import Claim, Conflict, Kind, Policy
 from memory.recalling.chains import Chain
 from memory.recalling.reply import Point, Reply, points_of, repeats_history
-from memory.recalling.supply import facts_to_supply
+from memory.recalling.supply import facts_to_supply, surroundings_of
 from memory.recalling.view import View
 from memory.shapes import ConflictOut, FactOut
 
@@ -34,7 +34,8 @@ def worded_reply(
     if not facts:
         return Reply("unknown")
     texts = tuple(fact.text for fact in facts)
-    inquiry = Inquiry(question.text, texts, occasion.guidance, occasion.earlier_questions, occasion.asked_by)
+    told = occasion.guidance, occasion.earlier_questions, occasion.asked_by
+    inquiry = Inquiry(question.text, texts, *told, surroundings_of(view, facts))
     wording = answerer.answer(inquiry, _drafting(facts, occasion.on_draft) if occasion.on_draft else None)
     clashing = [facts[place] for place in wording.clashing]
     cited = [facts[place] for claim in wording.claims for place in claim.cites]

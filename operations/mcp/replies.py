@@ -80,6 +80,7 @@ class Recalled(Brief):
     citations: list[Citation]
     conflicts: list[Dispute]
     history: list[Fact] = Field(description="What was believed before. It is not true now.")
+    later: list[Citation] = Field(description="Later passages that may have changed the answer. Tell the user.")
     context: list[Fact] = Field(description="The believed facts nearest the question, best first.")
     prompt: str | None = Field(description="With `only_context`: the same, with sources, dates and disputes.")
     guidance: list[Guidance] = Field(description="What this user has asked of answers.")

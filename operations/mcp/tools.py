@@ -20,7 +20,6 @@ from memory.auditing.why import explain
 from memory.errors import RefusalError
 from memory.jobs.run import wait_for
 from memory.models import Dataset, Job, Role
-from memory.recalling.recall import TOP_K
 from memory.shapes import conflicts_out, job_out, shape
 from operations.erasing import forgetting
 from operations.mcp import replies
@@ -74,14 +73,15 @@ def recall(
     dataset: DatasetName = None,
     session_id: Annotated[str | None, Field(description="From an earlier reply, to go on with that talk.")] = None,
     end_user: EndUser = None,
-    only_context: Annotated[bool, Field(description="Return the ranked facts, with no answer.")] = False,
-    top_k: Annotated[int, Field(description="How many facts `context` may hold, up to 100.")] = TOP_K,
+    only_context: Annotated[bool, Field(description="Return the ranked facts and `prompt`, with no answer.")] = False,
+    token_budget: Annotated[int | None, Field(description="With `only_context`: the most that `prompt` takes.")] = None,
+    top_k: Annotated[int | None, Field(description="How many facts `context` may hold: 10, or up to 100.")] = None,
     as_of: Annotated[str | None, Field(description="Answer from what was believed then, as 2025-03-31.")] = None,
 ) -> replies.Recalled:
     """Answer a question from memory, with citations. Status `conflict` means that sources disagree: give the user
     every side with its source, and do not pick one. `unknown` means that memory does not say: do not guess."""
     asked = {"query": query, "session_id": session_id, "end_user": end_user, "only_context": only_context}
-    turn = Turn(**dict(validated(RecallIn, {**asked, "top_k": top_k, "as_of": as_of})))
+    turn = Turn(**dict(validated(RecallIn, {**asked, "token_budget": token_budget, "top_k": top_k, "as_of": as_of})))
     return replies.Recalled.model_validate(take_turn(_open(dataset, Role.READER), caller.get(), turn))
 
 

@@ -13,9 +13,10 @@ import { clarificationCard, rememberedChip } from "./statement.js";
 
 // An answer's text spells these out for callers that have only the text. Here a card or a chip takes their place.
 const DISAGREEMENT = /^Sources disagree:/;
+const LATER = /^A later passage may have changed this \(/;
 const REMEMBERED = /^Remembered\.\s*/;
 const BULLET = /^- /;
-const WORDED = ["query", "question", "answer", "citations", "conflicts", "history", "used", "guidance", "remembered"];
+const WORDED = ["query", "question", "answer", "citations", "conflicts", "history", "later", "used", "guidance", "remembered"];
 
 export class AnswerView {
   #outdated = el("div", { hidden: true });
@@ -29,7 +30,7 @@ export class AnswerView {
     const receipt = answer.remembered?.receipt;
     const cards = answer.conflicts.map((conflict) => conflictCard(conflict));
     const texts = answer.answer.split(/\n{2,}/).map((text) => (receipt ? text.replace(REMEMBERED, "") : text)).filter(Boolean);
-    const blocks = texts.map((text) => (DISAGREEMENT.test(text) && cards.shift()) || textView(text));
+    const blocks = texts.map((text) => (DISAGREEMENT.test(text) && cards.shift()) || (LATER.test(text) && laterView(answer.later)) || textView(text));
     // The answer itself says what was masked.
     const folds = [receipt && receiptView({ ...receipt, masked: 0 }, open), historyView(answer.history, open), answer.question && guidanceUsed(answer.guidance)];
     this.conversation = conversation;
@@ -86,6 +87,15 @@ function citationsView({ citations, conflicts }) {
     return el("button.citation", attributes, icon("document"), el("span", citation.source));
   });
   return chips.length > 0 && el(".row", { role: "group", "aria-label": "Citations" }, chips);
+}
+
+function laterView(later) {
+  const line = (passage) => {
+    const origin = [passage.source, passage.speaker, passage.observed_at?.slice(0, 10)].filter(Boolean).join(", ");
+    const chip = el("button.citation", { type: "button", onclick: () => openPassage(passage) }, icon("document"), el("span", origin));
+    return el("li.stack.tight", el("q", passage.text), el(".row", chip));
+  };
+  return later.length > 0 && el("aside.later.stack.tight", el("strong", "A later passage may have changed this"), el("ul.plain.stack.tight", later.map(line)));
 }
 
 function historyView(history, open) {

@@ -4,12 +4,14 @@ import pytest
 
 from language.answering import spans
 from language.answering.reader import LocalReader
+from language.engine.protocols import Statement
+from language.surroundings import Surroundings
 
 pytestmark = pytest.mark.models
 
 
 def read(question, text):
-    return LocalReader().read(question, [text])[0]
+    return LocalReader().read(question, [Statement(text)])[0]
 
 
 @pytest.mark.parametrize(
@@ -34,16 +36,39 @@ def test_answers(question, text, value):
         ("What was Brill Dairy's revenue in 2021?", "Brill Dairy's revenue in 2019 was 4 million euros."),
         ("How hot does Boiler 4 run?", "Boiler 3 runs at 80 degrees."),
         ("Where does Oskar live?", "Dmitri lives in Tartu."),
+        ("Was the kettle exchanged?", "The kettle came with a dent in it."),
     ],
 )
 def test_near_misses_are_declined(question, text):
     assert read(question, text).answers < 0.5
 
 
+def test_surroundings_say_what_a_statement_is_about():
+    under = [
+        Statement("It closes at three.", surroundings=Surroundings(headings=(each,))) for each in ("Canteen", "Gym")
+    ]
+    canteen, gym = LocalReader().read("When does the canteen close?", under)
+    assert canteen.answers > 0.5 > gym.answers
+    assert "three" in canteen.value
+
+
+def test_a_later_statement_is_read_with_the_answer_in_view():
+    texts = [
+        "We've moved it to the 9th, as the hall is taken.",
+        "The choir sings on the 9th.",
+        "The fair is on 12 June.",
+    ]
+    pairs = [(Statement("The fair is on 2 June."), Statement(text)) for text in texts]
+    moved, other, rival = LocalReader().read_after("When is the fair?", pairs)
+    assert moved.answers > 0.5
+    assert "9th" in moved.value
+    assert other.answers + other.disputes < 0.5 < rival.disputes
+
+
 def test_a_chain_is_followed():
     first = "Ilka Roos is the CEO of Brill Dairy."
     texts = [first, f"{first} Ilka Roos was born in Tartu.", f"{first} Ilka Roos plays the cello."]
-    start, whole, detour = LocalReader().read("Where was the CEO of Brill Dairy born?", texts)
+    start, whole, detour = LocalReader().read("Where was the CEO of Brill Dairy born?", [*map(Statement, texts)])
     assert start.leads > 0.5
     assert start.value == "Ilka Roos"
     assert whole.answers > 0.5

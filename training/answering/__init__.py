@@ -1,0 +1,1 @@
+"""The examples from which the two reading models learn."""
