@@ -18,6 +18,7 @@ from language.engine.adapters import LARGE_ADAPTED, OUTSIDE
 from language.engine.layers import RANK
 from language.engine.transformer import Tokens, batches
 from training import metrics
+from training.eight_bits import EightBits
 from training.encoder import HAS_BFLOAT16, Encoder, Head, pad, parts_of
 from training.examples import Example
 from training.state_cache import frozen_states
@@ -71,7 +72,7 @@ class Progress:
 class LowRank(nn.Module):
     def __init__(self, base: nn.Linear) -> None:
         super().__init__()
-        self.base = base
+        self.base = base if HAS_BFLOAT16 else EightBits(base)
         self.down = nn.Parameter(nn.Linear(base.in_features, RANK).weight.detach())
         self.up = nn.Parameter(torch.zeros(base.out_features, RANK))
 

@@ -23,17 +23,48 @@ RANK = 16
 DISTANCES = ("from_query", "from_key", "first", "last", "rows", "length")
 
 
-class Layers:
+class Graph:
+    def __init__(self) -> None:
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def _serialised(self, inputs: Sequence[tuple[str, int, Any]], outputs: Sequence[str]) -> bytes:
+        taken = [helper.make_tensor_value_info(*each) for each in inputs]
+        given = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
+        graph = helper.make_graph(self._nodes, "encoder", taken, given, self._constants)
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
+        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString())
+
+    def _in_8_bits(self, inputs: str, weight: Vectors) -> str:
+        largest = self._node("ReduceMax", self._node("Abs", inputs), axes=[-1])
+        largest = self._node("Max", largest, np.float32(1e-6))
+        unit = np.float32(1 / INPUT_STEPS)
+        rounded = self._node("QuantizeLinear", self._node("Div", inputs, largest), unit, MIDDLE)
+        steps = np.maximum(np.abs(weight).max(1), 1e-9) / np.float32(WEIGHT_STEPS)
+        whole = np.rint(weight / steps[:, None]).astype(np.int8).T
+        product = self._node("MatMulIntegerToFloat", rounded, whole, unit, steps, MIDDLE, domain=RUNTIME)
+        return self._node("Mul", product, largest)
+
+    def _node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        self._nodes.append(helper.make_node(operator, names, [f"node{len(self._nodes)}"], **attributes))
+        return str(self._nodes[-1].output[0])
+
+    def _constant(self, value: Any) -> str:
+        self._constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self._constants)}"))
+        return str(self._constants[-1].name)
+
+
+class Layers(Graph):
     """Takes `tokens` (their vectors) and `mask` (added to attention scores), and for DeBERTa what `distances` gives.
     Returns the states after each of `depths`. The layers in `open_to` take an adapter as further inputs, so that any
     number of adapters share one copy of the weights."""
 
     def __init__(self, checkpoint: Checkpoint, depths: Sequence[int], open_to: range = range(0)) -> None:
+        super().__init__()
         self._open = {f"encoder.layer.{depth}." for depth in open_to}
         self._adapter_inputs: list[tuple[str, int, Any]] = []
         self._checkpoint, config = checkpoint, checkpoint.config
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
         self._width, self._heads = config["hidden_size"], config["num_attention_heads"]
         self._is_relative = checkpoint.family == "deberta-v2"
         self._epsilon = config["layer_norm_eps"]
@@ -49,13 +80,7 @@ class Layers:
         inputs += [("mask", TensorProto.FLOAT, ["texts", 1, 1, "length"])]
         if self._is_relative:
             inputs += [(name, TensorProto.INT64, None) for name in DISTANCES]
-        inputs += self._adapter_inputs
-        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in self._outputs]
-        graph = helper.make_graph(
-            self._nodes, "encoder", [helper.make_tensor_value_info(*each) for each in inputs], outputs, self._constants
-        )
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString())
+        return self._serialised([*inputs, *self._adapter_inputs], self._outputs)
 
     def _layer(self, layer: str, states: str) -> str:
         attended = self._attention(f"{layer}.attention.self", states)
@@ -109,25 +134,6 @@ class Layers:
         self._adapter_inputs += [(down, TensorProto.FLOAT, [weight.shape[1], rank])]
         self._adapter_inputs += [(up, TensorProto.FLOAT, [rank, weight.shape[0]])]
         return self._node("Add", product, self._node("MatMul", self._node("MatMul", inputs, down), up))
-
-    def _in_8_bits(self, inputs: str, weight: Vectors) -> str:
-        largest = self._node("ReduceMax", self._node("Abs", inputs), axes=[-1])
-        largest = self._node("Max", largest, np.float32(1e-6))
-        unit = np.float32(1 / INPUT_STEPS)
-        rounded = self._node("QuantizeLinear", self._node("Div", inputs, largest), unit, MIDDLE)
-        steps = np.maximum(np.abs(weight).max(1), 1e-9) / np.float32(WEIGHT_STEPS)
-        whole = np.rint(weight / steps[:, None]).astype(np.int8).T
-        product = self._node("MatMulIntegerToFloat", rounded, whole, unit, steps, MIDDLE, domain=RUNTIME)
-        return self._node("Mul", product, largest)
-
-    def _node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self._nodes.append(helper.make_node(operator, names, [f"node{len(self._nodes)}"], **attributes))
-        return str(self._nodes[-1].output[0])
-
-    def _constant(self, value: Any) -> str:
-        self._constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self._constants)}"))
-        return str(self._constants[-1].name)
 
 
 def distances(config: dict[str, Any], length: int) -> dict[str, NDArray[np.int64]]:

@@ -68,7 +68,7 @@ class Transformer:
             self._places = checkpoint["embeddings.position_embeddings.weight"][first:]
             self._types = checkpoint["embeddings.token_type_embeddings.weight"]
         self._session = onnxruntime.InferenceSession(
-            graph_of(checkpoint, depths, job, open_to), _options(), providers=["CPUExecutionProvider"]
+            graph_of(checkpoint, depths, job, open_to), session_options(), providers=["CPUExecutionProvider"]
         )
 
     def states(self, rows: Sequence[Tokens], adapter: Mapping[str, Vectors] | None = None) -> list[Vectors]:
@@ -105,7 +105,7 @@ def batches(lengths: Sequence[float], budget: int = BATCH_TOKENS, padding: float
         yield batch
 
 
-def _options() -> onnxruntime.SessionOptions:
+def session_options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
     # Each model has threads of its own. If they spun while idle, they would starve the next model's.

@@ -64,7 +64,8 @@ class Candidates:
             claim, statement = found.claim, self._names.shown(found.claim)
             alike = [other for pk in sorted(each.same) for other in self._stored.claims_of([pk])[pk][::-1]]
             alike += [results[earlier].claim for earlier in sorted(batch.worded_as(claim.text))]
-            found.twin = claim if claim.fact_id else next((other for other in alike if _repeats(claim, other)), None)
+            repeated = next((other for other in alike if _repeats(claim, other)), found.twin)
+            found.twin = claim if claim.fact_id else repeated
             similarities = self._nearest(found, each, results, batch)
             if others := list(similarities):
                 search = Search(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from language.assembly import Engine
+from language.editions.entries import Relation
 from language.engine.placed import vectors_of
 from language.engine.protocols import Case, CaseJudge, Judgement, Pair, Screening, Verdict
 from language.judging.ahead import CANDIDATES_FORESEEN, JudgeAhead
@@ -11,6 +12,7 @@ from language.judging.screen import passing
 from language.words import wording
 from memory.checking.candidates import Candidates, Near
 from memory.checking.discredit import evidence_in_doubt, find_discredited
+from memory.checking.editions import Editions
 from memory.checking.findings import Clash, Findings, stand_together
 from memory.checking.merged import MergedNames
 from memory.checking.order import are_unordered, in_order
@@ -32,6 +34,7 @@ class Comparison:
         self._ahead = JudgeAhead(engine.judge) if isinstance(engine.judge, CaseJudge) else None
         self.dataset, self.engine = dataset, replace(engine, judge=self._ahead or engine.judge)
         self.end_user, self._names = end_user, MergedNames(dataset, end_user)
+        self._editions = Editions(dataset, engine, end_user)
         self._judgements: dict[Pair, Judgement] = {}
         self._screened: dict[Pair, Screening] = {}
 
@@ -41,10 +44,11 @@ class Comparison:
         self._heirs: list[Meeting] = []
         vectors = vectors_of(self.engine.embedder, [claim.statement for claim in batch])
         results = [Findings(claim, vector) for claim, vector in zip(batch, vectors, strict=True)]
-        searches = self._candidates.search(results)
-        pending, points = self._screen(searches), Points(self.dataset, self.end_user, self._stored.claims_of)
+        pending = self._align(results) + self._screen(self._candidates.search(results))
+        points = Points(self.dataset, self.end_user, self._stored.claims_of)
         if self._ahead:
-            self._ahead.hear([self._case(found, pending, batch) for found in results])
+            unsettled = [(found, other) for found, other in pending if not self._editions.settles(found.claim, other)]
+            self._ahead.hear([self._case(found, unsettled, batch) for found in results])
         compared: set[tuple[int, int]] = set()
         self._pursue(pending, results, compared)
         self._pursue(
@@ -56,6 +60,17 @@ class Comparison:
             found.discredits = find_discredited(self.dataset, self.engine, found, batch)
         points.weigh(results, lambda pairs: self._ask([in_order(*pair) for pair in pairs]))
         return results
+
+    def _align(self, results: list[Findings]) -> list[Meeting]:
+        """What another edition has in the same place is a claim's twin, or meets it whatever the search finds."""
+        counterparts, pending = self._editions.counterparts([found.claim for found in results]), []
+        for found in results:
+            for each in counterparts.get(found.claim.pk, []):
+                if each.relation == Relation.SAME:
+                    found.twin = found.twin or each.claim
+                else:
+                    pending.append((found, each.claim))
+        return pending
 
     def _screen(self, searches: list[Near]) -> list[Meeting]:
         pending = []
@@ -125,6 +140,14 @@ class Comparison:
         return self._names.shown(earlier), self._names.shown(later)
 
     def _judge(self, meetings: list[Meeting]) -> None:
+        across = [(found, other, self._editions.across(found.claim, other)) for found, other in meetings]
+        aligned = [(found, each) for found, _, each in across if each]
+        asked = iter(self._ask([each.in_order(found.claim) for found, each in aligned if not each.judgement]))
+        for found, each in aligned:
+            self._note(found, each.claim, each.clash(found.claim, each.judgement or next(asked)))
+        self._judge_in_order([(found, other) for found, other, each in across if not each])
+
+    def _judge_in_order(self, meetings: list[Meeting]) -> None:
         ways = [in_order(other, found.claim) for found, other in meetings]
         judged = list(zip(meetings, ways, self._ask(ways), strict=True))
         # Where the order is unknown, the one that arrived first may be the one that words a change.

@@ -39,10 +39,6 @@ class Counterpart:
     is_later: bool  # Whether its edition is the later one. With no dates, the claims' own order cannot tell.
 
     @property
-    def differs_in_value(self) -> bool:
-        return self.relation == Relation.VALUE
-
-    @property
     def judgement(self) -> Judgement | None:
         """What the alignment itself shows. None where it takes the judge."""
         return {
@@ -75,7 +71,7 @@ class Editions:
     def counterparts(self, batch: Sequence[Claim]) -> dict[int, list[Counterpart]]:
         """By claim id, one from each edition at most. Each has been checked, or comes earlier in the batch."""
         self._find([claim for claim in batch if claim.position == 0 and claim.fact_id is None])
-        self._load({claim.document_id for claim in batch})
+        self.load({claim.document_id for claim in batch})
         wanted = [
             (claim, partners[claim.pk][0])
             for partners in self._partners.values()
@@ -123,7 +119,8 @@ class Editions:
         """Whether the two need no judge."""
         return bool((counterpart := self.across(claim, other)) and counterpart.judgement)
 
-    def _load(self, documents: set[int]) -> None:
+    def load(self, documents: set[int]) -> None:
+        """The editions that are known of these documents, for `across`."""
         editions = standing_editions().filter(Q(earlier__in=documents) | Q(later__in=documents)).order_by("pk")
         self._partners = {}
         for pair in editions.values_list("earlier", "later"):

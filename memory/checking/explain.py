@@ -13,6 +13,7 @@ from language.judging.showing import shown_pair
 from language.words import terms
 from memory.access.visibility import Visible
 from memory.checking.candidates import Candidates
+from memory.checking.editions import Counterpart, Editions
 from memory.checking.findings import Clash, Findings
 from memory.checking.merged import MergedNames
 from memory.checking.order import by_lateness, in_order
@@ -26,6 +27,9 @@ class Stage(BaseModel):
     name: str
     passed: bool
     says: str
+
+
+ALIGNED = Stage(name="Editions", passed=True, says="They are in two editions of one document, which were aligned.")
 
 
 class Explanation(BaseModel):
@@ -59,13 +63,18 @@ def explain_fact(visible: Visible, fact: Belief, other: Belief | None = None) ->
     near = Candidates(dataset, visible.end_user_id, Stored(visible.end_user_id), names, among).search([found])
     others, screenings = (near[0].others, engine().screen.screen([near[0].search])[0]) if near else ([], [])
     passed = passing([each.chance for each in screenings])
+    (editions := Editions(dataset, engine(), visible.end_user_id)).load({claim.document_id})
 
     def explained(theirs: Claim, at: int | None) -> Explanation:
         earlier, later = in_order(theirs, claim)
         pair, judgement = (names.shown(earlier), names.shown(later)), None
         stages = [_searched(at, may_meet=found.may_meet(theirs))]
         stages += _screened(screenings[at], at in passed) if at is not None else []
-        if wanted or at in passed:
+        if aligned := editions.across(claim, theirs):
+            clash = _across(aligned, claim)
+            judgement = clash.judgement
+            stages += [ALIGNED, _verdict(judgement), _effect(dataset, clash)]
+        elif wanted or at in passed:
             (judgement,) = engine().judge.compare([pair], {} if at is None else {pair: screenings[at]})
             stages += [*_judged(pair, judgement), _effect(dataset, Clash(earlier, later, judgement))]
         stages += _recorded(visible, claim, theirs)
@@ -108,13 +117,23 @@ def _screened(screening: Screening, passed: bool) -> list[Stage]:
 
 def _judged(pair: Pair, judgement: Judgement) -> list[Stage]:
     earlier, later = shown_pair(*pair)
-    verdict = f"{judgement.verdict.capitalize()}, at {judgement.confidence:.2f}. {judgement.reason}"
     return [
         Stage(name="Earlier", passed=True, says=earlier),
         Stage(name="Later", passed=True, says=later),
         *([Stage(name="Judge", passed=True, says=" ".join(judgement.steps))] if judgement.steps else []),
-        Stage(name="Verdict", passed=judgement.verdict != Verdict.COMPATIBLE, says=verdict),
+        _verdict(judgement),
     ]
+
+
+def _verdict(judgement: Judgement) -> Stage:
+    says = f"{judgement.verdict.capitalize()}, at {judgement.confidence:.2f}. {judgement.reason}"
+    return Stage(name="Verdict", passed=judgement.verdict != Verdict.COMPATIBLE, says=says)
+
+
+def _across(counterpart: Counterpart, claim: Claim) -> Clash:
+    earlier, later = counterpart.in_order(claim)
+    judgement = counterpart.judgement or engine().judge.compare([(earlier.statement, later.statement)])[0]
+    return counterpart.clash(claim, judgement)
 
 
 def _effect(dataset: Dataset, clash: Clash) -> Stage:

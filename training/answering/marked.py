@@ -34,7 +34,7 @@ def everything(folder: Path) -> Iterator[tuple[marks.Folder, Read]]:
     for path in (*sorted((DATA / "marked" / "folders").glob("*.txt")), *sorted((folder / "marked").glob("*.txt"))):
         yield from ((each, folders.read(each, "folder")) for each in marks.load(path))
     for path in sorted((DATA / "marked" / "chats").glob("*.txt")):
-        yield from ((each, folders._chat(each)) for each in marks.load(path))
+        yield from ((each, folders.chat(each)) for each in marks.load(path))
 
 
 class Asked:

@@ -83,7 +83,7 @@ def everything(public: Path) -> Iterator[Read]:
     for path in (*sorted((DATA / "marked" / "folders").glob("*.txt")), *sorted((public / "marked").glob("*.txt"))):
         yield from (read(folder, "folder") for folder in marks.load(path))
     for path in sorted((DATA / "marked" / "chats").glob("*.txt")):
-        yield from map(_chat, marks.load(path))
+        yield from map(chat, marks.load(path))
     yield from (read(folder, "edition") for folder in _editions(public))
 
 
@@ -123,7 +123,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _chat(folder: Folder) -> Read:
+def chat(folder: Folder) -> Read:
     """Its user gets a name. Half the chats lose their surroundings' source, as turns that are sent one by one do."""
     chance, text = dice(folder.name), folder.files[marks.CHAT_FILE]
     name, source = chance.choice(NAMES.split()), chance.choice(("chat", "", "chat"))

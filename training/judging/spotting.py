@@ -9,8 +9,8 @@ from training.judging import documents, pairs
 from training.judging.folders import Read
 from training.trainer import Recipe
 
-RECIPE = Recipe(hub.RERANKER, frozen=0, depth=6, classes=CLASSES, rate=1.5e-3)
-PASSES = 2
+RECIPE = Recipe(hub.MINILM, frozen=0, depth=6, classes=CLASSES, rate=7e-4)
+PASSES = 1.5
 UNMARKED = {"folder": 45, "chat": 4, "edition": 12}
 WRITTEN_SHARE = 0.15
 LABELS = {"u": "change", "x": "doubt"}
