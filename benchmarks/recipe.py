@@ -9,6 +9,7 @@ from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClas
 
 from language.engine import hub
 
+NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 NEIGHBOURS, SIMILAR, SENTENCES_READ = 3, 0.65, 5
 
 
@@ -17,7 +18,7 @@ class Recipe:
 
     def __init__(self) -> None:
         self.embedder = SentenceTransformer(hub.locate(hub.MINILM), device="cpu")
-        self.nli = _load(AutoModelForSequenceClassification, hub.NLI)
+        self.nli = _load(AutoModelForSequenceClassification, NLI)
         self.reader = _load(AutoModelForQuestionAnswering, hub.READER)
         self.texts: list[str] = []
         self.vectors = np.zeros((0, 384), np.float32)

@@ -1,5 +1,6 @@
 """Remembering what a member states in the chat, as it was typed, with what it replies to as its surroundings."""
 
+from language.answering.alike import same_value
 from language.engine.protocols import Judgement, Verdict
 from language.turns.protocol import Part
 from language.turns.sides import sides_named

@@ -5,14 +5,12 @@ from pathlib import Path
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 READER = "deepset/tinyroberta-squad2"
 
 REVISIONS = {
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-    NLI: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     LARGE: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
     READER: "12b287c9df677e28b07f0a023850dba68c997dbf",
 }

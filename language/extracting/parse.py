@@ -112,9 +112,6 @@ class Parse:
         before = self.text[: word.start]
         return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
 
-    def is_enclosed(self, word: Word) -> bool:
-        return self.is_quoted(word) or self.text.count("(", 0, word.start) > self.text.count(")", 0, word.start)
-
 
 @dataclass
 class Rewrite:

@@ -4,14 +4,17 @@ import re
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from django.db.models import Case, F, IntegerField, Q, When
 from django.db.models.functions import Greatest
 
+from language.extracting.passages import plain
+from language.reading.layout import label
 from language.words import terms
 from memory.actions.draft import Draft
 from memory.models import ERASED, Belief, Claim, Document, Passage
+from memory.models.walks import in_chunks
 from memory.revising.changes import Change
 
 Span = tuple[int, int]
@@ -47,6 +50,22 @@ class Cut:
         for start, end in reversed(self.spans):
             offset = max(offset + len(ERASED) - (end - start), start) if offset > start else offset
         return offset
+
+    def relabelled(self, heading: str) -> str:
+        """The sentence that opens a list is also a heading of its items."""
+        for opening, gone in self._openings:
+            if opening and opening <= set(terms(heading)):
+                heading = " ".join(ERASED if gone & set(terms(word)) else word for word in heading.split())
+        return heading
+
+    @cached_property
+    def _openings(self) -> list[tuple[set[str], set[str]]]:
+        """For each passage, the words of a heading that is made of it, and the words that it loses."""
+        return [
+            (set(terms(label(plain(each.quote, each.is_markdown)))), set(terms(each.quote)) - set(terms(left)))
+            for each in self.passages
+            for left in [self._without(each.start, each.end)]
+        ]
 
     def _without(self, start: int, end: int) -> str:
         kept = []
@@ -103,18 +122,33 @@ def apply_cut(draft: Draft, cut: Cut) -> set[int]:
     for passage in cut.passages:
         Passage.objects.filter(pk=passage.pk).update(quote=cut.quotes[passage.quote])
     # Search indexes, in every process, take the surroundings of these afresh.
-    around = Claim.objects.filter(Q(passage__in=cut.passages) | Q(passage__reply_to__in=cut.passages))
-    Belief.objects.filter(pk__in=around.values("fact")).update(revision=draft.number)
+    for chunk in in_chunks({*(each.pk for each in cut.passages), *_relabel_passages(cut)}):
+        around = Claim.objects.filter(Q(passage__in=chunk) | Q(passage__reply_to__in=chunk))
+        Belief.objects.filter(pk__in=around.values("fact")).update(revision=draft.number)
     for start, end in reversed(cut.spans):
         moves = {name: _moved(name, start, len(ERASED) - (end - start)) for name in ("start", "end")}
         for table in (Passage, Claim):
             table._default_manager.filter(document=document, end__gt=start).update(**moves)
     blocks = [block | {name: cut.moved(block[name]) for name in ("start", "end")} for block in document.blocks]
+    for block in (block for block in blocks if "headings" in block):
+        block["headings"] = list(map(cut.relabelled, block["headings"]))
     # The old digest would confirm a guess at the text.
     Document.objects.filter(pk=document.pk).update(
         text=cut.text, blocks=blocks, read_to=len(cut.text), digest=uuid.uuid4().hex
     )
     return holder
+
+
+def _relabel_passages(cut: Cut) -> list[int]:
+    """Returns those whose headings have changed."""
+    relabelled = cache(cut.relabelled)
+    changed = [
+        Passage(pk=pk, headings=left)
+        for pk, headings in cut.document.passages.values_list("pk", "headings")
+        if (left := list(map(relabelled, headings))) != headings
+    ]
+    Passage.objects.bulk_update(changed, ["headings"])
+    return [each.pk for each in changed]
 
 
 def _moved(name: str, start: int, by: int) -> Case:

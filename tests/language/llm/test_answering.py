@@ -126,7 +126,7 @@ def test_streaming_gets_past_a_server_that_rejects_it_or_breaks_off(model, bridg
 
 
 def test_tasks_are_chosen_one_by_one_and_need_only_their_own_models(model, owner):
-    assert not {hub.NLI, hub.READER} & set(assembly().models_needed())
+    assert not {hub.READER} & set(assembly().models_needed())
     model.configure(tasks=frozenset({Task.JUDGE, Task.ANSWER}))
     model.replies["answer"] = answer("It spans 80 metres.", "80")
     assert owner.remember(FACT)["usage"]["calls"] == 0

@@ -144,3 +144,13 @@ def test_what_a_forgotten_fact_had_replaced_returns(owner):
     say(owner, "My town is now Quimper.")
     say(owner, "Forget that my town is now Quimper.")
     assert (list(facts(owner)), traces("Quimper")) == (["ana's town is Leith."], [])
+
+
+def test_a_sentence_that_opens_a_list_goes_from_the_headings_of_its_items(owner):
+    upload(
+        owner, "trip.md", "# Trip\n\nPack these for the **quorlax** clinic:\n\n- The coat is red.\n- The bag is big.\n"
+    )
+    assert any("quorlax" in heading for each in Passage.objects.all() for heading in each.headings)
+    owner.post("/forget", fact_id=fact_with("quorlax"))
+    assert traces("quorlax") == []
+    assert list(facts(owner, "")) == ["The coat is red.", "The bag is big."]
