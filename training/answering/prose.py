@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import permutations
 from pathlib import Path
 
@@ -38,6 +39,7 @@ def examples(folder: Path) -> Iterator[Example]:
         yield from _pages(row["question"], pages, row["question"], "snippet", row["answers"])
 
 
+@cache
 def _statements(source: str, text: str) -> list[Statement]:
     try:
         read = read_statements(f"{source}.md", text.encode())
