@@ -29,8 +29,8 @@ FIRST_LESSON = {
 }
 """How many examples of each kind."""
 
-SECOND_LESSON = {"written": 2200, "revisions": 160, "snippets": 160, "public": 120, "scenes": 330, "openings": 120}
-UNMARKED = {"folder": 2900, "chat": 700, "edition": 500}
+SECOND_LESSON = {"written": 1100, "revisions": 80, "snippets": 130, "public": 70, "scenes": 200, "openings": 60}
+UNMARKED = {"folder": 1700, "chat": 450, "edition": 260}
 REPEATED_SHARE = 0.3
 
 ALL_FOR_TRAINING = "marked"
