@@ -52,7 +52,7 @@ def shown(sentence: str, before: str = "") -> Shown:
 @lru_cache(maxsize=20_000)
 def _pieces(word: str) -> tuple[int, ...]:
     tokenizer = tokenizer_of(hub.MINILM)
-    ids = split(tokenizer, word[:40].replace("’", "'")).ids[1:-1] or [tokenizer.token_to_id("[UNK]")]
+    ids = split(tokenizer, word[:40].replace("’", "'")).ids[1:-1] or [tokenizer.token_to_id("[UNK]") or 0]
     return (*ids[:-1][: PIECES_PER_WORD - 1], ids[-1])  # The ending tells the part of speech.
 
 
@@ -95,9 +95,9 @@ class Splitter:
 
     def _score(self, sentence: Shown, states: Vectors) -> Scores:
         starts = [0, *accumulate(sentence.sizes[:-1])]
-        places = np.add.reduceat(states[:-1], starts) / np.array(sentence.sizes, np.float32)[:, None]
-        around = np.pad(places, ((1, 1), (0, 0)))
-        places = np.maximum(self._head("mix", np.hstack([around[:-2], places, around[2:]])), 0)
+        means = np.add.reduceat(states[:-1], starts) / np.array(sentence.sizes, np.float32)[:, None]
+        around = np.pad(means, ((1, 1), (0, 0)))
+        places: Vectors = np.maximum(self._head("mix", np.hstack([around[:-2], places, around[2:]])), 0)
         words = places[sentence.first :]
         does = _softmax(self._head("does", np.hstack([places[0], words.mean(0)])))
         cuts, idle = self._head("tags", words).T

@@ -50,10 +50,10 @@ def _unstruck(chars: list[Drawn], strokes: list[Drawn], omissions: Omissions) ->
         return next((stroke for stroke in near if stroke["x0"] <= (char["x0"] + char["x1"]) / 2 <= stroke["x1"]), None)
 
     kept: list[Drawn] = []
-    for stroke, members in groupby(chars, through) if by_height else [(None, iter(chars))]:
+    for line, members in groupby(chars, through) if by_height else [(None, iter(chars))]:
         run = list(members)
         # A rule that merely crosses some text runs on past it.
-        if stroke and stroke["width"] < run[-1]["x1"] - run[0]["x0"] + run[0]["size"]:
+        if line and line["width"] < run[-1]["x1"] - run[0]["x0"] + run[0]["size"]:
             omissions.add(STRUCK, "".join(char["text"] for char in run))
         else:
             kept += run

@@ -77,10 +77,10 @@ def _rows(question: Question, claim: Claim) -> tuple[list[_Entry], list[int | No
     if len(asked) > (0 if question.asks_for_a_count else 1):
         return [], []
     entries = []
-    for name, row in table.items():
-        if all(row.get(header, ("",))[0] in values for header, values in conditions.items()):
-            shown = [row[header] for header in (*asked, *conditions) if header in row] or [next(iter(row.values()))]
-            label = f"{name}: {row[asked[0]][0]}" if asked and asked[0] in row else name
+    for name, own in table.items():
+        if all(own.get(header, ("",))[0] in values for header, values in conditions.items()):
+            shown = [own[header] for header in (*asked, *conditions) if header in own] or [next(iter(own.values()))]
+            label = f"{name}: {own[asked[0]][0]}" if asked and asked[0] in own else name
             entries.append(_Entry(label, tuple(fact or 0 for _, fact in shown)))
     return entries, [row[header][1] for row in table.values() for header in conditions if header in row]
 

@@ -59,7 +59,7 @@ class Read:
     def kinds(self) -> dict[tuple[int, int], str]:
         """The mark on each pair of claims. `?` is for those that may or may not clash: a change often takes several
         sentences, of which one is marked."""
-        found = {}
+        found: dict[tuple[int, int], str] = {}
         for mark in (mark for mark in self.marks if mark.earlier and mark.later and mark.kind in "ud?"):
             end = self.claims[mark.later[0]]
             near = [
@@ -158,9 +158,8 @@ def _editions(public: Path) -> Iterator[Folder]:
         files = {old: editions[0]["text"], new: editions[1]["text"]}
         found = {}
         for at, mark in enumerate(row["marks"]):
-            ends = [
-                Span(file, *mark[end], files[file][slice(*mark[end])]) for file, end in ((old, "old"), (new, "new"))
-            ]
+            places = ((old, mark["old"]), (new, mark["new"]))
+            ends = [Span(file, start, end, files[file][start:end]) for file, (start, end) in places]
             name = f"{mark['kind']}{at}"
             found[name] = Mark(name, ends[0], ends[1])
         yield Folder(old, files, found, Key({}, [(old, new)], []), [], [])

@@ -52,7 +52,7 @@ def sample(examples: Iterable[Example], counts: dict[str, int], seed: str) -> li
 
 def from_folders(everything: Sequence[Candidates]) -> Iterator[Example]:
     """Every mark, and as negatives the unmarked pairs that the screen lets through: half of them its surest."""
-    unmarked = defaultdict(list)
+    unmarked = defaultdict[str, list[tuple[float, Pair]]](list)
     for each in (each for each in everything if each.read.origin in UNMARKED and not each.read.is_held_aside):
         yield from _marked(each.read)
         chances, passed = each.screened()
@@ -67,7 +67,8 @@ def from_folders(everything: Sequence[Candidates]) -> Iterator[Example]:
 def _marked(read: Read) -> Iterator[Example]:
     for mark in (mark for mark in read.marks if mark.earlier and mark.later and mark.kind in VERDICTS):
         pair = read.claims[mark.earlier[0]].statement, read.claims[mark.later[0]].statement
-        label, also = VERDICTS[mark.kind], ()
+        label = VERDICTS[mark.kind]
+        also: tuple[str, ...] = ()
         if mark.kind == "s":  # The mark is on one value, and the rest of the two claims may differ.
             also = ("compatible",)
         elif mark.kind == "u" and (mark.is_between_editions or all(each.surroundings.header for each in pair)):
