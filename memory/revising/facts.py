@@ -133,7 +133,16 @@ class _Evidence:
             stated = self._standing(ground.target, frozenset())
             return all(place.is_quoted or place.arrival <= ground.horizon for place in stated)
         claim, stated = ground.claim, self._standing(ground.target, fallen)
-        return claim is not None and all(place.is_quoted or claim.may_follow(place) for place in stated)
+        if claim is None:
+            return False
+        is_left_out = ground.source in self.facts and not self._standing(ground.source, fallen)
+
+        def is_since(place: Place) -> bool:
+            """A file's versions are in order even if they have no dates."""
+            is_version = self.documents[place.document].series == self.documents[claim.document].series
+            return not claim.may_follow(place) or (is_left_out and is_version and place.arrival > claim.arrival)
+
+        return not any(is_since(place) for place in stated if not place.is_quoted)
 
     def _standing(self, fact: int, fallen: Fallen) -> list[Place]:
         return [place for place in self.facts[fact] if self._stands(place, fallen)]

@@ -97,7 +97,9 @@ def test_a_flagged_answer_outlasts_its_session_until_an_analyst_clears_it(owner,
     assert b"Zanzibar" not in export
     owner.call("DELETE", f"/flagged-answers/{flagged}")
     assert not Session.objects.exists()
-    owner.client.post("/api/v1/imports", {"file": SimpleUploadedFile("export.jsonl", export), "name": "copy"})
+    upload = {"file": SimpleUploadedFile("export.jsonl", export), "name": "copy"}
+    reply = owner.client.post("/api/v1/imports", upload)
+    assert reply.status_code < 300, reply.content
     assert [each["text"] for each in owner.get("/api/v1/datasets/copy/flagged-answers")["items"]] == ["90 m"]
 
 

@@ -52,7 +52,7 @@ def test_the_documents_of_files_get_their_files_and_are_known_when_sent_again(ow
 @pytest.mark.parametrize("future", [LEEDS, "The user lives in Leeds."])
 def test_a_statement_dated_in_the_future_gives_way_to_the_changes_that_it_beat(owner, monkeypatch, future):
     with monkeypatch.context() as patch:
-        patch.setattr(Document, "said_at", property(lambda self: self.observed_at or self.recorded_at))
+        patch.setattr("memory.actions.rows._said_at", lambda each: each.observed_at or each.document.recorded_at)
         owner.remember(future, observed_at="2062-01-01")
         owner.remember(YORK)
     assert future in alive(owner)

@@ -169,6 +169,7 @@ class Details(Part):
     citations: list[Citation]
     conflicts: list[Conflict]
     history: list[Fact]
+    later: list[Citation] = []
     used: list[Used]
     used_belief_ids: list[int]
     guidance: list[ServedGuidance] = []
@@ -198,6 +199,7 @@ IDS = {
     "citations": {**_QUOTE, "belief_id": "belief"},
     "conflicts": _CONFLICT,
     "history": _FACT,
+    "later": {**_QUOTE, "belief_id": "belief"},
     "used": {"id": "belief"},
     "used_belief_ids": "belief",
     "guidance": {"id": "guidance"},
