@@ -50,7 +50,7 @@ def plant(name: str, facts: Sequence[str], vectors: Sequence[Any]) -> Any:
     from django.db import transaction
 
     from memory.models import Belief, Claim, Dataset, Document, Job, Passage
-    from memory.search.cache import pack
+    from memory.search.vectors import pack
 
     with transaction.atomic():
         dataset = Dataset.objects.create(name=name, embedding_model=settings.EMBEDDING_MODEL, revision=1)

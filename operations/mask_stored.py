@@ -12,7 +12,8 @@ from memory.engine import engine
 from memory.errors import StateError
 from memory.models import Dataset, Invitation, Job
 from memory.revising.changes import Change
-from memory.search.cache import pack, require_current_vectors
+from memory.search.cache import require_current_vectors
+from memory.search.vectors import pack
 from operations.masking.plan import Plan, Row, plan_masking
 from operations.transfer.tables import TABLES
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from memory.models import Belief, Claim, Conflict, Dataset, Document, Edge, Entity, Job, Mention, Passage, Revision
-from memory.search.cache import pack
+from memory.search.vectors import pack
 
 FACTS_PER_DOCUMENT = 8
 STEMS = ["Ald", "Bram", "Cor", "Dun", "Elm", "Fen", "Gal", "Har", "Ivy", "Kel", "Lin", "Mar", "Nor", "Oak", "Pen"]

@@ -97,7 +97,7 @@ class Splitter:
         starts = [0, *accumulate(sentence.sizes[:-1])]
         means = np.add.reduceat(states[:-1], starts) / np.array(sentence.sizes, np.float32)[:, None]
         around = np.pad(means, ((1, 1), (0, 0)))
-        places: Vectors = np.maximum(self._head("mix", np.hstack([around[:-2], places, around[2:]])), 0)
+        places: Vectors = np.maximum(self._head("mix", np.hstack([around[:-2], means, around[2:]])), 0)
         words = places[sentence.first :]
         does = _softmax(self._head("does", np.hstack([places[0], words.mean(0)])))
         cuts, idle = self._head("tags", words).T

@@ -71,7 +71,8 @@ def inside(part: MIMEPart) -> bytes:
 def header_of(message: EmailMessage, name: str) -> str:
     """As free text. The strict parsers fail on many a real header, such as a name with a comma and no quotes."""
     raw = next((value for each, value in message.raw_items() if each.lower() == name.lower()), "")
-    return one_line(str(message.policy.header_fetch_parse("Comments", raw)))
+    is_plain = raw.isascii() and "=?" not in raw  # The parser's cost grows with the square of a header's length.
+    return one_line(raw if is_plain else str(message.policy.header_fetch_parse("Comments", raw)))
 
 
 def names_charset(part: MIMEPart) -> bool:

@@ -14,7 +14,7 @@ from memory.checking.discredit import as_evidence
 from memory.checking.findings import Findings
 from memory.models import Belief, Claim, Document, Job
 from memory.revising.changes import Change
-from memory.search.cache import pack
+from memory.search.vectors import pack
 
 DOUBTS_TRIED_AGAIN = 3
 

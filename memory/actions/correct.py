@@ -13,7 +13,8 @@ from memory.checking.reworded import FormerWordings
 from memory.engine import engine
 from memory.errors import RefusalError
 from memory.models import Belief, Claim, Dataset, Document, Edge, Job, Kind, Passage
-from memory.search.cache import index_of, pack
+from memory.search.cache import index_of
+from memory.search.vectors import pack
 from memory.waking.runners import wake_runners
 
 SOURCE = "Correction by hand"

@@ -13,7 +13,7 @@ from memory.engine import engine
 from memory.errors import RefusalError, StateError
 from memory.models import Belief, Dataset, Membership, Policy, Role
 from memory.revising.changes import Fields
-from memory.search.cache import pack
+from memory.search.vectors import packed_vectors
 from memory.waking.sockets import notify
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -62,8 +62,8 @@ def reindex(dataset: Dataset) -> int:
     while True:
         dataset.refresh_from_db()
         beliefs = list(dataset.beliefs.only("text"))
-        for belief, vector in zip(beliefs, embedder.embed([belief.text for belief in beliefs]), strict=True):
-            belief.vector = pack(vector)
+        for belief, vector in zip(beliefs, packed_vectors([(each.pk, each.text) for each in beliefs]), strict=True):
+            belief.vector = vector
         with locked(dataset) as current:
             if current.revision == dataset.revision:
                 Belief.objects.bulk_update(beliefs, ["vector"], batch_size=200)

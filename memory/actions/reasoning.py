@@ -11,7 +11,8 @@ from memory.engine import engine
 from memory.errors import RefusalError, StateError
 from memory.models import ERASED, Belief, Dataset, Edge, Investigation, Kind, State
 from memory.models.walks import where_in
-from memory.search.cache import pack, require_current_vectors
+from memory.search.cache import require_current_vectors
+from memory.search.vectors import pack
 
 
 @dataclass(frozen=True)

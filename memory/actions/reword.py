@@ -1,14 +1,14 @@
 """Fixing a fact's wording. It stays the same fact, so nothing that it retired, supports or disputes moves."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from memory.actions.draft import Draft, Revised, revision
-from memory.engine import engine
 from memory.errors import RefusalError, StateError
 from memory.models import Belief, Dataset, Kind, Rewording, State
 from memory.models.rewordings import wording_of
 from memory.revising.changes import Change
-from memory.search.cache import index_of, pack
+from memory.search.cache import index_of
+from memory.search.vectors import packed_vectors
 
 
 def reword_fact(
@@ -16,7 +16,7 @@ def reword_fact(
 ) -> Revised:
     """Its claims keep their sources' words, and are still what the judge is shown."""
     refuse_unless_fact(fact)
-    vectors = _embedded([text])
+    vectors = _embedded([(fact.pk, text)])
     with index_of(dataset, fact.end_user_id) as index:
         twins = index.worded_as(text, fact.end_user_id) - {fact.pk}
     with revision(dataset, "reword_fact", actor, reason=reason, preview=preview) as draft:
@@ -57,10 +57,9 @@ def vectors_for_undoing(dataset: Dataset, number: int) -> dict[str, bytes]:
     """Of every wording that undoing this revision could bring back. Call it before the lock is taken."""
     changes = dataset.revisions.filter(number=number).values_list("changes", flat=True).first() or []
     named = [change["id"] for change in changes if change["kind"] == "rewording"]
-    texts = Rewording.objects.filter(fact__rewordings__in=named).values_list("former_text", "text")
-    return _embedded({text for pair in texts for text in pair})
+    texts = Rewording.objects.filter(fact__rewordings__in=named).values_list("fact", "former_text", "text")
+    return _embedded([(fact, text) for fact, *pair in texts for text in pair])
 
 
-def _embedded(wanted: Iterable[str]) -> dict[str, bytes]:
-    texts = list(wanted)
-    return dict(zip(texts, map(pack, engine().embedder.embed(texts)), strict=True)) if texts else {}
+def _embedded(wordings: Sequence[tuple[int, str]]) -> dict[str, bytes]:
+    return {text: vector for (_, text), vector in zip(wordings, packed_vectors(wordings), strict=True)}

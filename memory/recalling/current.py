@@ -40,6 +40,8 @@ class Updater:
         direct = [chain for chain in read if len(chain.facts) == 1 and chain.chance >= RIVALS]
         origin = self._origin(best, direct)
         result = self._looked_again(origin, direct) if len(origin.facts) == 1 else Current([origin])
+        if not result.answers and not self._is_superseded(best):  # The successor answers by itself.
+            result = self._looked_again(best, direct)
         settled = {origin.last.id, best.last.id, *(fact.id for fact in result.overtaken)}
         heads, kept = result.answers, {}
         for chain in answers:

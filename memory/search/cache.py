@@ -10,13 +10,12 @@ from itertools import islice
 
 import numpy as np
 from django.conf import settings
-from django.db.models import F, Min
 
-from language.engine.protocols import Vectors
 from memory.errors import StateError
-from memory.models import Belief, Claim, Dataset
+from memory.models import Belief, Dataset
 from memory.search import hnsw
 from memory.search.index import Index
+from memory.search.vectors import surroundings_of
 
 ROWS_AT_ONCE = 2000
 
@@ -31,10 +30,6 @@ class _Entry:
 
 _entries: OrderedDict[tuple[object, ...], _Entry] = OrderedDict()
 _entries_lock = threading.RLock()
-
-
-def pack(vector: Vectors) -> bytes:
-    return vector.astype("<f4").tobytes()
 
 
 def require_current_vectors(dataset: Dataset) -> None:
@@ -88,19 +83,11 @@ def _catch_up(entry: _Entry, dataset: Dataset) -> None:
     # A first load is streamed, or it would hold every vector twice.
     unread = iter(rows if len(entry.index) else rows.iterator())
     while some := list(islice(unread, ROWS_AT_ONCE)):
-        around = _surroundings([pk for pk, *_ in some])
+        around = {pk: each.words for pk, each in surroundings_of([pk for pk, *_ in some]).items()}
         for pk, text, vector, state, end_user, number in some:
             entry.index.put(pk, text, np.frombuffer(vector, "<f4"), state, end_user, around.get(pk, ""))
             latest = max(latest, number)
     entry.revision = latest
-
-
-def _surroundings(facts: list[int]) -> dict[int, str]:
-    """The words around the claim from which each fact has its wording."""
-    stating = Claim.objects.filter(fact__in=facts, text=F("fact__text"), document__erased=False)
-    first = stating.values("fact").annotate(first=Min("pk")).values("first")
-    claims = Claim.objects.with_surroundings().filter(pk__in=first)
-    return {claim.fact_id or 0: claim.surroundings.words for claim in claims}
 
 
 def _evict() -> None:

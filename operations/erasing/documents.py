@@ -84,6 +84,8 @@ def _erase(draft: Draft, plan: Plan) -> Erasure:
         if pk not in blanked:
             Belief.objects.filter(pk=pk).update(**wording)
             draft.record(Change("belief", pk, {"reworded": False}, {"reworded": True}))
+    for pk in plan.neighbours.keys() - blanked:
+        Belief.objects.filter(pk=pk).update(vector=plan.neighbours[pk], revision=draft.number)
     erasure = Erasure(draft, ids, blanked, blanked | plan.rewordings.keys(), plan.audiences, plan.cuts)
     # An analyst's wording may follow any of a fact's documents, so it goes with the first of them.
     for chunk in in_chunks(plan.stated | erasure.beliefs):

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from memory.actions.readings import other_readings
-from memory.engine import engine
 from memory.models import ERASED, Claim, Dataset, Document, Kind
 from memory.models.walks import where_in
 from memory.revising.changes import Fields
-from memory.search.cache import pack
+from memory.search.vectors import packed_vectors
 from operations.erasing.audiences import Audiences
 from operations.erasing.cuts import Cut
 from operations.erasing.fixes import with_fixes
@@ -34,6 +34,7 @@ class Plan:
     resting: set[int]  # The conclusions and hypotheses that rest on those, or ever did.
     borrowers: list[Document]  # Chat messages with erased words in what they reply to.
     rewordings: dict[int, Fields]  # New wording and vector, by belief.
+    neighbours: dict[int, bytes]  # New vectors for the facts that had erased words in their surroundings.
     audiences: Audiences
 
 
@@ -71,17 +72,27 @@ def plan_erasure(dataset: Dataset, chosen: Chosen) -> Plan:
             new = rewritten(new, redaction.if_linked) if rewrite(str(new["text"])) != new["text"] else new
         if new != old and pk not in unstated:
             rewordings[pk] = new
-    _embed(list(rewordings.values()))
-    return Plan(documents, cuts, stated, unstated, resting, borrowers, rewordings, audiences)
+    beside = where_in(beliefs.values_list("pk", "text"), "pk", ({*linked, *heirs} | _beside(cuts)) - unstated)
+    texts = dict(beside) | {pk: str(new["text"]) for pk, new in rewordings.items()}
+    # A vector can be read back into words, roughly, so these are made with no surroundings.
+    neighbours = dict(zip(texts, packed_vectors(list(texts.items()), around={}), strict=True))
+    for pk, new in rewordings.items():
+        new["vector"] = neighbours.pop(pk)
+    return Plan(documents, cuts, stated, unstated, resting, borrowers, rewordings, neighbours, audiences)
+
+
+def _beside(cuts: Sequence[Cut]) -> set[int]:
+    """The facts stated in a passage that loses words, in the next one, or in a list that it opens."""
+    facts = set()
+    for cut in cuts:
+        claims = cut.document.claims.exclude(fact=None)
+        rows = claims.values_list("fact", "passage", "passage__reply_to", "passage__headings")
+        ids, relabelled = {each.pk for each in cut.passages}, cache(cut.relabelled)
+        facts |= {fact for fact, *near, above in rows if ids.intersection(near) or [*map(relabelled, above)] != above}
+    return facts
 
 
 def _inherited(wording: Fields, heirs: list[Claim]) -> Fields:
     """From a claim that is worded alike, or else the latest that stands."""
     heir = max(heirs, key=lambda claim: (claim.text == wording["text"], claim.document.stands, claim.order))
     return {part: getattr(heir, part) for part in PARTS}
-
-
-def _embed(wordings: list[Fields]) -> None:
-    if texts := [each["text"] for each in wordings]:
-        for wording, vector in zip(wordings, engine().embedder.embed(texts), strict=True):
-            wording["vector"] = pack(vector)

@@ -18,7 +18,8 @@ from memory.actions.uploads import Upload, read_upload
 from memory.engine import engine
 from memory.errors import NotFoundError, RefusalError
 from memory.models import Claim, Dataset, Document, File, Passage
-from memory.search.cache import pack, require_current_vectors
+from memory.search.cache import require_current_vectors
+from memory.search.vectors import pack
 from operations.rereading.matching import heirs_of
 
 DOCUMENTS_AT_ONCE = 64

@@ -4,22 +4,20 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from django.contrib.auth.models import User
 from django.db import DEFAULT_DB_ALIAS, DataError, IntegrityError, connections, transaction
 from django.db.models import Model
 
 from language.extracting.names import acronym
 from memory.actions.datasets import create_dataset
-from memory.engine import engine
 from memory.errors import RefusalError, StateError
-from memory.models import ERASED, Dataset, Document, Job
-from memory.search.cache import pack
+from memory.models import Dataset, Document, Job
 from memory.waking.runners import wake_runners
 from operations.transfer.masking import mask_export
 from operations.transfer.owners import Owners
 from operations.transfer.reading import Export
 from operations.transfer.tables import LINKS, TABLES
+from operations.transfer.vectors import vectors_for
 from operations.upgrading import upgrade
 
 BATCH = 500
@@ -44,7 +42,7 @@ def import_dataset(export: Export, importer: User, name: str = "", heirs: Mappin
         known = ", ".join(repr(user.name) for user in export.of("user"))
         raise RefusalError("user", f"The file has no user {min(unknown)!r}. It has {known}.")
     mask_export(export)
-    vectors = _vectors(export)
+    vectors = vectors_for(export)
     try:
         with transaction.atomic():
             dataset = create_dataset(name, importer)
@@ -59,18 +57,6 @@ def import_dataset(export: Export, importer: User, name: str = "", heirs: Mappin
         raise RefusalError("file", f"The database refuses what the file holds: {error}") from error
     dataset.refresh_from_db()
     return dataset
-
-
-def _vectors(export: Export) -> dict[int, bytes]:
-    """Made afresh, so that a file does not depend on the embedding model."""
-    beliefs = export.of("belief")
-    if not beliefs:
-        return {}
-    vectors = engine().embedder.embed([belief.text for belief in beliefs])
-    return {
-        belief.id: pack(np.zeros_like(vector) if belief.text == ERASED else vector)
-        for belief, vector in zip(beliefs, vectors, strict=True)
-    }
 
 
 class _Import:

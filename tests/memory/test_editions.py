@@ -55,7 +55,7 @@ def test_a_row_that_is_left_out_goes_in_a_revision_of_its_own(owner):
 
 def test_withdrawing_the_later_edition_brings_the_earlier_back(owner):
     _, (later,) = send(owner, ("prices-2024.csv", FEES), ("prices-2025.csv", RAISED))
-    owner.call("DELETE", f"/documents/{later['id']}")
+    owner.post(f"/documents/{later['id']}/withdraw")
     assert believed(owner) == sorted(FEES.items())
 
 

@@ -35,7 +35,7 @@ def test_a_job_is_accepted_at_once_and_replies_say_that_it_is_pending(owner):
 def test_a_failed_check_shows_as_failed_keeps_the_document_and_can_be_retried(owner, monkeypatch):
     owner.remember("Fenn Bridge is 80 metres long.", source="a")
     with monkeypatch.context() as broken:
-        broken.setattr(engine().judge, "compare", lambda pairs: 1 / 0)
+        broken.setattr(engine().judge, "compare", lambda *_: 1 / 0)
         response = owner.request("POST", "/remember", {"text": "Fenn Bridge is 95 metres long.", "wait": True})
     job = response.json()
     assert (response.status_code, job["state"], job["error"]) == (503, "failed", "division by zero")
@@ -84,12 +84,12 @@ def test_a_job_taken_over_from_a_runner_that_only_stalled_is_written_once(owner,
     job = owner.post("/remember", text="Fenn Bridge is 95 metres long. Holt Coatings makes paint.", source="b")
     compare = engine().judge.compare
 
-    def stall(pairs):
+    def stall(*asked):
         monkeypatch.undo()
         Job.objects.update(leased_until=None)
         run_all()
         assert owner.get(f"/jobs/{job['id']}")["state"] == "done"
-        return compare(pairs)
+        return compare(*asked)
 
     monkeypatch.setattr(engine().judge, "compare", stall)
     run_all()

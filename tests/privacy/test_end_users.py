@@ -164,7 +164,7 @@ def test_an_entity_counts_the_shared_facts_that_an_end_user_disputes(owner):
 
 
 def test_an_error_that_quotes_a_private_fact_is_read_only_by_analysts(owner, monkeypatch):
-    def quoting(_, pairs):
+    def quoting(_, pairs, screened):
         if pairs:
             raise ValueError(f"Refused: {pairs}")
         return []

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError
 
 from memory.access import credentials
+from memory.actions.datasets import reindex
 from memory.actions.remember import NewDocument, remember
 from memory.errors import RefusalError
 from memory.jobs.run import run_next_batch
@@ -140,3 +141,15 @@ def test_a_refused_import_leaves_nothing(owner, monkeypatch):
     monkeypatch.setattr(Answer.objects, "bulk_create", refuse)
     assert "the last table is full" in upload(owner, RELEASED).json()["cause"]
     assert (Dataset.objects.count(), Belief.objects.count()) == (1, 0)
+
+
+@pytest.mark.scripted
+def test_importing_and_reindexing_embed_a_fact_in_its_surroundings_as_its_check_did(owner):
+    def vectors(name):
+        return [bytes(each.vector) for each in Belief.objects.filter(dataset__name=name).order_by("pk")]
+
+    owner.remember("# Dock\n\nThe crane is red. The tug is blue.", source="survey.md")
+    checked = vectors(owner.dataset)
+    reindex(import_dataset(read_export(io.BytesIO(exported(owner.dataset))), credentials.owner(), "copy"))
+    import_dataset(read_export(io.BytesIO(exported(owner.dataset))), credentials.owner(), "other")
+    assert vectors("copy") == vectors("other") == checked

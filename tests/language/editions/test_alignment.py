@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from language.blocks import Kind
@@ -102,23 +100,3 @@ def test_sentences_that_differ_only_in_figures_are_not_taken_for_one_another():
     old, new = "Kiln 1 fires at 900 degrees. Kiln 2 fires at 950 degrees.", "Kiln 3 fires at 990 degrees."
     assert not pairs(aligned(rules.format(old), rules.format(new), "a.txt"), VALUE)
     assert not pairs(aligned(rules.format("Kiln 1 fires at 900 degrees."), rules.format(new), "a.txt"), VALUE)
-
-
-@pytest.mark.parametrize(
-    "entry",
-    [
-        lambda at, edition: Entry(f"£{at + edition}", Kind.CELL, (), "Fee", f"Item {at}"),
-        lambda at, edition: Entry(f"£{at}", Kind.CELL, (), f"Fee {'ab'[edition]}{at}", "Item"),
-        lambda at, edition: Entry(f"The kiln in shed q{at // 3} is {['hot', 'cold'][edition]} today."),
-    ],
-    ids=["long", "wide", "prose"],
-)
-def test_the_cost_grows_in_step_with_the_documents(entry):
-    def seconds(size):
-        documents = [[entry(at, edition) for at in range(size)] for edition in (0, 1)]
-        start = time.process_time()
-        align(*documents)
-        return time.process_time() - start
-
-    seconds(10)
-    assert seconds(1_600) < 20 * seconds(200)

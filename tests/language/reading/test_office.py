@@ -165,7 +165,8 @@ def test_a_line_in_bold_heads_what_follows_and_a_footer_is_read_once():
     document.add_comment(document.paragraphs[1].runs, "Is it still?")
     contents = read("a.docx", document)
     assert headings_over(contents, "It is free.") == ("Parking",)
-    assert texts(contents, Kind.PARAGRAPH) == ["It is free.", "Updated 4 March 2025"]
+    assert texts(contents) == ["Parking", "It is free.", "Updated 4 March 2025"]
+    assert contents.parts[0].written_at.date().isoformat() == "2025-03-04"
     assert contents.unread == ['The text of comments was left out: "Is it still?".']
 
 

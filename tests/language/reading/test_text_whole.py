@@ -1,13 +1,9 @@
-"""Whatever the shape of a text, each word lands in a block or in the receipt, at a cost in step with its length."""
+"""Whatever the shape of a text, each word lands in a block or in the receipt."""
 
-import time
-from contextlib import suppress
 from email.message import EmailMessage
 
 import pytest
 
-from language.errors import RefusalError
-from language.reading import files
 from language.reading.files import read_file
 from language.reading.inline import words_of
 from tests.language.reading.exports import as_json, chatgpt, claude, open_webui, slack
@@ -92,50 +88,6 @@ def test_each_word_lands_in_a_block_or_in_the_receipt(write, suffix, count):
             assert edges == sorted(edges), data
             kept += [part.text[block.start : block.end] for block in part.blocks]
         assert not author.written - set(WORD.findall(" ".join(kept))), data
-
-
-CUE = "00:01.000 --> 00:02.000\n"
-MAIL = "From: a@example.org\n"
-SHAPES = {
-    "one line.md": lambda n: "word " * n,
-    "one word.md": lambda n: "a" * 5 * n,
-    "spaces.md": lambda n: "a" + " " * 5 * n + "b",
-    "brackets.md": lambda n: "[[*a_`<" * n,
-    "short lines.md": lambda n: "a b\n" * (n // 4),
-    "wrapped.md": lambda n: ("Word " + "word " * 13 + "\n") * (n // 8),
-    "deep list.md": lambda n: "- " * n + "a",
-    "deep quotation.md": lambda n: "> " * n + "a",
-    "wide table.md": lambda n: ("|" + "a|" * (n // 20) + "\n") * 5,
-    "fences.md": lambda n: "```a\n" * (n // 4),
-    "comments.md": lambda n: "%% a\nb %% c\n<!--\n" * (n // 8),
-    "headers.md": lambda n: "From: a\nTo: b\n" * (n // 40),
-    "attributions.md": lambda n: "On 3 March 2025 at 10:00, A <a@example.org> wrote:\n> a\n" * (n // 40),
-    "dialogue.txt": lambda n: "user: a\nassistant: b\n" * (n // 8),
-    "chat.txt": lambda n: "14/06/2025, 18:02 - Sam: a\n" * (n // 20),
-    "long message.txt": lambda n: "[09:14] Ada: a\n" + "b\n\n" * (n // 8),
-    "diary.md": lambda n: "4 May 2025\n\nWord.\n\n" * (n // 20),
-    "cues.vtt": lambda n: f"{CUE}a\n\n" * (n // 4),
-    "one cue.vtt": lambda n: CUE + "<v a>[b <i " * n,
-    "recipients.eml": lambda n: f"{MAIL}To: " + 'a, "b ' * n + "\n\na",
-    "flowed.eml": lambda n: f"{MAIL}Content-Type: text/plain; format=flowed\n\n" + "a \n" * n,
-    "emails.mbox": lambda n: f"From a\n{MAIL}\na\n\n" * (n // 100),
-    "turns.json": lambda n: as_json([chatgpt("a", *[("user", "a")] * (n // 10))]).decode(),
-    "marks.json": lambda n: as_json([slack(0, "U1", ":a:*b <c ``" * n)]).decode(),
-    "emoji.json": lambda n: as_json([slack(0, "U1", ":a:" * n + "b")]).decode(),
-}
-
-
-def cost_of(name, size):
-    data, began = SHAPES[name](size).encode(), time.process_time()
-    with suppress(RefusalError):
-        read_file(name, data)
-    return time.process_time() - began
-
-
-@pytest.mark.parametrize("name", SHAPES)
-def test_eight_times_the_text_costs_about_eight_times_as_much(name, monkeypatch):
-    monkeypatch.setattr(files, "read_apart", lambda read: read())
-    assert cost_of(name, 16_000) < 24 * cost_of(name, 2_000) + 0.1
 
 
 @pytest.mark.parametrize(

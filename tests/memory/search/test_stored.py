@@ -8,7 +8,8 @@ from django.db import connection
 from memory.actions.purge import purge
 from memory.models import Belief, Dataset
 from memory.search import cache, hnsw
-from memory.search.cache import index_of, pack
+from memory.search.cache import index_of
+from memory.search.vectors import pack
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -1,9 +1,10 @@
 import re
 
+import numpy as np
 import pytest
 
 from language.extracting.base import placed
-from memory.models import Claim, Document, Passage
+from memory.models import Belief, Claim, Document, Passage
 from sessions_app import forgetting
 from tests.operations.erasing.traces import tables, traces, upload
 from tests.scripted import Scripted
@@ -42,6 +43,17 @@ def test_one_claim_goes_from_everywhere_and_the_rest_of_its_message_stays(owner)
     assert owner.get("/sessions/s?end_user=ana")["answers"][0]["query"] == "My town is Leith. [erased]"
     assert say(owner, "What is my town?")["value"] == "Leith"
     assert owner.request("POST", f"/revisions/{owner.get('')['revision']}/undo", {}).status_code == 409
+
+
+def test_the_next_claims_vector_keeps_nothing_of_a_forgotten_one(owner):
+    def nearness():
+        vector = np.frombuffer(Belief.objects.get(text__contains="Leith").vector, "<f4")
+        return float(vector @ Scripted().embed(["quorlax"])[0])
+
+    owner.remember("The allergy is quorlax. The town is Leith.")
+    assert nearness() > 0.1
+    owner.post("/forget", fact_id=fact_with("quorlax"))
+    assert nearness() < 0.01
 
 
 @pytest.mark.parametrize("has_own_span", [True, False])

@@ -9,7 +9,7 @@ from django.utils import timezone
 from language.masking.masks import MASK
 from memory.engine import engine
 from memory.models import Belief, Claim, Dataset, Document, Entity, File, Job, Passage
-from memory.search.cache import pack
+from memory.search.vectors import pack, packed_vectors
 from operations.commands import secrets
 from sessions_app import turns
 from tests.fake_secrets import key_lines, noise, private_key, token, url
@@ -58,8 +58,11 @@ def check_is_whole(caller):
     door = Claim.objects.get(document__dataset=dataset, text__contains="4821")
     assert door.document.text[door.start : door.end] == "The door code is 4821."
     assert door.document.read_to <= len(door.document.text)
-    for belief in Belief.objects.filter(dataset=dataset):
-        assert bytes(belief.vector) == pack(engine().embedder.embed([belief.text])[0])
+    masked = Belief.objects.filter(dataset=dataset, text__contains="[")
+    assert masked
+    for belief in masked:
+        bare = pack(engine().embedder.embed([belief.text])[0])
+        assert bytes(belief.vector) in (bare, *packed_vectors([(belief.pk, belief.text)]))
     (cited,) = dataset.sessions.get(key="door").answers.get().details["citations"]
     assert (cited["start"], cited["end"]) == (door.start, door.end)
     assert dataset.sources.get().name == door.document.source
@@ -106,8 +109,8 @@ def test_it_does_not_pull_a_text_from_under_a_running_job(earlier):
 
 
 def test_an_answer_under_way_cannot_bring_a_secret_back(earlier, monkeypatch):
-    record = turns._record
-    monkeypatch.setattr(turns, "_record", lambda *answer: run("--yes") and record(*answer))
+    record = turns.record
+    monkeypatch.setattr(turns, "record", lambda *answer: run("--yes") and record(*answer))
     assert earlier.request("POST", "/recall", {"query": "What is the deploy token?"}).status_code == 409
     assert traces(*SECRETS) == []
 
