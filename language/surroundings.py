@@ -1,7 +1,8 @@
 """What a reader needs to understand a passage, and the one way in which a model is shown it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import PurePath
 
@@ -20,6 +21,13 @@ class Surroundings:
     before: str = ""  # The passage before, or the message that it answers, and then its own words before the claim.
     header: str = ""
     row: str = ""
+    about: str = ""  # With no heading, what its paragraph is about, where its own words do not say.
+    further_back: str = field(default="", compare=False)  # The passages before `before`. Only a doubt needs them.
+
+    def of_claim(self, text: str, names: Sequence[str]) -> "Surroundings":
+        """A claim's last name is its paragraph's, if its text does not hold it."""
+        is_lent = bool(names) and not (self.headings or self.speaker or self.header) and names[-1] not in text
+        return replace(self, about=names[-1]) if is_lent else self
 
     @property
     def title(self) -> str:
@@ -32,9 +40,8 @@ class Surroundings:
     @property
     def labels(self) -> list[str]:
         """What it stands under: its source, and its outermost and nearest heading."""
-        named = (
-            " ".join(each.split()[:WORDS_OF_A_LABEL]) for each in (self.title, *self.headings[:1], *self.headings[-1:])
-        )
+        above = (self.title, self.about, *self.headings[:1], *self.headings[-1:])
+        named = (" ".join(each.split()[:WORDS_OF_A_LABEL]) for each in above)
         return list({each.casefold(): each for each in named if each}.values())
 
     @property

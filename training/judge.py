@@ -50,7 +50,8 @@ def main() -> None:
 
     def second(out: Path) -> None:
         examples = large.sample(large.apart(options.public), large.SECOND_LESSON, "second")
-        lesson(large.RECIPE, [*examples, *large.from_folders(candidates())], out=out, resume=step("first", first))
+        examples += large.from_folders(candidates())
+        lesson(large.RECIPE, examples, out=out, resume=step("first", first), passes=large.SECOND_PASSES)
 
     shutil.copy(step("spotter", spotter), hub.WEIGHTS)
     shutil.copy(step("screen", lambda out: save_file(screening.train(candidates(), options.seed), out)), hub.WEIGHTS)

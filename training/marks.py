@@ -124,7 +124,7 @@ def load(path: Path) -> list[Folder]:
 
 
 def parse(text: str, name: str) -> list[Folder]:
-    """The folder in a text, which takes the given name, or each of its chats, which have their own."""
+    """The folder in a text, which takes the given name, or each of its chats or small folders, which have their own."""
     lines = list(enumerate(text.removesuffix("\n").split("\n"), 1))
     if not text.lstrip().startswith("##### "):
         return [_folder(name, lines)]
@@ -163,6 +163,8 @@ def _filled(lines: list[Line]) -> list[Line]:
 def _chat(name: str, lines: list[Line]) -> Folder:
     with _within(name):
         chat = _folder(name, lines)
+        if len(chat.files) > 1 and CHAT_FILE not in chat.files:  # A small folder.
+            return chat
         if list(chat.files) != [CHAT_FILE]:
             raise MarkError(f"a chat has one file, {CHAT_FILE}")
         for number, line in _filled(_split(lines, "=== ")[CHAT_FILE]):

@@ -35,6 +35,12 @@ def offers_a_choice(question: str) -> bool:
     return bool(re.search(r"\bor (?!not\b|no\b|more\b|less\b)", question)) and " any " not in question
 
 
+def wants_words(question: str) -> bool:
+    """Neither yes nor no would answer it."""
+    opens_asking = question.lower().startswith(("who", "what", "which", "when", "where", "why", "how"))
+    return opens_asking or offers_a_choice(question)
+
+
 def asks_whether(question: str) -> bool:
     return bool(_ASKS_WHETHER.match(question)) and not offers_a_choice(question)
 

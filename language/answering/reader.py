@@ -1,20 +1,26 @@
 """The local readers: what a statement does for a question, and with which words."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from language.answering.question import offers_a_choice
+from language.answering.question import wants_words
 from language.answering.shown import shown
 from language.answering.spans import best_span
 from language.engine.adapters import OUTSIDE, Prediction
 from language.engine.lazy import adapted_model
-from language.engine.protocols import Reading, Statement, Vectors
+from language.engine.protocols import Reading, Statement, Vectors, Verdict
+from language.judging import local
+from language.judging.showing import shown_pair
+from language.judging.verdicts import Chances, clash_in, log_odds
 
 # Each model's say. The small one knows real prose, and the large one is far better at near misses and changes.
 SKIMMING = {"reader": 1.0}
 CAREFUL = {"verifier": 0.8, "reader": 0.2}
 WORTH_A_PHRASE = 0.25
+WORTH_JUDGING, JUDGES_SAY = 0.15, 0.6
 NO_ANSWER = Reading(0.0, 0.0, "")
 
 
@@ -30,7 +36,11 @@ class LocalReader:
         return self._read(question, [(None, each) for each in statements])
 
     def read_after(self, question: str, pairs: Sequence[tuple[Statement, Statement]]) -> list[Reading]:
-        return self._read(question, pairs)
+        readings = self._read(question, pairs)
+        asked = [at for at, each in enumerate(readings) if self._shares != SKIMMING and _clash(each) >= WORTH_JUDGING]
+        for at, judged in zip(asked, local.chances([shown_pair(*pairs[at]) for at in asked]), strict=True):
+            readings[at] = _tempered(readings[at], judged)
+        return readings
 
     def _read(self, question: str, pairs: Sequence[tuple[Statement | None, Statement]]) -> list[Reading]:
         filled = [at for at, (_, each) in enumerate(pairs) if each.text.strip() and question.strip()]
@@ -48,7 +58,7 @@ class LocalReader:
         classes = adapted_model(next(iter(self._shares))).classes
         chance = dict(zip(classes, (blend / blend.sum()).tolist(), strict=True))
         answers = min(chance["answers"] + chance["yes"] + chance["no"], 1.0)
-        value = "answers" if offers_a_choice(question) else max(("answers", "yes", "no"), key=chance.__getitem__)
+        value = "answers" if wants_words(question) else max(("answers", "yes", "no"), key=chance.__getitem__)
         if value == "answers" or max(chance["leads"], chance["disputes"]) > answers:
             offsets = [
                 (start - length + len(text), end - length + len(text)) for start, end in _offsets(predictions[0])
@@ -57,6 +67,19 @@ class LocalReader:
             is_answer = self._shares != SKIMMING and answers > max(chance["leads"], WORTH_A_PHRASE)
             value = best_span(text, np.asarray(scores), offsets, whole_phrase=is_answer)
         return Reading(answers, chance["leads"], value, chance["disputes"])
+
+
+def _clash(reading: Reading) -> float:
+    return reading.answers + reading.disputes
+
+
+def _tempered(reading: Reading, judged: Chances) -> Reading:
+    """The reader knows which point is asked about, and the judge knows better whether two things can both be true.
+    So the judge may lower the chance of a clash, and has half the say on its kind."""
+    odds = log_odds(_clash(reading)) + JUDGES_SAY * min(log_odds(clash_in(judged)), 0)
+    shares = (reading.answers / _clash(reading), judged[Verdict.UPDATE] / clash_in(judged))
+    clash, change = (1 / (1 + math.exp(-each)) for each in (odds, sum(map(log_odds, shares)) / 2))
+    return replace(reading, answers=clash * change, disputes=clash * (1 - change))
 
 
 def _offsets(prediction: Prediction) -> list[tuple[int, int]]:

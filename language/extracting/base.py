@@ -26,4 +26,5 @@ def placed(claim: Statement, passage: Passage, start: int = 0, end: int | None =
     """With its span and its surroundings. `start` and `end` are in the passage's quote."""
     before = lead_up(passage.surroundings.before, passage.quote[:start], passage.block.is_markdown)
     span = passage.start + start, passage.end if end is None else passage.start + end
-    return replace(claim, start=span[0], end=span[1], surroundings=replace(passage.surroundings, before=before))
+    around = replace(passage.surroundings, before=before).of_claim(claim.text, claim.entities)
+    return replace(claim, start=span[0], end=span[1], surroundings=around)

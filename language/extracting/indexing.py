@@ -1,6 +1,7 @@
 """Giving a claim its speaker's name, and its index: subject, relation, object and entities."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 from language.blocks import Kind
 from language.engine.protocols import Passage, Statement
@@ -33,7 +34,23 @@ def indexed(runs: Sequence[Sequence[Wording]], tagger: Tagger) -> Iterator[list[
             else:
                 claim = Statement(wording.text, english=False)
             found.append((wording, claim))
-        yield found
+        yield list(_with_their_subjects(found))
+
+
+def _with_their_subjects(found: Sequence[tuple[Wording, Statement]]) -> Iterator[tuple[Wording, Statement]]:
+    """A claim about "the company" also gets its paragraph's first name, unless a heading or a speaker places it."""
+    first: dict[int, str] = {}
+    for wording, claim in found:
+        block, around = wording.passage.block, wording.passage.surroundings
+        if block.kind == Kind.PARAGRAPH and not (around.headings or around.speaker):
+            name = first.get(block.start)
+            is_unnamed = bool(claim.subject) and not any(each in claim.subject for each in claim.entities)
+            if name and is_unnamed and name not in claim.text:
+                yield wording, replace(claim, entities=(*claim.entities, name))
+                continue
+            if claim.entities and not name:
+                first[block.start] = claim.entities[0]
+        yield wording, claim
 
 
 def _to_parse(wording: Wording) -> list[str]:

@@ -11,8 +11,8 @@ from language.engine.protocols import Screening, Search, Statement, Vectors
 from language.judging.features import Profile, features
 from language.judging.spotter import spot
 
-LEAST_CHANCE = 0.006
-MOST_PASSING = 5
+LEAST_CHANCE = 0.003
+MOST_PASSING = 7
 
 
 class LocalScreen:

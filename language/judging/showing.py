@@ -4,6 +4,7 @@ from datetime import date
 
 from language.engine.protocols import Evidence, Statement
 from language.extracting.values import Agreement, compare_values, values_in
+from language.judging.evidence import run_up
 from language.surroundings import Surroundings
 
 MOST_VALUES = 12
@@ -30,8 +31,8 @@ def shown_document(document: Evidence) -> str:
 
 
 def shown_doubt(statement: Statement) -> str:
-    """With what came just before it, where the document in doubt is often named."""
-    return Surroundings(before=statement.surroundings.before).around(" ".join(statement.text.split()[:MOST_WORDS]))
+    """With the few sentences before it, where the document in doubt is often named."""
+    return " >> ".join(filter(None, (run_up(statement), " ".join(statement.text.split()[:MOST_WORDS]))))
 
 
 def _gap(earlier: date | None, later: date | None) -> str:

@@ -145,6 +145,9 @@ class _Writer:
             facts = set(document.claims.exclude(fact=None).values_list("fact_id", flat=True)) - {claim.fact_id}
             mutual = list(refutals.filter(document=claim.document, claim__document=document, status=ACTIVE))
             doubt = self._doubt(found, judgement, document, mutual=bool(mutual))
+            # A doubt often takes several sentences, and one question to an analyst is enough.
+            if doubt and refutals.filter(document=document, claim__document=claim.document_id).exists():
+                continue
             if not facts or document.claims.filter(fact=None).exists():
                 continue  # Its own job queues this claim again once all its facts are there.
             conflict = new_conflict(self.draft, document.end_user_id) if doubt else None

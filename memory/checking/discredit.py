@@ -1,12 +1,13 @@
 """Finding the document, if any, that a statement discredits."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db.models.functions import Left
 
 from language.assembly import Engine
-from language.engine.protocols import Evidence, Judgement, Verdict
-from language.judging.evidence import OPENING_CHARACTERS, evidence_of, naming
+from language.engine.protocols import Evidence, Judgement, Statement, Verdict
+from language.judging.evidence import OPENING_CHARACTERS, PASSAGES_BACK, evidence_of, naming, run_up
 from language.words import terms
 from memory.checking.findings import Findings
 from memory.models import Claim, Dataset, Document, State
@@ -25,7 +26,7 @@ def find_discredited(
     claim = found.claim
     if not (targets := _likely_targets(dataset, found, batch)):
         return []
-    judgements = engine.judge.discredits(claim.statement, [*targets.values()])
+    judgements = engine.judge.discredits(_with_its_run_up(claim), [*targets.values()])
     judged = [
         (document, judgement)
         for document, judgement in zip(targets, judgements, strict=True)
@@ -44,6 +45,13 @@ def as_evidence(document: Document, text: str) -> Evidence:
     return evidence_of(document.source, document.speaker, text)
 
 
+def _with_its_run_up(claim: Claim) -> Statement:
+    statement, passage = claim.statement, claim.passage
+    earlier = claim.document.passages.filter(start__lt=passage.start).order_by("-start")[:PASSAGES_BACK]
+    further_back = " ".join(each.text for each in reversed(earlier) if each.pk != passage.reply_to_id)
+    return replace(statement, surroundings=replace(statement.surroundings, further_back=further_back))
+
+
 def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -> dict[Document, Evidence]:
     """The documents that the statement names, or whose facts are near it."""
     claim = found.claim
@@ -55,8 +63,8 @@ def _likely_targets(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -
     closeness: dict[int, float] = {}
     for document, fact in Claim.objects.filter(fact__in=near).values_list("document_id", "fact_id"):
         closeness[document] = max(closeness.get(document, 0), near[fact])
-    statement = claim.statement
-    said = set(terms(f"{statement.surroundings.before} {statement.text}"))
+    statement = _with_its_run_up(claim)
+    said = set(terms(f"{run_up(statement)} {statement.text}"))
     labels = dataset.documents.filter(read=True, end_user=end_user).values_list("pk", "source", "speaker")
     named = {pk: len(said & set(terms(f"{source} {speaker}"))) for pk, source, speaker in labels}
     wanted = {*closeness, *sorted(named, key=named.__getitem__)[-4 * TARGETS_TRIED :], *(p.document_id for p in batch)}

@@ -90,7 +90,8 @@ class Claim(WithPeriod):
     def surroundings(self) -> Surroundings:
         passage = self.passage
         around, opening = passage.surroundings_in(self.document), passage.quote[: max(self.start - passage.start, 0)]
-        return replace(around, before=lead_up(around.before, opening, passage.is_markdown))
+        around = replace(around, before=lead_up(around.before, opening, passage.is_markdown))
+        return around.of_claim(self.text, self.names)
 
     @property
     def statement(self) -> Statement:

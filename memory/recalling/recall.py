@@ -27,7 +27,7 @@ ECHOES_IN_A_LIST = 0.05  # Enough for a fact that also holds every word of the q
 SEVERAL, BESIDE_ECHOES = 3, 0.8
 # A further answer stands beside the best one if it is this likely, and not much less likely than that one.
 ALSO_ANSWERS = 0.5
-ALSO_ANSWERS_WITHIN = 0.25
+ALSO_ANSWERS_WITHIN = 0.1
 SILENT = 0.1
 PLAINLY_RELEVANT = 0.8
 ENDS_A_CHAIN = 0.2

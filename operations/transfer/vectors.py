@@ -24,6 +24,6 @@ def _surroundings(export: Export) -> dict[int, Surroundings]:
         if each.fact_id and each.fact_id not in found and each.document_id in documents:
             passage = passages[each.passage_id]
             passage.reply_to = passages.get(passage.reply_to_id)
-            claim = Claim(document=documents[each.document_id], passage=passage, start=each.start)
-            found[each.fact_id] = claim.surroundings
+            said = each.model_dump(include={"start", "text", "names"})
+            found[each.fact_id] = Claim(document=documents[each.document_id], passage=passage, **said).surroundings
     return found

@@ -93,7 +93,7 @@ def test_receipts_come_back_after_a_reload_and_cards_follow_a_decision(page, rem
 
 
 def test_html_in_a_fact_shows_as_text(page, remote):
-    markup = "<img src=x onerror=alert(1)>"
+    markup = "<video src=x onerror=alert(1)>"
     open_page(page, remote)
     card = paste(page, "<b>Memo</b>", f"The motto of Quill Bakery is {markup} fresh daily.")
     card.locator("summary").click()
@@ -101,11 +101,11 @@ def test_html_in_a_fact_shows_as_text(page, remote):
     expect(page.get_by_label("Details").get_by_role("heading", name=markup)).to_be_visible()
     page.get_by_label("Details").get_by_role("button", name="<b>Memo</b>").first.click()
     expect(page.get_by_role("dialog").locator("mark")).to_contain_text(markup)
-    assert page.locator(":is(main, dialog) :is(img, b)").count() == 0
+    assert page.locator(":is(main, dialog) :is(video, b)").count() == 0
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Table").click()
     expect(say(page, "What is the motto of Quill Bakery?")).to_contain_text(markup)
-    assert page.locator("main :is(img, b)").count() == 0
+    assert page.locator("main :is(video, b)").count() == 0
 
 
 def test_uploaded_files_are_read_and_one_that_cannot_be_is_named(page, remote):

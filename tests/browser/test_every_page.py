@@ -8,7 +8,7 @@ from memory.pages.navigation import PAGES
 from tests.browser.chatting import paste, say
 from tests.memory.actions.cases import BUDGET, conclude, two_budgets
 
-MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
+MARKUP = "<video src=x onerror=alert(1)><script>alert(2)</script>"
 MOTTO = "What is the motto of Project Heron?"
 
 
@@ -57,7 +57,7 @@ def seed(remote):
 
 def check(page, check_accessibility):
     expect(page.locator(".loading:visible")).to_have_count(0)
-    assert page.locator("img[src=x], script:text('alert(2)')").count() == 0, page.url
+    assert page.locator("video[src=x], script:text('alert(2)')").count() == 0, page.url
     check_accessibility(page)
     page.set_viewport_size({"width": 360, "height": 700})
     page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")

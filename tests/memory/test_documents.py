@@ -127,7 +127,7 @@ def test_a_statement_that_points_back_fells_only_the_document_named_before_it(ow
 def test_a_date_in_its_name_lets_a_price_list_be_updated(owner):
     upload(owner, {"fees-2025-01-06.csv": b"Code,Service,Fee\nH1,Dry cut,$18\nH2,Perm,$60\n"})
     upload(owner, {"minutes.md": b"# Minutes, 6 May 2025\n\nThe fee for a perm goes up from $60 to $66."})
-    assert [fact["text"] for fact in owner.facts("superseded")] == ["The fee of Perm (H2) is $60."]
+    assert [fact["text"] for fact in owner.facts("superseded")] == ["H2, Perm, Fee: $60"]
 
 
 @pytest.mark.scripted

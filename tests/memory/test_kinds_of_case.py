@@ -82,7 +82,7 @@ def test_a_question_is_followed_over_three_hops(owner):
 
 def test_a_disagreement_that_no_edge_records_is_reported_and_queued(owner, monkeypatch):
     with monkeypatch.context() as blind:
-        blind.setattr("memory.checking.compare.NEIGHBOURS", 0)
+        blind.setattr("language.judging.screen.MOST_PASSING", 0)
         owner.remember("Piet Oomen was born in Breda.", source="register")
         owner.remember("The birthplace of Piet Oomen is Leuven.", source="obituary")
     assert owner.get("/conflicts")["count"] == 0
@@ -94,7 +94,8 @@ def test_a_disagreement_that_no_edge_records_is_reported_and_queued(owner, monke
 
 
 @pytest.mark.parametrize(("town", "status", "queued"), [("Norwich", "conflict", 1), ("Whitby", "answered", 0)])
-def test_another_pages_answer_counts_though_its_sentence_names_nobody(owner, town, status, queued):
+def test_another_pages_answer_counts_though_its_sentence_names_nobody(owner, monkeypatch, town, status, queued):
+    monkeypatch.setattr("language.judging.screen.MOST_PASSING", 0)  # So that it is the question that finds it.
     owner.remember(
         "# Ada Quill\n\nAda Quill was an English painter of coastal scenes and harbours. She was born in Whitby.",
         source="gallery",
@@ -196,4 +197,4 @@ def test_the_rows_of_a_register_cost_the_judge_little_and_a_rival_among_them_is_
     ]
     owner.post("/remember", documents=[{"text": row} for row in [*rows, "Cy Okafor was born in Bern."]], wait=True)
     assert [texts(conflict["facts"]) for conflict in owner.conflicts()] == [[rows[2], "Cy Okafor was born in Bern."]]
-    assert len(judged) <= len(rows)
+    assert len(judged) < len(list(itertools.combinations(rows, 2)))

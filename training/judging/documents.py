@@ -1,16 +1,17 @@
 """Examples about whole documents: which one a statement discredits, and which is an edition of which."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 
 from language.engine.protocols import Evidence, Statement
-from language.judging.evidence import evidence_of, naming
+from language.judging.evidence import PASSAGES_BACK, evidence_of, naming
 from language.judging.showing import shown_document, shown_doubt
 from language.judging.spotter import SOME_DOUBT, spot
 from language.surroundings import Surroundings
 from language.words import terms
 from training.examples import DATA, Example, Row, dice, read_rows
-from training.judging.folders import Read
+from training.judging.folders import Read, Said
 
 CONFUSABLE_SHARE = 0.6
 FALSE_DOUBTS = 2
@@ -46,6 +47,14 @@ def editions() -> Iterator[Example]:
         yield Example(first, second, "edition" if row["label"] == "edition" else "compatible", first, "openings")
 
 
+def _with_its_run_up(read: Read, at: int) -> Said:
+    said = read.claims[at]
+    back = range(said.passage - PASSAGES_BACK, said.passage - bool(said.statement.surroundings.before))
+    texts = (each.statement.text for each in read.claims[:at] if each.file == said.file and each.passage in back)
+    around = replace(said.statement.surroundings, further_back=" ".join(texts))
+    return replace(said, statement=replace(said.statement, surroundings=around))
+
+
 def discreditings(read: Read) -> Iterator[Example]:
     """A folder's `x` marks, and a few other claims that the spotter takes for doubts, with the file that each names."""
     evidence = {name: evidence_of(name, "", text) for name, text in read.files.items()}
@@ -57,9 +66,9 @@ def discreditings(read: Read) -> Iterator[Example]:
     doubts = [each.doubt for each in spot([read.claims[at].statement for at in others])]
     doubted = [at for doubt, at in sorted(zip(doubts, others, strict=True))[-FALSE_DOUBTS:] if doubt >= SOME_DOUBT]
     for at in (*targets, *doubted):
-        said = read.claims[at]
+        said = _with_its_run_up(read, at)
         earlier = [name for name in takewhile(said.file.__ne__, evidence) if name != targets.get(at)]
         nearest = sorted(earlier, key=lambda name: naming(said.statement, evidence[name]))[-1:]
-        for name in [*nearest, *([targets[at]] if at in targets else [])]:
+        for name in [*nearest, *(earlier[:1] if at in targets else []), *([targets[at]] if at in targets else [])]:
             label = "discredits" if name == targets.get(at) else "compatible"
             yield Example(shown_document(evidence[name]), shown_doubt(said.statement), label, read.name, "doubts")

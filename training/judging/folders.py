@@ -41,7 +41,7 @@ class Placed:
 @dataclass
 class Read:
     name: str
-    origin: str  # folder, chat, edition or written.
+    origin: str  # folder, small, chat, edition or written.
     claims: list[Said] = field(default_factory=list)
     marks: list[Placed] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
@@ -81,7 +81,8 @@ class Read:
 
 def everything(public: Path) -> Iterator[Read]:
     for path in (*sorted((DATA / "marked" / "folders").glob("*.txt")), *sorted((public / "marked").glob("*.txt"))):
-        yield from (read(folder, "folder") for folder in marks.load(path))
+        found = marks.load(path)
+        yield from (read(folder, "folder" if len(found) == 1 else "small") for folder in found)
     for path in sorted((DATA / "marked" / "chats").glob("*.txt")):
         yield from map(chat, marks.load(path))
     yield from (read(folder, "edition") for folder in _editions(public))

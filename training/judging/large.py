@@ -29,8 +29,13 @@ FIRST_LESSON = {
 }
 """How many examples of each kind."""
 
-SECOND_LESSON = {"written": 1100, "revisions": 80, "snippets": 130, "public": 70, "scenes": 200, "openings": 60}
-UNMARKED = {"folder": 1700, "chat": 450, "edition": 260}
+SECOND_LESSON = {
+    **{"written": 3400, "beside": 500, "revisions": 120, "snippets": 260, "public": 100},
+    **{"scenes/at-length": 480, "scenes": 420, "openings": 160},
+}
+SECOND_PASSES = 2
+UNMARKED = {"folder": 2300, "small": 600, "chat": 650, "edition": 260}
+NEIGHBOUR_SHARE, LOOKALIKES_PER_FOLDER = 0.25, 6
 REPEATED_SHARE = 0.3
 
 ALL_FOR_TRAINING = "marked"
@@ -38,7 +43,9 @@ ALL_FOR_TRAINING = "marked"
 
 
 def apart(public: Path) -> list[Example]:
-    drawn = (pairs.written(), pairs.from_revisions(public), pairs.from_searches(public), pairs.from_articles(public))
+    written = list(pairs.written())
+    from_public = (pairs.from_revisions(public), pairs.from_searches(public), pairs.from_articles(public))
+    drawn = (written, pairs.among_others(written), *from_public)
     return [*(pair.example for each in drawn for pair in each), *documents.doubts(), *documents.editions()]
 
 
@@ -55,7 +62,11 @@ def from_folders(everything: Sequence[Candidates]) -> Iterator[Example]:
     unmarked = defaultdict[str, list[tuple[float, Pair]]](list)
     for each in (each for each in everything if each.read.origin in UNMARKED and not each.read.is_held_aside):
         yield from _marked(each.read)
+        yield from _neighbours(each.read)
         chances, passed = each.screened()
+        alike = [at for at in passed if not each.kinds[at] and _are_in_lookalikes(each.read, *each.places[at])]
+        for at in some(alike, LOOKALIKES_PER_FOLDER, dice(each.read.name)):
+            yield _example(each.pair(at), "compatible", "lookalike", ("same",))
         usable = (at for at in passed if not each.kinds[at] and not _may_be_an_unmarked_change(*each.pair(at)))
         unmarked[each.read.origin] += [(chances[at], each.pair(at)) for at in usable]
     for origin, count in UNMARKED.items():
@@ -75,6 +86,30 @@ def _marked(read: Read) -> Iterator[Example]:
             label, also = "conflict", ("update",)  # Only the documents show that it is an update.
         yield _example(pair, label, f"{read.origin}/{mark.kind}", also)
     yield from documents.discreditings(read)
+
+
+def _neighbours(read: Read) -> Iterator[Example]:
+    """The claim after one side of a clash has that side in its surroundings, and does not clash for that."""
+    kinds = read.kinds()
+
+    def after(places: tuple[int, ...]) -> int | None:
+        at = max(places) + 1
+        follows = at < len(read.claims) and read.claims[at].file == read.claims[at - 1].file
+        return at if follows and read.claims[at].statement.surroundings.before else None
+
+    for mark in (mark for mark in read.marks if mark.earlier and mark.later and mark.kind in "ud"):
+        old, new, chance = after(mark.earlier), after(mark.later), dice(read.name, mark.name)
+        # What follows a change may go on to tell it.
+        for one, other in ((old, mark.later[0]), (old, new), (mark.earlier[0], new if mark.kind == "d" else None)):
+            if one is None or other is None or one >= other or kinds.get((one, other), "?") != "?":
+                continue
+            if chance.random() < NEIGHBOUR_SHARE:
+                pair = read.claims[one].statement, read.claims[other].statement
+                yield _example(pair, "compatible", f"{read.origin}/neighbour", _as_good(*pair))
+
+
+def _are_in_lookalikes(read: Read, one: int, other: int) -> bool:
+    return {read.claims[one].file, read.claims[other].file} in map(set, read.key.lookalikes)
 
 
 def _example(pair: Pair, label: str, kind: str, also: tuple[str, ...]) -> Example:

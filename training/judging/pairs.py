@@ -1,6 +1,6 @@
 """Pairs that stand apart from any folder: model-labelled ones, and those drawn from public text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from difflib import SequenceMatcher
@@ -55,6 +55,19 @@ def written() -> Iterator[Pair]:
                 also = ()
             earlier, later = _placed(texts, chance)
             yield Pair(earlier, later, label, row["a"], f"written/{path.stem}", also)
+
+
+def among_others(written_pairs: Sequence[Pair]) -> Iterator[Pair]:
+    """Each clash with an idle sentence before one side, and then with that side before the idle sentence. Only the
+    sentence itself counts, and not what merely stands next to it."""
+    for pair in (each for each in written_pairs if each.label in ("conflict", "update")):
+        chance = dice(pair.earlier.text, pair.later.text, "among others")
+        idle, end = chance.choice(written_pairs).earlier.text, chance.choice(("earlier", "later"))
+        own: Statement = getattr(pair, end)
+        for text, before, label in ((own.text, idle, pair.label), (idle, own.text, "compatible")):
+            moved = Statement(text, surroundings=replace(own.surroundings, before=before))
+            ends = (moved, pair.later) if end == "earlier" else (pair.earlier, moved)
+            yield Pair(*ends, label, pair.group, "beside", pair.also if label == pair.label else ())
 
 
 def _placed(texts: list[str], chance: Random) -> list[Statement]:
