@@ -15,6 +15,7 @@ STOP_WORDS = frozenset(
 # Chinese and Japanese have no spaces, so each pair of characters counts as a word.
 _UNSPACED = "぀-ヿ㐀-鿿"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|(\d+(?:[.,]\d+)+|[^\W{_UNSPACED}_]+)")
+_OPENING_CUE = re.compile(r"^(?:correction|update|actually|sorry)\s*[:,]\s*", re.IGNORECASE)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _stemmer, _stemmer_lock = snowballstemmer.stemmer("english"), threading.Lock()
 
@@ -29,6 +30,11 @@ def terms(text: str) -> list[str]:
         elif word not in STOP_WORDS:
             found.append(_stem(word))
     return found
+
+
+def without_cue(text: str) -> str:
+    """Without an opening "Correction:", which says how it came to be said and is no part of what it states."""
+    return _OPENING_CUE.sub("", text)
 
 
 def wording(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from language.engine import hub
 from language.engine.protocols import Evidence, Judgement, Screening, Statement, Verdict
 from language.judging import reasons, sameness
-from language.words import wording
+from language.words import without_cue, wording
 
 Chances = dict[str, float]
 
@@ -47,7 +47,7 @@ def clash_in(chances: Chances) -> float:
 
 def on_wording(earlier: Statement, later: Statement) -> Judgement | None:
     """Equal words need no model."""
-    if wording(earlier.text) != wording(later.text):
+    if wording(without_cue(earlier.text)) != wording(without_cue(later.text)):
         return None
     if sameness.are_about_one_thing(earlier, later):
         return Judgement(Verdict.SAME, 1.0, "They have the same words.")

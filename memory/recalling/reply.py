@@ -1,11 +1,10 @@
 """A reply, and how it is worded."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from language.engine.protocols import Style
-from language.words import terms
+from language.words import terms, without_cue
 from memory.models import Passage
 from memory.recalling.chains import Chain
 from memory.recalling.second_look import Sequel
@@ -19,7 +18,6 @@ WORDS_IN_FULL = 100
 MOST_LATER = 2
 MAY_HAVE_CHANGED = "A later passage may have changed this"
 UNKNOWN = "Nothing in memory answers that."
-_OPENING_CUE = re.compile(r"^(?:correction|update|actually|sorry)\s*[:,]\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -132,7 +130,7 @@ def _disagreement(conflict: ConflictOut) -> str:
 
 
 def _plain(text: str) -> str:
-    stripped = _OPENING_CUE.sub("", text)
+    stripped = without_cue(text)
     return text if stripped == text else stripped[:1].upper() + stripped[1:]
 
 

@@ -68,7 +68,7 @@ def test_the_chat_asks_which_is_right(page, remote):
 def test_guidance_is_shown_edited_kept_for_new_sessions_and_retired(page, remote):
     remote.remember(HANDBOOK, source="Handbook")
     open_page(page, remote)
-    say(page, "Always keep a warm tone in notes to customers.")
+    say(page, "Keep a warm tone in notes to customers.")
     expect(say(page, "Who leads the Harbour Depot?")).to_contain_text("1 not applied")
 
     page.get_by_role("button", name="Guidance").click()

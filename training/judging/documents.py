@@ -47,6 +47,14 @@ def editions() -> Iterator[Example]:
         yield Example(first, second, "edition" if row["label"] == "edition" else "compatible", first, "openings")
 
 
+def keyed(read: Read) -> Iterator[Example]:
+    """The files that a folder's key names as editions, or as look-alikes."""
+    for label, pairs in (("edition", read.key.editions), ("compatible", read.key.lookalikes)):
+        for pair in pairs:
+            first, second = (shown_document(evidence_of(name, "", read.files[name])) for name in pair)
+            yield Example(first, second, label, read.name, "openings")
+
+
 def _with_its_run_up(read: Read, at: int) -> Said:
     said = read.claims[at]
     back = range(said.passage - PASSAGES_BACK, said.passage - bool(said.statement.surroundings.before))

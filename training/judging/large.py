@@ -31,7 +31,7 @@ FIRST_LESSON = {
 
 SECOND_LESSON = {
     **{"written": 3400, "beside": 500, "revisions": 120, "snippets": 260, "public": 100},
-    **{"scenes/at-length": 480, "scenes": 420, "openings": 160},
+    **{"scenes/at-length": 560, "scenes": 700, "openings": 255},
 }
 SECOND_PASSES = 2
 UNMARKED = {"folder": 2300, "small": 600, "chat": 650, "edition": 260}
@@ -86,6 +86,7 @@ def _marked(read: Read) -> Iterator[Example]:
             label, also = "conflict", ("update",)  # Only the documents show that it is an update.
         yield _example(pair, label, f"{read.origin}/{mark.kind}", also)
     yield from documents.discreditings(read)
+    yield from documents.keyed(read)
 
 
 def _neighbours(read: Read) -> Iterator[Example]:
