@@ -73,7 +73,8 @@ class Updater:
         values = {chain.last.id: chain.reading.value for chain in direct} | {best.last.id: best.reading.value}
         near = beside(self.view, heir, NEIGHBOURS) if heir else []
         others = near if heir else self._rivals(best, direct)
-        found = sequels_of(self.view, self.engine, self.question, best.last, others)
+        sure = [] if self.question.asks_for_a_list else [each.last for each in direct if each.chance >= PLAIN]
+        found = sequels_of(self.view, self.engine, self.question, best.last, others, answering=sure)
         sequels = [each for each in found if each.chance >= UNCLEAR and self._differs(each, values)]
         if heir:
             return self._from_successor(best, heir, near, [each for each in sequels if each.earlier == best.last])

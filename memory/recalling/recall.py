@@ -14,6 +14,7 @@ from memory.recalling.investigations import answer_from_investigation
 from memory.recalling.listings import partly_read, whole_listing
 from memory.recalling.reply import MOST_LATER, SIDES_NAMED, Point, Reply, points_of
 from memory.recalling.retrieve import Hit, as_believed, question_of, search, shown_for
+from memory.recalling.second_look import read_after
 from memory.recalling.view import View
 from memory.recalling.worded import Occasion, worded_reply
 
@@ -78,10 +79,12 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
     if not answers:
         return Reply("unknown")
     current = Updater(view, engine(), question).current(answers, chains)
-    answers, later = _apart_from_disputes(view, question, current.answers), current.later[:MOST_LATER]
+    answers, later = current.answers, current.later[:MOST_LATER]
     if not answers:
         return Reply("unknown", later=later)
     disputed = {fact.id for chain in answers for fact in chain.facts if fact.disputed}
+    if _is_disputed_on_another_point(view, question, answers):
+        disputed = set()
     history = view.history({fact.id for chain in answers[:top_k] for fact in chain.facts}) + current.overtaken
     if conflicts := view.conflicts(disputed) or current.conflicts:
         sides = {side.id for conflict in conflicts for side in conflict.facts}
@@ -133,16 +136,20 @@ def _choose(view: View, question: Question, chains: list[Chain], influence: floa
     return sorted(answers, key=lambda chain: -Hit(chain.last, chain.merit).rank(influence)) + older
 
 
-def _apart_from_disputes(view: View, question: Question, answers: list[Chain]) -> list[Chain]:
-    """A sentence can be in dispute for one thing that it says, and be asked about another. If an undisputed fact gives
-    the same answer, and the other sides give none, the dispute is beside the point."""
-    calm = [chain for chain in answers if not any(fact.disputed for fact in chain.facts)]
-    if not calm or calm == answers or question.asks_whether or len(_distinct(answers)) > 1:
-        return answers
+def _is_disputed_on_another_point(view: View, question: Question, answers: list[Chain]) -> bool:
+    """A sentence can be in dispute for one thing that it says, and be asked about another. It is so if the other sides
+    give no answer, whether they are read alone or after it."""
     answering = {fact.id for chain in answers for fact in chain.facts}
+    disputed = [chain for chain in answers if any(fact.disputed for fact in chain.facts)]
+    if not disputed or question.asks_whether or len(_distinct(answers)) > 1 or len(disputed[0].facts) > 1:
+        return False
     others = [side for each in view.conflicts(answering) for side in each.facts if side.id not in answering]
-    readings = engine().reader.read(question.text, shown_for(view, question, others[:SIDES_NAMED]))
-    return calm if others and all(each.answers + each.leads < SILENT for each in readings) else answers
+    if not 0 < len(others) <= SIDES_NAMED:
+        return False
+    readings = engine().reader.read(question.text, shown_for(view, question, others))
+    return all(each.answers + each.leads < SILENT for each in readings) and all(
+        read_after(view, engine(), question, disputed[0].last, side).chance < SILENT for side in others
+    )
 
 
 def _convinces(chain: Chain) -> bool:

@@ -16,9 +16,10 @@ from memory.shapes import FactOut
 
 SEARCHED, SKIMMED = 40, 12
 READ, WORTH_READING = 3, 0.03
-# The check found these two suspect without knowing the question, which is evidence of its own.
+# It is evidence of its own that the check found two facts suspect, or that each alone surely answers the question.
 SUSPECTED_ODDS = 4
 PLAIN, UNCLEAR = 0.7, 0.15
+CLEARLY_A_CHANGE = 0.65  # Short of this share, both sides are shown.
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Sequel:
 
     @property
     def is_change(self) -> bool:
-        return self.reading.answers >= self.reading.disputes
+        return self.reading.answers >= CLEARLY_A_CHANGE * self.chance
 
     def clash(self, view: View) -> Clash | None:
         """Never more than a suspicion, since the judge has not found it. None where a person has decided."""
@@ -57,6 +58,7 @@ def sequels_of(
     answer: FactOut,
     others: Sequence[FactOut] = (),
     worth_reading: float = WORTH_READING,
+    answering: Sequence[FactOut] = (),
 ) -> list[Sequel]:
     """The likeliest first. `others` are read whatever the search finds, and may be earlier than the answer."""
     if not (claim := view.claims([answer]).get(answer.id)):
@@ -68,7 +70,7 @@ def sequels_of(
     likely = [each for each in sorted(skimmed, key=lambda each: -each.chance) if each.chance >= worth_reading]
     pairs = [*certain, *((each.earlier, each.later) for each in likely[:READ])]
     read = [
-        _likelier(each) if each.earlier in suspected and each.later in suspected else each
+        _likelier(each) if any(each.earlier in some and each.later in some for some in (suspected, answering)) else each
         for each in _read(view, engine, question, pairs)
     ]
     return sorted((each for each in read if not _is_backwards(view, each, read)), key=lambda each: -each.chance)
