@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from language.engine.protocols import Verdict
+from language.engine.protocols import Pair, Verdict
 from language.judging import local
 from language.judging.showing import shown_pair
 from language.judging.verdicts import CLEARLY_AN_UPDATE, Calibration, Chances, clash_in, log_odds
 from training.examples import dice
 from training.judging.screening import Candidates
 
-ALWAYS_JUDGED = 0.05
+ALWAYS_JUDGED = 0.2
 """An unmarked pair with a lower chance from the screen is sampled in proportion, and counts for those left out."""
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class Judged(NamedTuple):
     screened: float
     chances: Chances
     weight: float
-    texts: tuple[str, str]
+    pair: Pair
 
 
 def judged(everything: Sequence[Candidates]) -> list[Judged]:
@@ -36,9 +36,9 @@ def judged(everything: Sequence[Candidates]) -> list[Judged]:
         shares = {at: 1 if each.kinds[at] else min(float(chances[at]) / ALWAYS_JUDGED, 1) for at in passed}
         chance = dice(each.read.name)
         chosen = [at for at in passed if each.kinds[at] != "?" and chance.random() < shares[at]]
-        texts = [shown_pair(*each.pair(at)) for at in chosen]
-        for at, shown, heard in zip(chosen, texts, local.chances(texts), strict=True):
-            found.append(Judged(each.read.origin, each.kinds[at], float(chances[at]), heard, 1 / shares[at], shown))
+        for at, heard in zip(chosen, local.chances([shown_pair(*each.pair(at)) for at in chosen]), strict=True):
+            origin, screened = each.read.origin, float(chances[at])
+            found.append(Judged(origin, each.kinds[at], screened, heard, 1 / shares[at], each.pair(at)))
     return found
 
 
