@@ -13,7 +13,7 @@ FEWEST_ALIGNED = 3
 LEAST_OVERLAP = 0.4
 # Two months' figures share every row and no value, and so does a price list in which all prices rose.
 # The less that has stayed the same, the surer the judge must be.
-CHANCE_IF_ALL_CHANGED, CHANCE_IF_NONE_DID = 0.8, 0.25
+CHANCE_IF_ALL_CHANGED, CHANCE_IF_NONE_DID = 0.8, 0.01
 
 SURE_CHANCE = 0.8
 LEAST_KEPT, LEAST_LENGTH, LEAST_UNCHANGED = 2 / 3, 0.75, 0.2
@@ -28,7 +28,7 @@ def overlaps(alignment: Alignment) -> bool:
 
 def is_edition(alignment: Alignment, chance: float) -> bool:
     """`chance` is the judge's, from the two names and openings."""
-    needed = CHANCE_IF_ALL_CHANGED + (CHANCE_IF_NONE_DID - CHANCE_IF_ALL_CHANGED) * alignment.unchanged
+    needed = CHANCE_IF_ALL_CHANGED * (CHANCE_IF_NONE_DID / CHANCE_IF_ALL_CHANGED) ** alignment.unchanged**2
     return overlaps(alignment) and chance >= needed
 
 

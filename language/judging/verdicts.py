@@ -8,6 +8,7 @@ from typing import NamedTuple
 from language.engine import hub
 from language.engine.protocols import Evidence, Judgement, Screening, Statement, Verdict
 from language.judging import reasons, sameness
+from language.judging.evidence import naming
 from language.words import without_cue, wording
 
 Chances = dict[str, float]
@@ -18,6 +19,13 @@ REPORTED = 0.25
 CLEARLY_AN_UPDATE = 0.8
 """The share of a clash's chance that must fall to `update`. Retiring a true fact is worse than opening a conflict."""
 
+ODDS_TO_RETIRE = 1.6
+"""For the same reason an update's odds are divided by this, unless somebody is updating what they said of themselves."""
+
+UNSCREENED = 0.6
+"""It stands in for the screen's chance where no search found the pair, as with another side of a conflict."""
+
+NAMING_ODDS, PLAINLY_NAMED = 3, 0.5
 SURELY_THE_SAME = 0.8
 A_SUSPICION = 0.5
 """The most that a clash gets in any language but English, where the model is not to be trusted."""
@@ -55,13 +63,15 @@ def on_wording(earlier: Statement, later: Statement) -> Judgement | None:
 
 
 def on_pair(earlier: Statement, later: Statement, chances: Chances, screening: Screening | None) -> Judgement:
-    """A pair that no search found, such as another side of a conflict, has no screening."""
     clash = clash_in(chances)
     steps = ["The judge gives " + ", ".join(f"{kind} {chances[kind]:.2f}" for kind in list(Verdict)[:4]) + "."]
     is_update = chances[Verdict.UPDATE] >= CLEARLY_AN_UPDATE * clash
-    if screening:
-        clash = _calibration().chance(clash, screening.chance)
-        steps.append(f"With the screen's {screening.chance:.3f}, the chance of a clash is {clash:.2f}.")
+    screened = screening.chance if screening else UNSCREENED
+    clash = _calibration().chance(clash, screened)
+    steps.append(f"With the screen's {screened:.3f}, the chance of a clash is {clash:.2f}.")
+    if is_update and not (earlier.about_speaker and earlier.surroundings.speaker == later.surroundings.speaker):
+        clash = clash / (clash + (1 - clash) * ODDS_TO_RETIRE)
+        steps.append(f"To retire a fact takes more, so it counts as {clash:.2f}.")
     if not (english := earlier.english and later.english):
         clash = min(clash, A_SUSPICION)
         steps.append("The local judge reads only English, so it can at most suspect a clash here.")
@@ -79,7 +89,10 @@ def on_pair(earlier: Statement, later: Statement, chances: Chances, screening: S
 
 
 def on_document(statement: Statement, document: Evidence, chances: Chances) -> Judgement:
-    chance = chances[Verdict.DISCREDITS] if statement.english else 0
+    """The judge knows a doubt better than its target, so how far the document is named also counts."""
+    named = NAMING_ODDS ** min(naming(statement, document) / PLAINLY_NAMED * 2 - 1, 1)
+    heard = chances[Verdict.DISCREDITS] if statement.english else 0
+    chance = heard * named / (heard * named + 1 - heard)
     name = f"“{document.source}”" if document.source else "the document"
     if chance >= REPORTED:
         return Judgement(Verdict.DISCREDITS, chance, f"It says that {name} cannot be relied on.")

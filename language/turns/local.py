@@ -20,7 +20,7 @@ LIKELY = 0.5
 MAY_AMEND = 0.15
 # Later sentences seldom reply to the answer, and showing it doubles their cost.
 SENTENCES_THAT_REPLY = 3
-SURELY_A_RULE = 0.98  # What stands as a rule by itself amends nothing.
+SURELY_A_RULE = 0.98  # What stands as a rule by itself takes as much to be a reply.
 # A sentence is cut only where both halves read this clearly alone.
 CLAUSE_CONFIDENCE = 0.8
 CLAUSE_WORDS = 2
@@ -51,7 +51,7 @@ def _is_a_reply(reply: Part, alone: Part) -> bool:
     """The answer before it says only whether it is one. Any other sentence is read more surely alone."""
     if reply.act in REPLYING:
         is_for_once = alone.act == Act.ONCE and alone.confidence >= LIKELY
-        is_a_rule = reply.act == Act.AMEND and alone.act == Act.RULE and alone.confidence >= SURELY_A_RULE
+        is_a_rule = alone.act == Act.RULE and alone.confidence >= SURELY_A_RULE > reply.confidence
         return reply.confidence >= min(LIKELY, alone.confidence) and not (is_for_once or is_a_rule)
     return alone.act in REPLYING or alone.confidence < min(LIKELY, reply.confidence)
 

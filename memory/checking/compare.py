@@ -22,6 +22,7 @@ from memory.models import Claim, Dataset
 
 A_FEW = 4
 FOREIGN_NEIGHBOURS = 10
+ALIGNED = Screening(0.85, 0)  # To stand in the same place of two editions says more than any search.
 
 Meeting = tuple[Findings, Claim]
 
@@ -70,6 +71,8 @@ class Comparison:
                     found.twin = found.twin or each.claim
                 else:
                     pending.append((found, each.claim))
+                    pair = self._shown(each.claim, found.claim)
+                    self._screened[pair] = self._screened[pair[::-1]] = ALIGNED
         return pending
 
     def _screen(self, searches: list[Near]) -> list[Meeting]:
@@ -81,7 +84,8 @@ class Comparison:
             for at in passing([each.chance for each in screenings]):
                 pending.append((near.found, near.others[at]))
                 pair = self._shown(near.others[at], claim)
-                self._screened[pair] = self._screened[pair[::-1]] = screenings[at]
+                if self._screened.get(pair) is not ALIGNED:
+                    self._screened[pair] = self._screened[pair[::-1]] = screenings[at]
             if self._ahead:  # The judge reads any language, but the screen does not.
                 foreign = [other for other in near.others if not (claim.english and other.english)]
                 pending += [(near.found, other) for other in foreign[:FOREIGN_NEIGHBOURS]]

@@ -8,15 +8,16 @@ from django.db.models.functions import Left
 from language.assembly import Engine
 from language.engine.protocols import Evidence, Judgement, Statement, Verdict
 from language.judging.evidence import OPENING_CHARACTERS, PASSAGES_BACK, evidence_of, naming, run_up
+from language.judging.verdicts import log_odds
 from language.words import terms
 from memory.checking.findings import Findings
 from memory.models import Claim, Dataset, Document, State
 from memory.search.cache import index_of
 
-TARGETS_TRIED = 4
+TARGETS_TRIED = 5
 NEAR_FACTS = 8
-# A second target this far behind the first is no reason to ask a person.
-CLEAR_LEAD = 0.25
+# A second target this far behind the first, in log-odds, is no reason to ask a person.
+CLEAR_LEAD = 1.2
 
 
 def find_discredited(
@@ -32,8 +33,8 @@ def find_discredited(
         for document, judgement in zip(targets, judgements, strict=True)
         if judgement.verdict == Verdict.DISCREDITS and judgement.confidence >= dataset.suspect_threshold
     ]
-    best = max((judgement.confidence for _, judgement in judged), default=0)
-    return [(document, judgement) for document, judgement in judged if judgement.confidence > best - CLEAR_LEAD]
+    odds = [log_odds(judgement.confidence) for _, judgement in judged]
+    return [each for each, own in zip(judged, odds, strict=True) if own > max(odds) - CLEAR_LEAD]
 
 
 def evidence_in_doubt(dataset: Dataset, found: Findings, batch: Sequence[Claim]) -> tuple[Evidence, ...]:

@@ -12,7 +12,7 @@ from memory.recalling.context import add_for_a_prompt, context_of, later_than_be
 from memory.recalling.current import Updater
 from memory.recalling.investigations import answer_from_investigation
 from memory.recalling.listings import partly_read, whole_listing
-from memory.recalling.reply import MOST_LATER, SIDES_NAMED, Point, Reply, points_of
+from memory.recalling.reply import MOST_LATER, SIDES_NAMED, Point, Reply, points_of, repeats_history
 from memory.recalling.retrieve import Hit, as_believed, question_of, search, shown_for
 from memory.recalling.second_look import read_after
 from memory.recalling.view import View
@@ -28,7 +28,7 @@ ECHOES_IN_A_LIST = 0.05  # Enough for a fact that also holds every word of the q
 SEVERAL, BESIDE_ECHOES = 3, 0.8
 # A further answer stands beside the best one if it is this likely, and not much less likely than that one.
 ALSO_ANSWERS = 0.5
-ALSO_ANSWERS_WITHIN = 0.1
+ALSO_ANSWERS_WITHIN = 0.12
 SILENT = 0.1
 PLAINLY_RELEVANT = 0.8
 ENDS_A_CHAIN = 0.2
@@ -90,6 +90,9 @@ def _answer(view: View, question: Question, hits: list[Hit], top_k: int, influen
         sides = {side.id for conflict in conflicts for side in conflict.facts}
         rest = [chain for chain in answers if question.asks_for_a_list and chain.last.id not in sides]
         return Reply("conflict", None, points_of(rest[:top_k], history), conflicts, history=history)
+    if not question.asks_for_a_list:  # "The figure of 240 was a mistake" is no further answer.
+        answers = [each for each in answers if each is answers[0] or not repeats_history(each.last, history)]
+    later = [each for each in later if not repeats_history(each.later, view.history([each.earlier.id]))]
     shown = (answers if question.asks_for_a_list else _distinct(answers))[:top_k]
     values = [chain.reading.value for chain in (_distinct(shown) if question.asks_for_a_list else shown[:1])]
     later = [each for each in later if each.later not in [chain.last for chain in shown[:1]]]

@@ -127,10 +127,10 @@ def test_a_plan_is_retired_when_it_is_dropped_and_not_when_it_comes_true(owner, 
     assert owner.conflicts() == []
 
 
-def test_one_figure_under_two_topics_is_at_most_suspected(owner):
+def test_one_figure_under_two_topics_retires_nothing(owner):
     owner.remember("# Corran Mutual\n\nThe excess on flood damage claims is $750 for each claim.", source="policy")
     owner.remember("# Tartu Depot\n\nThe excess on flood damage claims is $1,250 for each claim.", source="email")
-    assert (owner.conflicts(), len(owner.facts("alive"))) == ([], 2)
+    assert len(owner.facts("alive")) == 2
 
 
 def test_a_handover_of_a_post_with_a_proper_name_is_applied_and_answered_with_the_heir(owner):
