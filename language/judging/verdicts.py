@@ -20,7 +20,7 @@ CLEARLY_AN_UPDATE = 0.8
 """The share of a clash's chance that must fall to `update`. Retiring a true fact is worse than opening a conflict."""
 
 ODDS_TO_RETIRE = 1.6
-"""For the same reason an update's odds are divided by this, unless somebody is updating what they said of themselves."""
+"""For the same reason an update's odds are divided by this, unless a speaker updates their word on themselves."""
 
 UNSCREENED = 0.6
 """It stands in for the screen's chance where no search found the pair, as with another side of a conflict."""

@@ -108,7 +108,7 @@ def repeats_history(fact: FactOut, history: list[FactOut]) -> bool:
     """Whether a fact names the value that it replaced, as in "raised from 4 to 6" or "took over from Ines"."""
     said = set(terms(fact.text))
     for old in history:
-        named = [set(terms(name)) for name in old.names]
+        named = [set(terms(name)) for name in old.names if name in old.text]
         numbers = [{term} for term in terms(old.text) if term[0].isdigit()]
         particulars = [each for each in (*named, *numbers, set(terms(old.object))) if each]
         is_change_back = set(terms(old.text)) <= said and len(said) <= len(set(terms(old.text))) + 1

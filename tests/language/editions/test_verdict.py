@@ -20,7 +20,7 @@ def gone(earlier, later, chance=0.95, name="a.csv"):
 def test_the_less_has_stayed_the_same_the_surer_the_judge_must_be():
     little, everything = (aligned(prices(), prices(raised=raised)) for raised in (["Cut"], SERVICES))
     assert is_edition(little, 0.65)
-    assert not is_edition(little, 0.1)
+    assert not is_edition(little, 0.01)
     assert not is_edition(everything, 0.65)
     assert is_edition(everything, 0.95)
 

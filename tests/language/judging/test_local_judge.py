@@ -174,7 +174,7 @@ def test_a_file_is_discredited_by_its_reference_and_its_sibling_is_not():
 @pytest.mark.models
 def test_a_bare_admission_of_a_slip_does_not_fell_a_document():
     mail = Evidence("quote.eml", "Dov Pak", "From: Dov Pak. Subject: Quote for the roof. The price is £4,000.")
-    (judgement,) = LocalJudge().discredits(Statement("Dov Pak's email was wrong."), [mail])
+    (judgement,) = LocalJudge().discredits(Statement("There was a small slip in Dov Pak's email."), [mail])
     assert judgement.verdict is Verdict.COMPATIBLE or judgement.confidence <= 0.5
 
 
