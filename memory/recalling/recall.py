@@ -141,7 +141,7 @@ def _choose(view: View, question: Question, chains: list[Chain], influence: floa
 
 def _is_disputed_on_another_point(view: View, question: Question, answers: list[Chain]) -> bool:
     """A sentence can be in dispute for one thing that it says, and be asked about another. It is so if the other sides
-    give no answer, whether they are read alone or after it."""
+    give no answer when read alone, and either none when read after it or an undisputed fact agrees."""
     answering = {fact.id for chain in answers for fact in chain.facts}
     disputed = [chain for chain in answers if any(fact.disputed for fact in chain.facts)]
     if not disputed or question.asks_whether or len(_distinct(answers)) > 1 or len(disputed[0].facts) > 1:
@@ -150,9 +150,10 @@ def _is_disputed_on_another_point(view: View, question: Question, answers: list[
     if not 0 < len(others) <= SIDES_NAMED:
         return False
     readings = engine().reader.read(question.text, shown_for(view, question, others))
-    return all(each.answers + each.leads < SILENT for each in readings) and all(
-        read_after(view, engine(), question, disputed[0].last, side).chance < SILENT for side in others
-    )
+    if any(each.answers + each.leads >= SILENT for each in readings):
+        return False
+    sequels = (read_after(view, engine(), question, disputed[0].last, side) for side in others)
+    return disputed != answers or all(each.chance < SILENT for each in sequels)
 
 
 def _convinces(chain: Chain) -> bool:

@@ -15,8 +15,8 @@ def alive(caller):
 @pytest.mark.parametrize(("one", "other"), CLASHES)
 def test_under_latest_the_later_dated_fact_wins_whatever_arrives_first(owner, one, other):
     owner.create_dataset("latest")
-    owner.remember(one, source="June", observed_at="2025-06-01")
-    owner.remember(other, source="January", observed_at="2025-01-01")
+    owner.remember(one, source="Brochure", observed_at="2025-06-01")
+    owner.remember(other, source="Register", observed_at="2025-01-01")
     assert (alive(owner), owner.conflicts()) == ([one], [])
 
 
