@@ -13,11 +13,11 @@ pytestmark = [pytest.mark.models, pytest.mark.sqlite]  # The store makes no diff
 # The odd lines of `pairs` and `turns` are held out, so their steps are even.
 FLOORS = [
     # The suite, its file and part, the least that some figures may be, and the most for others.
-    ("folders", "folders-dev", slice(1), {"right": 0.3, "in_context": 0.6, "noticed": 0.2}, {"misled": 0.7}),
-    ("files", "files", slice(0, None, 2), {"passed": 0.15}, {}),
-    ("stories", "stories.jsonl", slice(0, None, 6), {"passed": 0.4}, {}),
-    ("pairs", "pairs.jsonl", slice(0, None, 22), {"f1": 0.7, "updates_applied": 0.5}, {"wrongly_retired": 0.1}),
-    ("turns", "turns.jsonl", slice(0, None, 8), {"f1": 0.7}, {}),
+    ("folders", "folders-dev", slice(1), {"right": 0.8, "in_context": 0.9, "noticed": 0.8}, {"misled": 0.2}),
+    ("files", "files", slice(0, None, 2), {"passed": 1}, {}),
+    ("stories", "stories.jsonl", slice(0, None, 6), {"passed": 0.7}, {}),
+    ("pairs", "pairs.jsonl", slice(0, None, 22), {"f1": 0.9, "updates_applied": 0.8}, {"wrongly_retired": 0.1}),
+    ("turns", "turns.jsonl", slice(0, None, 8), {"f1": 0.9}, {}),
 ]
 
 

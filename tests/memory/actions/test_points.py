@@ -103,11 +103,11 @@ def test_a_decided_conflict_is_not_reopened_by_a_clash_on_another_point(owner):
 @pytest.mark.parametrize("at_once", [False, True])
 def test_a_dozen_budgets_are_one_conflict_that_one_keep_settles(owner, at_once):
     tell(owner, map(budget, range(11, 23)), at_once=at_once)
-    conflict, kept = holding(owner, budget(16))
+    conflict, kept = holding(owner, budget(22))
     assert len(conflict["facts"]) == 12
     assert Edge.objects.filter(source=kept).count() + Edge.objects.filter(target=kept).count() < 11
     owner.post(decision(conflict), outcome="keep", fact_id=kept)
-    assert (alive(owner), owner.conflicts()) == ({budget(16)}, [])
+    assert (alive(owner), owner.conflicts()) == ({budget(22)}, [])
 
 
 @pytest.mark.parametrize(("kept", "survivors"), [(HIGH, 2), (LOW, 1)])
