@@ -17,7 +17,7 @@ def pack(vector: Vectors) -> bytes:
 
 
 def surroundings_of(facts: Collection[int]) -> dict[int, Surroundings]:
-    found = {}
+    found: dict[int, Surroundings] = {}
     for chunk in in_chunks(facts):
         first = Claim.objects.filter(fact__in=chunk, document__erased=False).values("fact").annotate(first=Min("pk"))
         claims = Claim.objects.with_surroundings().filter(pk__in=first.values("first"))
