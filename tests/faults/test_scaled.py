@@ -85,7 +85,9 @@ def test_a_job_delivered_many_times_is_done_once(site, caller):
     deliver(site, 6)
     assert cases.ended(caller, job)["state"] == "done"
     deliver(site, 2)
-    assert [len(fact["passages"]) for fact in caller.facts()] == [1] * 20
+    assert {len(fact["passages"]) for fact in caller.facts()} == {1}
+    (document,) = caller.get("/documents")["items"]
+    assert caller.get(f"/documents/{document['id']}/passages")["count"] == 20
 
 
 def test_a_job_that_always_fails_shows_as_failed_and_holds_up_nothing(site, caller):
