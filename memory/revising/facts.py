@@ -140,7 +140,8 @@ class _Evidence:
         def is_since(place: Place) -> bool:
             """A file's versions are in order even if they have no dates."""
             is_version = self.documents[place.document].series == self.documents[claim.document].series
-            return not claim.may_follow(place) or (is_left_out and is_version and place.arrival > claim.arrival)
+            is_said_again = is_left_out and is_version and not place.is_dated and place.arrival > claim.arrival
+            return is_said_again or not claim.may_follow(place)
 
         return not any(is_since(place) for place in stated if not place.is_quoted)
 
