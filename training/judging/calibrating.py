@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from language.engine.protocols import Pair, Verdict
+from language.engine.protocols import Verdict
 from language.judging import local
 from language.judging.showing import shown_pair
 from language.judging.verdicts import CLEARLY_AN_UPDATE, Calibration, Chances, clash_in, log_odds
@@ -26,7 +26,6 @@ class Judged(NamedTuple):
     screened: float
     chances: Chances
     weight: float
-    pair: Pair
 
 
 def judged(everything: Sequence[Candidates]) -> list[Judged]:
@@ -37,8 +36,7 @@ def judged(everything: Sequence[Candidates]) -> list[Judged]:
         chance = dice(each.read.name)
         chosen = [at for at in passed if each.kinds[at] != "?" and chance.random() < shares[at]]
         for at, heard in zip(chosen, local.chances([shown_pair(*each.pair(at)) for at in chosen]), strict=True):
-            origin, screened = each.read.origin, float(chances[at])
-            found.append(Judged(origin, each.kinds[at], screened, heard, 1 / shares[at], each.pair(at)))
+            found.append(Judged(each.read.origin, each.kinds[at], float(chances[at]), heard, 1 / shares[at]))
     return found
 
 
